@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.22)
+project(muster VERSION 0.1.0 LANGUAGES CXX)
+
+option(MUSTER_WITH_MPI "Run on MPI ranks as well as on threads" ON)
+option(MUSTER_BUILD_TESTS "Build the tests" OFF)
+option(MUSTER_WERROR "Treat compiler warnings as errors" OFF)
+set(MUSTER_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+
+# Every .cc file in the given folders of src/.
+function(muster_sources result)
+  list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.cc" OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+muster_sources(engine_sources base profile cluster storage formats ops exec job)
+add_library(muster_engine STATIC ${engine_sources})
+target_include_directories(muster_engine PUBLIC src)
+target_compile_definitions(muster_engine PUBLIC _FILE_OFFSET_BITS=64)
+target_link_libraries(muster_engine
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc
+          PkgConfig::xxhash PkgConfig::zstd)
+# The build id is how ranks tell that they run the same program.
+target_link_options(muster_engine INTERFACE LINKER:--build-id)
+if(MUSTER_WITH_MPI)
+  target_link_libraries(muster_engine PRIVATE MPI::MPI_CXX)
+  set_property(SOURCE src/cluster/mpi_transport.cc PROPERTY COMPILE_DEFINITIONS MUSTER_WITH_MPI)
+endif()
+
+muster_sources(product_sources tweets)
+add_library(muster_products STATIC ${product_sources})
+target_link_libraries(muster_products PUBLIC muster_engine PRIVATE absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::strings PkgConfig::utf8proc)
+
+muster_sources(cli_sources cli)
+add_executable(muster_cli ${cli_sources})
+set_target_properties(muster_cli PROPERTIES OUTPUT_NAME muster)
+target_link_libraries(muster_cli PRIVATE muster_products)
+set_property(SOURCE src/cli/main.cc PROPERTY COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
+
+if(MUSTER_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

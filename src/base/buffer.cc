@@ -1,0 +1,58 @@
+#include "base/buffer.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+
+namespace muster {
+namespace {
+
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+constexpr size_t kMappedFrom = SIZE_MAX;  // The sanitizers cannot follow mremap.
+#else
+constexpr size_t kMappedFrom = size_t{256} << 10;
+#endif
+
+// Below this, rounding up to a huge page would waste too large a part of the buffer.
+constexpr size_t kHugePagesFrom = size_t{4} << 20;
+
+char* Map(char* old_data, size_t old_bytes, size_t bytes) {
+  void* data = old_data == nullptr ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                   : mremap(old_data, old_bytes, bytes, MREMAP_MAYMOVE);
+  if (data == MAP_FAILED) throw std::bad_alloc();
+  if (bytes >= kHugePagesFrom) madvise(data, bytes, MADV_HUGEPAGE);
+  return static_cast<char*>(data);
+}
+
+}  // namespace
+
+Buffer::~Buffer() {
+  if (capacity_ >= kMappedFrom) {
+    munmap(data_, capacity_ + kPadding);
+  } else {
+    std::free(data_);
+  }
+}
+
+void Buffer::Reserve(size_t capacity) {
+  if (capacity <= capacity_) return;
+  if (capacity < kMappedFrom) {
+    void* data = std::realloc(data_, capacity + kPadding);
+    if (data == nullptr) throw std::bad_alloc();
+    data_ = static_cast<char*>(data);
+  } else if (capacity_ >= kMappedFrom) {
+    data_ = Map(data_, capacity_ + kPadding, capacity + kPadding);
+  } else {
+    char* data = Map(nullptr, 0, capacity + kPadding);
+    CopyBytes(data, data_, size_);
+    std::free(data_);
+    data_ = data;
+  }
+  capacity_ = capacity;
+}
+
+void Buffer::Grow(size_t at_least) { Reserve(std::max({at_least, capacity_ + capacity_ / 2, size_t{64}})); }
+
+}  // namespace muster

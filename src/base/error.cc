@@ -1,0 +1,30 @@
+#include "base/error.h"
+
+#include <cerrno>
+#include <system_error>
+
+#include <fmt/format.h>
+
+namespace muster {
+
+Error UsageError(const std::string& message) { return Error(message, kExitUsage); }
+
+InputError::InputError(std::string_view input, uint64_t offset, std::string_view cause)
+    : Error(fmt::format("{}: byte {}: {}", input, offset, cause)) {}
+
+Error SystemError(std::string_view action, std::string_view path) {
+  const int code = errno;
+  return Error(fmt::format("{} {}: {}", action, path, std::generic_category().message(code)));
+}
+
+std::string Excerpt(std::string_view text) {
+  constexpr size_t kShown = 40;
+  // fmt's debug form escapes control characters and broken UTF-8.
+  return fmt::format(fmt::runtime("{:?}{}"), text.substr(0, kShown), text.size() > kShown ? "..." : "");
+}
+
+void FailCheck(const char* condition, const char* file, int line) {
+  throw Error(fmt::format("internal error, please report it: {} is false at {}:{}", condition, file, line));
+}
+
+}  // namespace muster

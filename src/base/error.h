@@ -1,0 +1,50 @@
+// How muster fails. Bad input and a bad environment throw Error; MUSTER_CHECK is for bugs alone.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace muster {
+
+inline constexpr int kExitFailure = 1;
+inline constexpr int kExitUsage = 2;
+
+// Ends the job. what() is the one line that the user sees.
+class Error : public std::runtime_error {
+ public:
+  explicit Error(const std::string& message, int exit_code = kExitFailure)
+      : std::runtime_error(message), exit_code_(exit_code) {}
+
+  int exit_code() const { return exit_code_; }
+
+ private:
+  int exit_code_;
+};
+
+// Unwinds a thread because the job has already failed elsewhere. It is never shown.
+class Cancelled : public std::exception {
+ public:
+  const char* what() const noexcept override { return "cancelled"; }
+};
+
+Error UsageError(const std::string& message);
+
+// A fault in what an input holds: "INPUT: byte OFFSET: CAUSE".
+class InputError : public Error {
+ public:
+  InputError(std::string_view input, uint64_t offset, std::string_view cause);
+};
+
+// "ACTION PATH: " and the text of errno, which must still hold the failed call's value.
+Error SystemError(std::string_view action, std::string_view path);
+
+// The start of `text` in quotes, safe to put on one line of a terminal.
+std::string Excerpt(std::string_view text);
+
+[[noreturn]] void FailCheck(const char* condition, const char* file, int line);
+
+}  // namespace muster
+
+#define MUSTER_CHECK(condition) ((condition) ? void() : ::muster::FailCheck(#condition, __FILE__, __LINE__))

@@ -1,0 +1,26 @@
+// The subcommands. Each takes the arguments that follow its name, and returns the exit code or throws a usage error.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace muster::cli {
+
+inline constexpr std::string_view kProgram = "muster";
+
+using Arguments = std::span<char* const>;
+
+struct Command {
+  std::string_view name;
+  std::string_view description;
+  int (*run)(Arguments);
+};
+
+// Runs the command that the first argument names. `prefix` is what the user typed before it.
+int Dispatch(std::string_view prefix, std::string_view description, std::span<const Command> commands,
+             Arguments arguments);
+
+int Tweets(Arguments arguments);
+int Gen(Arguments arguments);
+
+}  // namespace muster::cli

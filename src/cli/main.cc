@@ -1,0 +1,49 @@
+#include <array>
+
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "job/job.h"
+
+namespace muster::cli {
+namespace {
+
+constexpr std::array kCommands = {
+    Command{"tweets", "Top authors and tweets by capital city, from a JSON dump", Tweets},
+    Command{"gen", "Write seeded sample data", Gen},
+};
+
+int Main(Arguments arguments) {
+  if (!arguments.empty() && arguments.front() == std::string_view("--version")) {
+    throw Error(fmt::format("{} {}\n", kProgram, MUSTER_VERSION), 0);
+  }
+  return Dispatch(kProgram, "Analyses very large files on threads or MPI ranks, in bounded memory.", kCommands,
+                  arguments);
+}
+
+}  // namespace
+
+int Dispatch(std::string_view prefix, std::string_view description, std::span<const Command> commands,
+             Arguments arguments) {
+  const std::string_view name = arguments.empty() ? "" : arguments.front();
+  std::string names;
+  std::string help = fmt::format("{}\nUsage: {} COMMAND [OPTIONS]\n\n", description, prefix);
+  for (const Command& command : commands) {
+    if (command.name == name) return command.run(arguments.subspan(1));
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", command.name);
+    help += fmt::format("  {:<10}{}\n", command.name, command.description);
+  }
+  if (name == "--help" || name == "-h") throw Error(fmt::format("{}\nFor more: {} COMMAND --help\n", help, prefix), 0);
+  throw UsageError(fmt::format("expected a command ({}){}; see {} --help", names,
+                               arguments.empty() ? "" : ", not " + Excerpt(name), prefix));
+}
+
+}  // namespace muster::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  try {
+    return muster::cli::Main(std::span(argv, argc).subspan(1));
+  } catch (const muster::Error& error) {
+    return muster::EndWithoutJob(muster::cli::kProgram, error);
+  }
+}

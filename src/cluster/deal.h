@@ -1,0 +1,50 @@
+// The messages by which inputs are dealt. docs/architecture.md tells the protocol as a story.
+#pragma once
+
+#include <cstdint>
+
+namespace muster {
+
+// An offset past every record of an input, and the length of an input that can only be read through.
+inline constexpr uint64_t kEndOfInput = UINT64_MAX;
+// An offset that nobody knows yet.
+inline constexpr uint64_t kUnknownOffset = UINT64_MAX - 1;
+
+struct Deal {
+  enum class Kind : uint32_t {
+    // To the ledger, from `worker`.
+    kAskIdle,      // It has nothing to do. Answered when there is work, or by kFinished.
+    kAskAhead,     // It is busy, and wants the next piece at hand. May be answered by kNothing.
+    kOpened,       // The first record of `input` is at `start`. The payload is the input's layout.
+    kStreaming,    // `input` cannot be split; `worker` reads it through.
+    kStreamRead,   // Another `end` stored bytes of a stream have been read.
+    kStreamEnded,  // Every block of `input` has been processed.
+    kReport,       // The split at `begin` was read from `start`, and the record after it is at `next`.
+
+    // Answers to asking.
+    kOpen,   // Find where the records of `input` begin.
+    kSplit,  // Read the records that start in [begin, end): the first is at `start`, if that is known.
+    kBlock,  // Read the payload: whole records at `begin` of the stream that `worker` reads.
+    kNothing,
+    kFinished,
+
+    // Verdicts on a split whose start was guessed.
+    kConfirmed,
+    kDiscard,  // No record starts in it.
+    kRedo,     // Read it again from `start`.
+
+    // To the reader of a stream.
+    kHungry,     // `worker` has asked for work. Owes it a kBlock or a kNothing.
+    kBlockDone,  // The block at `begin` has been processed. A payload is the fault found in it.
+  };
+
+  Kind kind = Kind::kNothing;
+  int32_t worker = 0;
+  uint64_t input = 0;
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  uint64_t start = kUnknownOffset;
+  uint64_t next = kUnknownOffset;
+};
+
+}  // namespace muster

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cluster/deal.h"
+#include "profile/progress.h"
+
+namespace muster {
+
+// Rank 0's account of a scan: which split goes to whom, and whether the place where a worker began reading is where
+// the split before it really ended. A plain state machine, with no threads or I/O of its own.
+class Ledger {
+ public:
+  struct Input {
+    uint64_t size = 0;       // kEndOfInput for a pipe.
+    std::vector<int> ranks;  // Those that can read it, ascending. Empty for all.
+  };
+  using Send = std::function<void(int worker, const Deal& deal, std::string_view payload)>;
+
+  Ledger(std::vector<Input> inputs, uint64_t split_bytes, Progress& progress, Send send);
+
+  // Takes a message from a worker on `rank`.
+  void Handle(int rank, const Deal& deal, std::string_view payload);
+
+ private:
+  struct Split {
+    Deal deal;  // As dealt, then as reported.
+    bool exact = false;
+    bool reported = false;
+  };
+  struct Account {
+    Input input;
+    std::string layout;
+    uint64_t dealt_to = 0;
+    uint64_t frontier = 0;        // The first record that no settled split holds.
+    std::deque<Split> unsettled;  // In file order.
+    int stream_reader = 0;
+  };
+  struct Asker {
+    int rank;
+    int worker;
+  };
+
+  bool CanRead(int rank, size_t input) const;
+  bool TryAnswer(const Asker& asker, bool idle);
+  bool TryDealSplit(const Asker& asker);
+  bool TryDealInput(const Asker& asker);
+  bool TryReferToStream(const Asker& asker);
+  void TakeReport(const Deal& report);
+  void Settle(size_t input);
+  void MoveFrontier(size_t input, uint64_t next);
+
+  const uint64_t split_bytes_;
+  Progress& progress_;
+  Send send_;
+  std::vector<Account> accounts_;
+  std::set<size_t> unopened_;
+  std::set<size_t> dealable_;  // Opened, with bytes that are not dealt yet.
+  std::vector<size_t> streams_;
+  size_t referrals_ = 0;
+  size_t unfinished_;
+  std::vector<Asker> waiting_;
+};
+
+}  // namespace muster

@@ -1,0 +1,45 @@
+// What the operating system allows a process, and how ranks on one host divide it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/buffer.h"
+
+namespace muster {
+
+struct Machine {
+  // This process's allowances. `root` stands in for "/" when reading /proc and /sys.
+  static Machine Probe(const std::string& root = "");
+  static Machine ReadFrom(ByteReader& in);
+  void AppendTo(Buffer& out) const;
+
+  // A cgroup's limit, and which cgroup sets it: every rank inside that one shares it.
+  struct Limit {
+    double amount = 0;  // 0 when there is none.
+    std::string group;
+  };
+
+  std::string host;
+  std::vector<int> cpus;  // The affinity mask, ascending.
+  Limit cpu_quota;        // In CPUs.
+  Limit memory_limit;     // In bytes.
+  uint64_t available_memory = 0;
+};
+
+// A rank's default threads and budget, each with the name of what decided it.
+struct Share {
+  int threads = 1;
+  std::string threads_source;
+  uint64_t memory = 0;
+  std::string memory_source;
+};
+
+// `machines` holds every rank's.
+Share ShareOf(int rank, std::span<const Machine> machines);
+
+// Differs between any two builds of the program.
+std::string BuildId();
+
+}  // namespace muster

@@ -1,0 +1,200 @@
+#include "cluster/network.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace muster {
+namespace {
+
+// MPI can only be polled, so an idle pump naps for longer and longer.
+constexpr std::chrono::microseconds kShortestNap{50};
+constexpr std::chrono::microseconds kLongestNap{1000};
+
+}  // namespace
+
+Network::Network(Transport& transport, size_t frame_bytes)
+    : transport_(transport), rank_(transport.rank()), ranks_(transport.ranks()), frame_bytes_(frame_bytes) {
+  MUSTER_CHECK(frame_bytes > sizeof(Envelope));
+  handlers_[next_channel_++] = [this](int, Buffer message) { OnControl(std::move(message)); };
+  if (ranks_ > 1) pump_ = std::thread([this] { Pump(); });
+}
+
+Network::~Network() { StopPump(); }
+
+void Network::Fail(const Failure& failure) {
+  // Reported before the flag is raised, so that it reaches rank 0 ahead of this rank's leaving.
+  if (!cancelled()) SendControl(0, Control::kFailed, failure);
+  cancelled_ = true;
+  Notify();
+}
+
+void Network::FailWithCurrentException() {
+  try {
+    throw;
+  } catch (const Cancelled&) {
+    return;
+  } catch (const Error& error) {
+    Fail({error.what(), error.exit_code()});
+  } catch (const std::bad_alloc&) {
+    Fail({"out of memory; a lower --memory makes muster spill sooner"});
+  } catch (const std::exception& error) {
+    Fail({error.what()});
+  } catch (...) {
+    Fail({"an exception that is not a std::exception was thrown"});
+  }
+}
+
+std::optional<Failure> Network::failure() const {
+  const std::scoped_lock lock(delivery_mutex_);
+  return failure_;
+}
+
+std::optional<Failure> Network::Leave() {
+  SendControl(0, Control::kLeaving);
+  for (uint64_t seen = epoch(); !all_left_; seen = epoch()) WaitForChange(seen);
+  StopPump();
+  return failure();
+}
+
+void Network::WaitForChange(uint64_t seen) {
+  std::unique_lock lock(epoch_mutex_);
+  epoch_changed_.wait(lock, [&] { return epoch_ != seen; });
+}
+
+void Network::Notify() {
+  {
+    const std::scoped_lock lock(epoch_mutex_);
+    ++epoch_;
+  }
+  epoch_changed_.notify_all();
+}
+
+void Network::Open(uint32_t& channel, Handler handler) {
+  const std::scoped_lock lock(delivery_mutex_);
+  channel = next_channel_++;
+  handlers_[channel] = std::move(handler);
+  for (auto early = early_.begin(); early != early_.end() && early->first == channel; early = early_.erase(early)) {
+    Deliver(std::move(early->second));
+  }
+}
+
+void Network::Close(uint32_t channel) {
+  const std::scoped_lock lock(delivery_mutex_);
+  handlers_.erase(channel);
+}
+
+void Network::Send(int to, uint32_t channel, Buffer message) {
+  if (to == rank_) return Deliver({rank_, channel, std::move(message)});
+  {
+    const std::scoped_lock lock(outbox_mutex_);
+    outbox_.push_back({to, channel, std::move(message)});
+  }
+  outbox_changed_.notify_one();
+}
+
+void Network::Deliver(Letter letter) {
+  {
+    const std::scoped_lock lock(delivery_mutex_);
+    arrived_.push_back(std::move(letter));
+    // What a handler sends to its own rank waits its turn, so no handler is re-entered.
+    if (std::exchange(delivering_, true)) return;
+    for (; !arrived_.empty(); arrived_.pop_front()) RunHandler(arrived_.front());
+    delivering_ = false;
+  }
+  Notify();
+}
+
+void Network::RunHandler(Letter& letter) {
+  try {
+    if (const auto handler = handlers_.find(letter.channel); handler != handlers_.end()) {
+      handler->second(letter.peer, std::move(letter.bytes));
+    } else if (const uint32_t channel = letter.channel; channel >= next_channel_) {
+      early_.emplace(channel, std::move(letter));
+    }
+  } catch (...) {
+    FailWithCurrentException();
+  }
+}
+
+void Network::SendControl(int to, Control control, const Failure& failure) {
+  Buffer message(failure.message);
+  message.Put(failure.exit_code);
+  message.Put(control);
+  Send(to, kControlChannel, std::move(message));
+}
+
+void Network::OnControl(Buffer message) {
+  const auto control = message.Pop<Control>();
+  const int exit_code = message.Pop<int>();
+  const Failure failure{std::string(message.view()), exit_code};
+  switch (control) {
+    case Control::kFailed:
+      if (failure_ || ranks_left_ == ranks_) break;
+      for (int to = 1; to < ranks_; ++to) SendControl(to, Control::kCancel, failure);
+      [[fallthrough]];
+    case Control::kCancel:
+      failure_ = failure;
+      cancelled_ = true;
+      break;
+    case Control::kLeaving:
+      if (++ranks_left_ < ranks_) break;
+      for (int to = 1; to < ranks_; ++to) SendControl(to, Control::kAllLeft);
+      [[fallthrough]];
+    case Control::kAllLeft: all_left_ = true; break;
+  }
+}
+
+void Network::Pump() {
+  std::chrono::microseconds nap{0};
+  for (bool stop = false; !stop;) {
+    std::vector<Letter> letters;
+    {
+      std::unique_lock lock(outbox_mutex_);
+      if (nap.count() > 0) outbox_changed_.wait_for(lock, nap, [&] { return stopping_ || !outbox_.empty(); });
+      letters.swap(outbox_);
+      stop = stopping_;
+    }
+    for (Letter& letter : letters) Transmit(std::move(letter));
+    const bool active = ReceiveFrame() || !letters.empty();
+    nap = active ? std::chrono::microseconds(0) : std::clamp(nap * 2, kShortestNap, kLongestNap);
+  }
+}
+
+void Network::Transmit(Letter letter) {
+  const size_t room = frame_bytes_ - sizeof(Envelope);
+  std::string_view rest = letter.bytes.view();
+  for (; rest.size() > room; rest.remove_prefix(room)) {
+    Buffer frame(rest.substr(0, room));
+    frame.Put(Envelope{letter.channel, 1});
+    transport_.Send(letter.peer, std::move(frame));
+  }
+  Buffer frame = rest.size() == letter.bytes.size() ? std::move(letter.bytes) : Buffer(rest);
+  frame.Put(Envelope{letter.channel, 0});
+  transport_.Send(letter.peer, std::move(frame));
+}
+
+bool Network::ReceiveFrame() {
+  std::optional<Frame> frame = transport_.Poll();
+  if (!frame) return false;
+  const auto envelope = frame->bytes.Pop<Envelope>();
+  Buffer& message = partial_[frame->source];
+  if (message.empty()) {
+    message = std::move(frame->bytes);
+  } else {
+    message.Append(frame->bytes.view());
+  }
+  if (envelope.continues == 0) Deliver({frame->source, envelope.channel, std::exchange(message, {})});
+  return true;
+}
+
+void Network::StopPump() {
+  if (!pump_.joinable()) return;
+  {
+    const std::scoped_lock lock(outbox_mutex_);
+    stopping_ = true;
+  }
+  outbox_changed_.notify_one();
+  pump_.join();
+}
+
+}  // namespace muster

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "cluster/transport.h"
+
+namespace muster {
+
+struct Failure {
+  std::string message;
+  int exit_code = kExitFailure;
+};
+
+// A rank's link to the others: messages of any size on numbered channels, and the job's one failure.
+// It owns the only thread that touches the transport; a lone rank needs none. Thread-safe.
+class Network {
+ public:
+  // Runs on any thread, one handler of the rank at a time. It must be quick and must not wait.
+  using Handler = std::function<void(int source, Buffer message)>;
+
+  static constexpr size_t kDefaultFrameBytes = size_t{1} << 20;
+
+  // Longer messages are cut into frames of `frame_bytes`.
+  explicit Network(Transport& transport, size_t frame_bytes = kDefaultFrameBytes);
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
+  ~Network();
+
+  int rank() const { return rank_; }
+  int ranks() const { return ranks_; }
+
+  // Cancels every rank. The first failure to reach rank 0 becomes the job's.
+  void Fail(const Failure& failure);
+
+  // Fail for the exception being handled, unless that is Cancelled.
+  void FailWithCurrentException();
+
+  bool cancelled() const { return cancelled_.load(std::memory_order_relaxed); }
+  void ThrowIfCancelled() const {
+    if (cancelled()) throw Cancelled();
+  }
+
+  // The job's failure, once rank 0 has named it.
+  std::optional<Failure> failure() const;
+
+  // Collective, and the last call: waits until every rank has got here, failed or not. All get the same answer.
+  std::optional<Failure> Leave();
+
+  // To sleep without missing an event: read epoch(), check for work, then WaitForChange. Every message ends an epoch.
+  uint64_t epoch() const { return epoch_.load(); }
+  void WaitForChange(uint64_t seen);
+  void Notify();
+
+ private:
+  friend class Channel;
+
+  enum class Control : uint8_t { kFailed, kCancel, kLeaving, kAllLeft };
+  static constexpr uint32_t kControlChannel = 0;
+
+  struct Envelope {
+    uint32_t channel;
+    uint32_t continues;  // More frames of this message follow.
+  };
+  struct Letter {
+    int peer;
+    uint32_t channel;
+    Buffer bytes;
+  };
+
+  // Sets `channel` before the handler first runs, so that the handler can reply.
+  void Open(uint32_t& channel, Handler handler);
+  void Close(uint32_t channel);
+  void Send(int to, uint32_t channel, Buffer message);
+  void Deliver(Letter letter);
+  void RunHandler(Letter& letter);
+
+  void SendControl(int to, Control control, const Failure& failure = {});
+  void OnControl(Buffer message);
+
+  void Pump();
+  void Transmit(Letter letter);
+  bool ReceiveFrame();
+  void StopPump();
+
+  Transport& transport_;
+  const int rank_;
+  const int ranks_;
+  const size_t frame_bytes_;
+
+  mutable std::recursive_mutex delivery_mutex_;  // Guards this group. Recursive because handlers send.
+  std::map<uint32_t, Handler> handlers_;
+  uint32_t next_channel_ = kControlChannel;
+  std::deque<Letter> arrived_;
+  std::multimap<uint32_t, Letter> early_;  // For channels that this rank has yet to open.
+  bool delivering_ = false;
+  std::optional<Failure> failure_;
+  int ranks_left_ = 0;
+
+  std::mutex outbox_mutex_;
+  std::condition_variable outbox_changed_;
+  std::vector<Letter> outbox_;
+  bool stopping_ = false;
+
+  std::mutex epoch_mutex_;
+  std::condition_variable epoch_changed_;
+  std::atomic<uint64_t> epoch_ = 0;
+
+  std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> all_left_ = false;
+  std::map<int, Buffer> partial_;  // By source; the pump's alone.
+  std::thread pump_;
+};
+
+// One conversation between the ranks. Channels are paired by the order in which they are made, so every rank must
+// make the same ones in the same order. Messages wait for a channel that is not made yet, and are dropped once it is
+// gone. Declare it after the members that its handler uses: the handler may run before the constructor returns.
+class Channel {
+ public:
+  Channel(Network& network, Network::Handler handler) : network_(network) { network.Open(id_, std::move(handler)); }
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel() { network_.Close(id_); }
+
+  // Never waits. Sending to the own rank may run the handler, so hold no lock that the handler takes.
+  void Send(int to, Buffer message) { network_.Send(to, id_, std::move(message)); }
+
+ private:
+  Network& network_;
+  uint32_t id_ = 0;
+};
+
+}  // namespace muster

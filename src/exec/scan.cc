@@ -1,0 +1,47 @@
+#include "exec/scan.h"
+
+#include <algorithm>
+
+#include "base/units.h"
+#include "exec/scanner.h"
+
+namespace muster {
+namespace {
+
+// Large enough that dealing costs nothing, and small enough that the workers end together and can hold a few.
+uint64_t ChooseSplitBytes(const Cluster& cluster, const std::vector<Input>& inputs) {
+  constexpr uint64_t kSplitsPerWorker = 16;
+  uint64_t total = 0;
+  for (const Input& input : inputs) total += input.size == kEndOfInput ? kGiB : input.size;
+  const uint64_t for_balance = std::clamp(total / cluster.workers() / kSplitsPerWorker, 128 * kKiB, 8 * kMiB);
+  return std::min(for_balance, std::max(cluster.sizing().worker_bytes / 64, 16 * kKiB));
+}
+
+std::vector<Ledger::Input> ForLedger(const std::vector<Input>& inputs) {
+  std::vector<Ledger::Input> accounts;
+  accounts.reserve(inputs.size());
+  for (const Input& input : inputs) accounts.push_back({input.size, input.ranks});
+  return accounts;
+}
+
+}  // namespace
+
+Scan::Scan(Cluster& cluster, const std::vector<Input>& inputs, Format format, uint64_t split_bytes,
+           std::vector<BatchSink*> sinks)
+    : plan_{cluster, inputs, std::move(format), split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs),
+            std::move(sinks)},
+      dealer_(cluster, ForLedger(inputs), plan_.split_bytes) {}
+
+Task Scan::Run(Worker& worker) {
+  {
+    Scanner scanner(plan_, dealer_, worker);
+    while (!scanner.finished()) {
+      scanner.AskIfIdle();
+      co_await Until([&] { return scanner.CanStep(); });
+      scanner.Step();
+    }
+  }
+  for (BatchSink* sink : plan_.sinks) sink->Finish(worker);
+}
+
+}  // namespace muster

@@ -1,0 +1,197 @@
+#include "exec/scanner.h"
+
+#include <algorithm>
+
+#include "storage/decompress.h"
+
+namespace muster {
+namespace {
+
+using Kind = Deal::Kind;
+
+// How far a worker may run ahead of a slow one, whose split must be settled before its own can be.
+constexpr size_t kMostHeldSplits = 256;
+
+// Splits kept at hand by a worker whose questions have to cross the network.
+constexpr size_t kSplitsAhead = 2;
+
+// A split whose batches would be too much to hold is left for a second reading, which holds nothing.
+struct TooMuchToHold {};
+
+}  // namespace
+
+Scanner::Scanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker)
+    : plan_(plan),
+      dealer_(dealer),
+      worker_(worker),
+      chunk_bytes_(std::clamp<uint64_t>(plan.split_bytes, 64, Window::kDefaultChunkBytes)),
+      most_held_bytes_(std::max<uint64_t>(plan.cluster.sizing().worker_bytes / 16, 4 * Batch::kFullBytes)),
+      reader_(plan.format()),
+      window_(plan.cluster, worker, chunk_bytes_),
+      held_bytes_(plan.cluster.budget()) {}
+
+bool Scanner::HoldsTooMuch() const {
+  return held_.size() >= kMostHeldSplits || held_bytes_.bytes() > most_held_bytes_ / 2;
+}
+
+void Scanner::AskIfIdle() {
+  if (unanswered_ > 0 || !work_.empty() || stream_ || HoldsTooMuch()) return;
+  ++unanswered_;
+  dealer_.TellLedger(worker_, {.kind = Kind::kAskIdle});
+}
+
+void Scanner::AskAhead(size_t depth) {
+  for (; unanswered_ + work_.size() < depth && !stream_ && !HoldsTooMuch(); ++unanswered_) {
+    dealer_.TellLedger(worker_, {.kind = Kind::kAskAhead});
+  }
+}
+
+bool Scanner::CanStep() const {
+  return !dealer_.mailbox(worker_).empty() || !work_.empty() || (stream_ && stream_->CanStep());
+}
+
+void Scanner::Step() {
+  const PhaseScope phase(worker_.recorder(), Phase::kScan);
+  while (std::optional<Message> message = dealer_.mailbox(worker_).Take()) Accept(std::move(*message));
+  if (work_.empty()) {
+    if (stream_ && stream_->CanStep() && !stream_->Step([&](Batch& batch) { Deliver(batch); })) stream_.reset();
+    return;
+  }
+
+  Message message = std::move(work_.front());
+  work_.pop_front();
+  if (message.deal.kind == Kind::kOpen) return Open(message.deal.input);
+  if (message.deal.kind == Kind::kBlock) {
+    AskAhead(1);
+    return ReadBlock(std::move(message));
+  }
+  if (plan_.cluster.rank() != 0) AskAhead(kSplitsAhead);
+  if (message.deal.start == kUnknownOffset) return ReadGuessedSplit(message.deal, message.payload.view());
+  ReadExactSplit(message.deal, message.payload.view());
+}
+
+void Scanner::Accept(Message message) {
+  const Deal& deal = message.deal;
+  switch (deal.kind) {
+    case Kind::kFinished: finished_ = true; [[fallthrough]];
+    case Kind::kNothing: --unanswered_; break;
+    case Kind::kConfirmed:
+    case Kind::kDiscard: Settle(deal); break;
+    case Kind::kRedo:
+      Settle(deal);
+      ++worker_.counters().reread_splits;
+      work_.push_front(std::move(message));  // Every later split waits for it.
+      break;
+    case Kind::kHungry:
+      if (stream_ && stream_->input() == deal.input) return stream_->AddHungry(deal.worker);
+      dealer_.Tell(worker_, deal.worker, {.kind = Kind::kNothing});
+      break;
+    case Kind::kBlockDone: stream_->BlockDone(deal.begin, message.payload.view()); break;
+    default: --unanswered_; work_.push_back(std::move(message));
+  }
+}
+
+void Scanner::Open(uint64_t input) {
+  file_ = std::make_unique<InputFile>(worker_, plan_.inputs[input].path, plan_.inputs[input].size);
+  file_input_ = input;
+  std::unique_ptr<ByteStream> decompressed =
+      Decompress(*file_, worker_.recorder(), plan_.cluster.sizing().worker_bytes / 4);
+  if (decompressed || !file_->seekable()) {
+    stream_ = std::make_unique<StreamDealer>(plan_, dealer_, worker_, input, std::move(file_), std::move(decompressed),
+                                             chunk_bytes_);
+    return;
+  }
+  AttachAt(input, 0);
+  const RecordReader::Preamble preamble = reader_->ReadPreamble(window_);
+  worker_.counters().bytes += std::min(preamble.first_record, plan_.inputs[input].size);
+  dealer_.TellLedger(worker_, {.kind = Kind::kOpened, .input = input, .start = preamble.first_record}, preamble.layout);
+}
+
+void Scanner::AttachAt(uint64_t input, uint64_t offset) {
+  if (!file_ || file_input_ != input) {
+    file_ = std::make_unique<InputFile>(worker_, plan_.inputs[input].path, plan_.inputs[input].size);
+    file_input_ = input;
+  }
+  file_->Seek(offset);
+  window_.Attach(*file_, file_->name(), offset);
+  window_.Slide(offset);
+}
+
+void Scanner::ReadExactSplit(Deal split, std::string_view layout) {
+  AttachAt(split.input, split.start);
+  split.next = reader_->Read(window_, {layout, split.start, split.end}, [&](Batch& batch) {
+    batch.input = split.input;
+    Deliver(batch);
+  });
+  CountSplit(split);
+  split.kind = Kind::kReport;
+  dealer_.TellLedger(worker_, split);
+}
+
+void Scanner::ReadGuessedSplit(Deal split, std::string_view layout) {
+  Held held;
+  const auto hold = [&](Batch& batch) {
+    batch.input = split.input;
+    held.bytes += batch.bytes() / 2 * 3;  // Its columns have room to spare.
+    if (held.bytes > most_held_bytes_) throw TooMuchToHold();
+    held.batches.push_back(std::move(batch));
+  };
+  try {
+    AttachAt(split.input, split.begin);
+    split.start = reader_->GuessRecordStart(window_, layout);
+    if (split.start < split.end) split.next = reader_->Read(window_, {layout, split.start, split.end}, hold);
+  } catch (const InputError&) {  // It may be the guess's fault. If not, the second reading meets it again.
+    split.start = kUnknownOffset;
+  } catch (const TooMuchToHold&) {
+    split.start = kUnknownOffset;
+  }
+  if (split.start == kUnknownOffset) held = {};
+  held_bytes_.Resize(held_bytes_.bytes() + held.bytes);
+  held_[{split.input, split.begin}] = std::move(held);
+  split.kind = Kind::kReport;
+  dealer_.TellLedger(worker_, split);
+}
+
+void Scanner::Settle(const Deal& verdict) {
+  const auto entry = held_.extract({verdict.input, verdict.begin});
+  MUSTER_CHECK(!entry.empty());
+  if (verdict.kind == Kind::kConfirmed) {
+    for (const Batch& batch : entry.mapped().batches) Deliver(batch);
+    CountSplit(verdict);
+  }
+  held_bytes_.Resize(held_bytes_.bytes() - entry.mapped().bytes);
+}
+
+void Scanner::ReadBlock(Message block) {
+  const Deal& deal = block.deal;
+  const std::string layout = block.payload.PopText();
+  std::string name = block.payload.PopText();
+  window_.Adopt(std::move(block.payload), std::move(name), deal.begin);
+  Buffer fault;
+  try {
+    reader_->ReadBlock(window_, layout, [&](Batch& batch) {
+      batch.input = deal.input;
+      Deliver(batch);
+    });
+  } catch (const InputError& error) {
+    fault.Append(error.what());
+  }
+  worker_.counters().bytes += deal.end - deal.begin;
+  ++worker_.counters().splits;
+  dealer_.Tell(worker_, deal.worker, {.kind = Kind::kBlockDone, .input = deal.input, .begin = deal.begin},
+               std::move(fault));
+}
+
+void Scanner::CountSplit(const Deal& split) {
+  worker_.counters().bytes += std::min(split.next, plan_.inputs[split.input].size) - split.start;
+  ++worker_.counters().splits;
+}
+
+void Scanner::Deliver(const Batch& batch) {
+  const PhaseScope phase(worker_.recorder(), Phase::kCompute);
+  worker_.counters().records += batch.rows();
+  worker_.counters().skipped += batch.skipped;
+  for (BatchSink* sink : plan_.sinks) sink->Consume(worker_, batch);
+}
+
+}  // namespace muster

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "exec/scan.h"
+#include "exec/stream_dealer.h"
+
+namespace muster {
+
+// One worker's side of a scan: it asks for work, reads what it is dealt, and holds back whatever it read from a
+// guessed start until the ledger has confirmed the guess.
+class Scanner {
+ public:
+  Scanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker);
+
+  bool finished() const { return finished_; }
+  void AskIfIdle();
+  bool CanStep() const;
+
+  // Takes in the messages that have come, and does one piece of work.
+  void Step();
+
+ private:
+  using Message = Dealer::Message;
+
+  struct Held {
+    std::vector<Batch> batches;
+    uint64_t bytes = 0;
+  };
+
+  void Accept(Message message);
+  void AskAhead(size_t depth);
+  bool HoldsTooMuch() const;
+
+  void Open(uint64_t input);
+  void AttachAt(uint64_t input, uint64_t offset);
+  void ReadExactSplit(Deal split, std::string_view layout);
+  void ReadGuessedSplit(Deal split, std::string_view layout);
+  void Settle(const Deal& verdict);
+  void ReadBlock(Message block);
+  void CountSplit(const Deal& split);
+  void Deliver(const Batch& batch);
+
+  const Scan::Plan& plan_;
+  Dealer& dealer_;
+  Worker& worker_;
+  const size_t chunk_bytes_;
+  const uint64_t most_held_bytes_;
+  std::unique_ptr<RecordReader> reader_;
+  Window window_;
+  std::unique_ptr<InputFile> file_;
+  uint64_t file_input_ = 0;
+  std::unique_ptr<StreamDealer> stream_;
+
+  std::deque<Message> work_;
+  size_t unanswered_ = 0;
+  std::map<std::pair<uint64_t, uint64_t>, Held> held_;  // By input and the split's begin.
+  Reservation held_bytes_;
+  bool finished_ = false;
+};
+
+}  // namespace muster

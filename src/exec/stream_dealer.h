@@ -1,0 +1,51 @@
+#pragma once
+
+#include <deque>
+
+#include "exec/scan.h"
+#include "storage/input_file.h"
+
+namespace muster {
+
+// The one reader of an input that cannot be split: a pipe or a compressed file. It cuts blocks of whole records for
+// the workers that the ledger sends it, and reads a block itself when none is waiting.
+class StreamDealer {
+ public:
+  // `decompressed` may be null.
+  StreamDealer(const Scan::Plan& plan, Dealer& dealer, Worker& worker, uint64_t input, std::unique_ptr<InputFile> file,
+               std::unique_ptr<ByteStream> decompressed, size_t chunk_bytes);
+
+  uint64_t input() const { return input_; }
+  void AddHungry(int worker) { hungry_.push_back(worker); }
+  void BlockDone(uint64_t begin, std::string_view fault);
+
+  bool CanStep() const { return Reading() || blocks_out_ == 0; }
+
+  // Deals or reads one block. Returns false once the stream is done with; throws its first fault.
+  bool Step(RecordReader::Emit emit);
+
+ private:
+  bool Reading() const { return next_ != kEndOfInput && fault_.empty(); }
+  void ReadPreamble();
+  void ReadNextBlock(RecordReader::Emit emit);
+  void NoteFault(uint64_t block, std::string_view fault);
+  void LookForCorruption();
+
+  Dealer& dealer_;
+  Worker& worker_;
+  const uint64_t input_;
+  const uint64_t block_bytes_;
+  std::unique_ptr<InputFile> file_;
+  std::unique_ptr<ByteStream> decompressed_;
+  std::unique_ptr<RecordReader> reader_;
+  Window window_;
+  std::string layout_;
+  uint64_t next_ = kUnknownOffset;
+  uint64_t reported_position_ = 0;
+  std::deque<int> hungry_;
+  size_t blocks_out_ = 0;
+  std::string fault_;
+  uint64_t fault_block_ = kEndOfInput;
+};
+
+}  // namespace muster

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <vector>
+
+#include "base/array.h"
+
+namespace muster {
+
+enum class Type : uint8_t {
+  kUint64,
+  kInt64,
+  kDouble,
+  kText,
+  kJson,  // Any JSON value, as the text that the input has for it.
+};
+
+// The values of one field for the rows of a batch. The reader that fills it and its users agree on the type.
+class Column {
+ public:
+  size_t size() const { return present_.size(); }
+  bool IsNull(size_t row) const { return present_[row] == 0; }
+
+  template <class Number>
+  Number Get(size_t row) const {
+    return std::bit_cast<Number>(cells_[row]);
+  }
+
+  std::string_view GetText(size_t row) const {
+    const size_t begin = row == 0 ? 0 : cells_[row - 1];
+    return {text_.data() + begin, static_cast<size_t>(cells_[row] - begin)};
+  }
+
+  template <class Number>
+  void Add(Number number) {
+    AddCell(std::bit_cast<uint64_t>(number), true);
+  }
+  void AddNull() { AddCell(text_.size(), false); }
+  void AddText(std::string_view text) {
+    text_.Append(text);
+    EndText();
+  }
+
+  // For text that is built in place: append to text(), then call EndText.
+  Buffer& text() { return text_; }
+  void EndText() { AddCell(text_.size(), true); }
+
+  // Keeps the first `rows` rows, and drops any unfinished text.
+  void Truncate(size_t rows) {
+    cells_.Resize(rows);
+    present_.Resize(rows);
+    if (!text_.empty()) text_.Resize(rows == 0 ? 0 : cells_[rows - 1]);
+  }
+
+  size_t bytes() const { return size() * (sizeof(uint64_t) + 1) + text_.size(); }
+
+ private:
+  void AddCell(uint64_t cell, bool present) {
+    cells_.Push(cell);
+    present_.Push(present ? 1 : 0);
+  }
+
+  Array<uint64_t> cells_;  // A number, or where a row's text ends.
+  Array<uint8_t> present_;
+  Buffer text_;
+};
+
+// Consecutive records of one input, by column.
+struct Batch {
+  // A reader passes a batch on when it reaches either size, which keeps it in the cache.
+  static constexpr size_t kFullRows = 2048;
+  static constexpr size_t kFullBytes = size_t{64} << 10;
+
+  size_t rows() const { return offsets.size(); }
+  size_t bytes() const {
+    size_t total = offsets.bytes().size();
+    for (const Column& column : columns) total += column.bytes();
+    return total;
+  }
+  bool full() const { return rows() >= kFullRows || bytes() >= kFullBytes; }
+
+  // Empties it, keeping its memory.
+  void Reset(size_t column_count) {
+    columns.resize(column_count);
+    for (Column& column : columns) column.Truncate(0);
+    offsets.Clear();
+    skipped = 0;
+  }
+
+  std::vector<Column> columns;
+  uint64_t input = 0;       // Its place in the list of inputs.
+  Array<uint64_t> offsets;  // Where each record starts. With `input`, a row's position.
+  uint64_t skipped = 0;     // Records left out for a bad value, under --on-error skip.
+};
+
+}  // namespace muster

@@ -1,0 +1,82 @@
+// Vector helpers that turn 64 bytes of text into 64-bit masks. Included once for each of Highway's targets.
+#if defined(MUSTER_BYTE_MASKS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef MUSTER_BYTE_MASKS_INL_H
+#undef MUSTER_BYTE_MASKS_INL_H
+#else
+#define MUSTER_BYTE_MASKS_INL_H
+#endif
+
+#include <array>
+#include <cstdint>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace muster::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr size_t kBlockBytes = 64;
+using ByteTag = hn::CappedTag<uint8_t, kBlockBytes>;
+using Bytes = hn::Vec<ByteTag>;
+using ByteMask = hn::Mask<ByteTag>;
+
+HWY_INLINE ByteMask Is(Bytes bytes, uint8_t c) { return hn::Eq(bytes, hn::Set(ByteTag(), c)); }
+
+// One table look-up. The characters must be ASCII, not NUL, and differ in their low four bits.
+template <char... kChars>
+HWY_INLINE ByteMask IsOneOf(Bytes bytes) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::MaskFromVec(hn::Set(ByteTag(), ((hn::GetLane(bytes) == kChars) || ...) ? 0xFF : 0));
+#else
+  alignas(16) static constexpr std::array<uint8_t, 16> kTable = [] {
+    std::array<uint8_t, 16> table{1};  // Entry 0 must not equal NUL.
+    ((table[kChars & 15] = kChars), ...);
+    return table;
+  }();
+  const ByteTag d;
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_EMU128
+  const Bytes index = bytes;  // The instruction ignores bits 4 to 6, and gives 0 where bit 7 is set.
+#else
+  const Bytes index = hn::And(bytes, hn::Set(d, 15));
+#endif
+  return hn::Eq(bytes, hn::TableLookupBytes(hn::LoadDup128(d, kTable.data()), index));
+#endif
+}
+
+HWY_INLINE uint64_t Bits(ByteMask mask) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(ByteTag(), mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
+
+// Bit i of the result is the parity of bits 0 to i.
+HWY_INLINE uint64_t PrefixXor(uint64_t bits) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_SSE4
+  const hn::Full128<uint64_t> d;
+  return hn::GetLane(hn::CLMulLower(hn::Set(d, bits), hn::Set(d, ~uint64_t{0})));
+#else  // Where there is no carry-less multiply, Highway's stand-in is far slower than six shifts.
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+#endif
+}
+
+// Appends `base` plus the place of each set bit, and returns the new end. It writes in fours, and so up to four
+// entries too many: a loop that stopped exactly would be mispredicted in most blocks.
+HWY_INLINE uint32_t* AppendPositions(uint64_t bits, uint32_t base, uint32_t* out) {
+  uint32_t* const end = out + hwy::PopCount(bits);
+  do {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) {
+      out[i] = base + (bits == 0 ? 64 : __builtin_ctzll(bits));
+      bits &= bits - 1;
+    }
+    out += 4;
+  } while (HWY_UNLIKELY(bits != 0));
+  return end;
+}
+
+}  // namespace muster::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,111 @@
+#include "formats/json_reader.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/units.h"
+#include "formats/json_finder.h"
+#include "formats/json_records.h"
+#include "formats/json_value.h"
+
+namespace muster {
+namespace {
+
+constexpr size_t kShortestLookahead = 16 * kKiB;
+
+// A block ends at a gap between records that is longer than this, instead of carrying it along.
+constexpr uint64_t kLongestGapInBlock = 4 * kKiB;
+
+class JsonReader final : public RecordReader {
+ public:
+  explicit JsonReader(JsonOptions options) : options_(std::move(options)), finder_(options_.fields) {}
+
+  Preamble ReadPreamble(Window& window) override {
+    const auto [framing, first_record] = JsonFraming::Detect(window, options_);
+    return {first_record, framing.ToLayout()};
+  }
+
+  uint64_t GuessRecordStart(Window& window, std::string_view layout) override {
+    // A look that does not reach the end of the record it begins in takes something inside for a record.
+    const size_t lookahead = std::min(std::max(kShortestLookahead, longest_record_ / 2 * 3), window.limit());
+    return GuessJsonRecordStart(window, index_, JsonFraming::FromLayout(layout), lookahead);
+  }
+
+  uint64_t Read(Window& window, const Range& range, Emit emit) override {
+    return Read(window, JsonFraming::FromLayout(range.layout), range.start, range.end, emit);
+  }
+
+  // Commas and wrappers become spaces, which leaves a plain sequence of values.
+  uint64_t Cut(Window& window, const Range& range, Buffer& block) override {
+    const JsonFraming framing = JsonFraming::FromLayout(range.layout);
+    JsonRecords records(window, index_, framing, range.start);
+    for (; records.start() < range.end; records.Advance()) {
+      const uint64_t gap = records.start() - range.start - block.size();
+      if (gap > kLongestGapInBlock) break;
+      const std::string_view record = records.Load();
+      std::fill_n(block.Extend(gap), gap, ' ');
+      block.Append(record);
+    }
+    return records.start();
+  }
+
+  void ReadBlock(Window& window, std::string_view /*layout*/, Emit emit) override {
+    Read(window, JsonFraming(), window.begin(), kEndOfInput, emit);
+  }
+
+ private:
+  uint64_t Read(Window& window, const JsonFraming& framing, uint64_t start, uint64_t end, Emit emit) {
+    batch_.Reset(options_.fields.size());
+    JsonRecords records(window, index_, framing, start);
+    for (; records.start() < end; records.Advance()) {
+      const std::string_view record = records.Load();
+      longest_record_ = std::max(longest_record_, record.size());
+      if (!IsOpeningBracket(record.front())) {
+        finder_.FindInScalar(record);
+      } else if (!finder_.Find(index_, records.bracket())) {
+        records.Diagnose();
+      }
+      AddRow(window, records.start());
+      if (batch_.full()) {
+        emit(batch_);
+        batch_.Reset(options_.fields.size());
+      }
+    }
+    if (batch_.rows() > 0 || batch_.skipped > 0) emit(batch_);
+    return records.start();
+  }
+
+  void AddRow(const Window& window, uint64_t offset) {
+    const std::span<const std::string_view> values = finder_.values();
+    size_t field = 0;
+    try {
+      for (; field < values.size(); ++field) {
+        AddJsonValue(values[field], options_.fields[field].type, batch_.columns[field]);
+      }
+      batch_.offsets.Push(offset);
+    } catch (const BadJsonValue& bad) {
+      if (options_.on_error == OnError::kFail) {
+        window.Fail(offset + (values[field].data() - window.At(offset)),
+                    fmt::format("{}: {}; --on-error skip leaves such records out",
+                                FormatJsonPath(options_.fields[field].paths.front()), bad.cause));
+      }
+      for (Column& column : batch_.columns) column.Truncate(batch_.rows());
+      ++batch_.skipped;
+    }
+  }
+
+  const JsonOptions options_;
+  JsonIndex index_;
+  JsonFinder finder_;
+  Batch batch_;
+  size_t longest_record_ = 0;
+};
+
+}  // namespace
+
+Format JsonFormat(JsonOptions options) {
+  return [options = std::move(options)] { return std::make_unique<JsonReader>(options); };
+}
+
+}  // namespace muster

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/json_path.h"
+#include "formats/record_reader.h"
+
+namespace muster {
+
+// One column. It is null where a record has null, or has none of the paths.
+struct JsonField {
+  std::vector<JsonPath> paths;  // If a record has several of them, or a key twice, the first in its text counts.
+  Type type = Type::kText;
+};
+
+struct JsonOptions {
+  std::vector<JsonField> fields;
+
+  // The keys that lead to the array of records. An empty path makes each top-level value a record. Unset, the layout
+  // is found as docs/json.md says.
+  std::optional<JsonPath> records;
+
+  // An object that has an object under one of these keys is a record, even alone in its file: never a wrapper.
+  std::vector<std::string> record_keys;
+
+  OnError on_error = OnError::kFail;
+};
+
+// Reads the wanted fields of JSON records, and jumps over the rest.
+Format JsonFormat(JsonOptions options);
+
+}  // namespace muster

@@ -1,0 +1,66 @@
+#include "formats/json_value.h"
+
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "formats/json_cursor.h"
+
+namespace muster {
+namespace {
+
+bool IsString(std::string_view value) { return value.front() == '"'; }
+std::string_view Unquoted(std::string_view value) {
+  return IsString(value) ? value.substr(1, value.size() - 2) : value;
+}
+
+[[noreturn]] void Reject(std::string_view value, std::string_view reason) {
+  const std::string shown = value.front() == '{'   ? "an object"
+                            : value.front() == '[' ? "an array"
+                                                   : Excerpt(Unquoted(value));
+  throw BadJsonValue{fmt::format("{} {}", shown, reason)};
+}
+
+template <class Number>
+bool ParseWhole(std::string_view text, Number& number) {
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  // from_chars also takes "inf", "nan" and "1.".
+  return error == std::errc() && rest == text.data() + text.size() &&
+         (std::is_integral_v<Number> || IsJsonNumber(text));
+}
+
+template <class Number>
+void AddNumber(std::string_view value, std::string_view complaint, Column& column) {
+  Number number{};
+  if (!IsString(value)) {
+    if (!IsJsonNumber(value) || !ParseWhole(value, number)) Reject(value, complaint);
+  } else if (!ParseWhole(Unquoted(value), number)) {
+    Buffer decoded;
+    if (!DecodeJsonString(Unquoted(value), decoded) || !ParseWhole(decoded.view(), number)) Reject(value, complaint);
+  }
+  column.Add(number);
+}
+
+void AddText(std::string_view value, Column& column) {
+  if (IsString(value)) {
+    if (!DecodeJsonString(Unquoted(value), column.text())) Reject(value, "has a bad escape or is not UTF-8");
+    return column.EndText();
+  }
+  if (!IsJsonWord(value)) Reject(value, IsOpeningBracket(value.front()) ? "is not text" : "is not a JSON value");
+  column.AddText(value);
+}
+
+}  // namespace
+
+void AddJsonValue(std::string_view value, Type type, Column& column) {
+  if (value.empty() || value == "null") return column.AddNull();
+  switch (type) {
+    case Type::kUint64: return AddNumber<uint64_t>(value, "is not a whole number from 0 to 2^64 - 1", column);
+    case Type::kInt64: return AddNumber<int64_t>(value, "is not a whole number that fits 64 bits", column);
+    case Type::kDouble: return AddNumber<double>(value, "is not a number that fits a double", column);
+    case Type::kText: return AddText(value, column);
+    case Type::kJson: JsonCursor(value).SkipValue(); return column.AddText(value);
+  }
+}
+
+}  // namespace muster

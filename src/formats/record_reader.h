@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/function_ref.h"
+#include "cluster/deal.h"
+#include "formats/batch.h"
+#include "storage/window.h"
+
+namespace muster {
+
+enum class OnError : uint8_t { kFail, kSkip };
+
+// Turns the bytes of one format into batches, for one worker. Faults in the input throw Error. Each call needs a
+// window that begins at or before the offset given, and may slide it.
+class RecordReader {
+ public:
+  struct Preamble {
+    uint64_t first_record = kEndOfInput;
+    std::string layout;  // What any reader must know to start in the middle of this input. Opaque to others.
+  };
+
+  // The records that start in [start, end). `start` is where one does.
+  struct Range {
+    std::string_view layout;
+    uint64_t start = 0;
+    uint64_t end = 0;
+  };
+
+  // May take the batch's contents.
+  using Emit = FunctionRef<void(Batch&)>;
+
+  virtual ~RecordReader() = default;
+
+  // Reads from the start of an input up to its first record, which it leaves in the window.
+  virtual Preamble ReadPreamble(Window& window) = 0;
+
+  // Where the first record at or after window.begin() probably starts, or kUnknownOffset. It may be wrong, but that
+  // costs a second reading. It leaves the place in the window.
+  virtual uint64_t GuessRecordStart(Window& window, std::string_view layout) = 0;
+
+  // Returns where the next record starts, or kEndOfInput after checking all that follows the last one.
+  virtual uint64_t Read(Window& window, const Range& range, Emit emit) = 0;
+
+  // Like Read, but copies the records into `block` instead of decoding them, and may stop sooner. A record's offset
+  // in the block is its distance from range.start.
+  virtual uint64_t Cut(Window& window, const Range& range, Buffer& block) = 0;
+
+  // Reads a window that holds what Cut made.
+  virtual void ReadBlock(Window& window, std::string_view layout, Emit emit) = 0;
+};
+
+// Makes a reader for each worker.
+using Format = std::function<std::unique_ptr<RecordReader>()>;
+
+}  // namespace muster

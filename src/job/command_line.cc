@@ -1,0 +1,87 @@
+#include "job/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/units.h"
+
+namespace muster {
+namespace {
+
+[[noreturn]] void Refuse(const CommandLine::Option& option, std::string_view wanted, const std::string& text) {
+  throw UsageError(fmt::format("{} takes {}, not {}", option.name, wanted, Excerpt(text)));
+}
+
+}  // namespace
+
+CommandLine::CommandLine(const std::string& program, const std::string& description)
+    : app_(std::make_unique<CLI::App>(description, program)) {
+  app_->get_formatter()->column_width(32);
+  app_->get_formatter()->label("REQUIRED", "(required)");
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::AddFlag(const std::string& name, const std::string& help, bool& target) {
+  app_->add_flag_callback(name, [&target] { target = true; }, help)->group(group_);
+}
+
+void CommandLine::Add(const Option& option, const std::function<void(const std::string&)>& take, int values) {
+  const auto take_all = [take](const CLI::results_t& results) {
+    for (const std::string& text : results) take(text);
+    return true;
+  };
+  CLI::Option* const added = app_->add_option(option.name, take_all, option.help);
+  added->type_name(option.value)->required(option.required)->group(group_)->expected(values);
+  if (values < 0) added->allow_extra_args();
+}
+
+void CommandLine::AddText(const Option& option, std::string& target) {
+  Add(option, [option, &target](const std::string& text) {
+    if (text.empty()) Refuse(option, option.value, text);
+    target = text;
+  });
+}
+
+void CommandLine::AddList(const Option& option, std::vector<std::string>& target) {
+  Add(option, [&target](const std::string& text) { target.push_back(text); }, -1);
+}
+
+void CommandLine::AddCount(const Option& option, uint64_t least, uint64_t most, uint64_t& target) {
+  Add(option, [option, least, most, &target](const std::string& text) {
+    const std::optional<uint64_t> count = ParseCount(text);
+    if (!count || *count < least || *count > most) {
+      Refuse(option, fmt::format("a whole number from {} to {}", least, most), text);
+    }
+    target = *count;
+  });
+}
+
+void CommandLine::AddSize(const Option& option, uint64_t least, uint64_t& target) {
+  Add(option, [option, least, &target](const std::string& text) {
+    const std::optional<uint64_t> size = ParseSize(text);
+    if (!size || *size < least)
+      Refuse(option, fmt::format("a size like 64M or 2G, at least {}", FormatSize(least)), text);
+    target = *size;
+  });
+}
+
+size_t CommandLine::ChoiceOf(const Option& option, const std::string& text) {
+  const std::vector<std::string> choices = CLI::detail::split(option.value, '|');
+  const auto choice = std::find(choices.begin(), choices.end(), text);
+  if (choice == choices.end()) Refuse(option, option.value, text);
+  return choice - choices.begin();
+}
+
+void CommandLine::Parse(std::span<char* const> arguments) {
+  try {
+    app_->parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    throw Error(app_->help(), 0);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see {} --help", error.what(), app_->get_name()));
+  }
+}
+
+}  // namespace muster

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace muster {
+
+// The options of one command. It wraps CLI11, whose header is too slow to compile more than once.
+// Targets keep their value when an option is absent, and must outlive Parse.
+class CommandLine {
+ public:
+  struct Option {
+    std::string name;   // "--top", or a bare word for a positional argument.
+    std::string value;  // "N"
+    std::string help;
+    bool required = false;
+  };
+
+  CommandLine(const std::string& program, const std::string& description);
+  ~CommandLine();
+
+  // Options added from here on are listed under this heading.
+  void BeginGroup(const std::string& heading) { group_ = heading; }
+
+  void AddFlag(const std::string& name, const std::string& help, bool& target);
+  void AddText(const Option& option, std::string& target);
+  void AddList(const Option& option, std::vector<std::string>& target);
+  void AddCount(const Option& option, uint64_t least, uint64_t most, uint64_t& target);
+  void AddSize(const Option& option, uint64_t least, uint64_t& target);
+
+  // `option.value` lists the choices, as "a|b|c", in the order of the enum's values.
+  template <class Enum>
+  void AddChoice(const Option& option, Enum& target) {
+    Add(option, [option, &target](const std::string& text) { target = static_cast<Enum>(ChoiceOf(option, text)); });
+  }
+
+  // `take` gets each value. A negative `values` allows any number.
+  void Add(const Option& option, const std::function<void(const std::string&)>& take, int values = 1);
+
+  // Throws a usage error or, for --help, an Error with exit code 0 that holds the help.
+  void Parse(std::span<char* const> arguments);
+
+ private:
+  static size_t ChoiceOf(const Option& option, const std::string& text);
+
+  std::unique_ptr<CLI::App> app_;
+  std::string group_ = "Options";
+};
+
+}  // namespace muster

@@ -1,0 +1,106 @@
+#include "job/job.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "base/units.h"
+#include "cluster/collectives.h"
+#include "job/summary.h"
+#include "job/watch.h"
+
+namespace muster {
+namespace {
+
+// Below this, a thread's fixed buffers would outweigh its share of the budget.
+constexpr uint64_t kLeastMemoryPerThread = 256 * kKiB;
+
+// Runs `action` between joining the other ranks and leaving them, and turns the job's failure into an exit code.
+// Rank 0 says what `action` returned, or else the failure.
+int AmongRanks(std::string_view program, FunctionRef<std::string(Network&, Watch&)> action) {
+  Console console(program);
+  std::unique_ptr<Transport> transport;
+  try {
+    transport = JoinLaunchedRanks();
+  } catch (const Error& error) {
+    console.Say(error.what());
+    return error.exit_code();
+  }
+  Network network(*transport);
+  Watch watch(network, console);
+  std::string closing_words;
+  try {
+    closing_words = action(network, watch);
+  } catch (...) {
+    network.FailWithCurrentException();
+  }
+  const std::optional<Failure> failure = network.Leave();
+  watch.Stop();
+  // Before Close: once any rank has exited, the launcher may kill this one.
+  if (network.rank() == 0) {
+    if (failure && failure->exit_code == 0) {
+      std::fputs(failure->message.c_str(), stdout);
+      std::fflush(stdout);
+    } else {
+      console.Say(failure ? failure->message : closing_words);
+    }
+  }
+  transport->Close();
+  return failure ? failure->exit_code : 0;
+}
+
+// Returns the closing summary, on rank 0.
+std::string RunBody(Network& network, Watch& watch, const JobOptions& options, FunctionRef<void(Job&)> body) {
+  if (options.memory > 0 && options.memory / kLeastMemoryPerThread < options.threads) {
+    throw UsageError(fmt::format("{} threads need at least --memory {}", options.threads,
+                                 FormatSizeOption(options.threads * kLeastMemoryPerThread)));
+  }
+  Cluster cluster(network, {.threads = static_cast<int>(options.threads), .memory = options.memory});
+  const std::unique_ptr<SpillStore> spill = OpenSpillStore(options.spill);
+  Job job({cluster, *spill}, options, watch.console());
+  // Made first, so that a bad path is known before the work is done.
+  std::optional<OutputFile> profile_file;
+  if (job.is_first_rank() && !options.profile.empty()) profile_file.emplace(options.profile);
+
+  for (const std::string& warning : StartWarnings(cluster)) job.Warn(warning);
+  if (job.is_first_rank() && !options.quiet) watch.ShowProgress(cluster.progress());
+  body(job);
+
+  const Profile profile = GatherProfile(cluster, !options.profile.empty());
+  if (profile_file) {
+    profile_file->Write(job.main_worker(), profile.ToJson());
+    profile_file->Close(job.main_worker());
+  }
+  job.PublishOutputs();
+  if (profile_file) profile_file->Publish();
+  return job.is_first_rank() ? Summary(job, profile) : "";
+}
+
+}  // namespace
+
+std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
+  return muster::ListInputs(cluster(), patterns, options_.local_inputs);
+}
+
+OutputFile& Job::CreateOutput(const std::string& path) {
+  if (path == kStandardOutput && isatty(STDOUT_FILENO) != 0) console_.EndProgress();
+  return outputs_.emplace_back(path);
+}
+
+void Job::PublishOutputs() {
+  for (OutputFile& output : outputs_) output.Close(main_worker());
+  Barrier(network(), main_worker());
+  for (; !outputs_.empty(); outputs_.pop_front()) outputs_.front().Publish();
+}
+
+int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body) {
+  return AmongRanks(program, [&](Network& network, Watch& watch) { return RunBody(network, watch, options, body); });
+}
+
+int EndWithoutJob(std::string_view program, const Error& error) {
+  return AmongRanks(program, [&](Network&, Watch&) -> std::string { throw error; });
+}
+
+}  // namespace muster

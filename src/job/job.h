@@ -1,0 +1,60 @@
+#pragma once
+
+#include <list>
+
+#include "job/console.h"
+#include "job/job_options.h"
+#include "ops/rows.h"
+#include "storage/input_list.h"
+#include "storage/output_file.h"
+
+namespace muster {
+
+// What the body of a job works with, on one rank. Only the rank's main thread calls it.
+class Job {
+ public:
+  Job(Runtime runtime, JobOptions options, Console& console)
+      : runtime_(runtime), options_(std::move(options)), console_(console) {}
+
+  const JobOptions& options() const { return options_; }
+  Runtime runtime() const { return runtime_; }
+  Cluster& cluster() const { return runtime_.cluster; }
+  Network& network() const { return cluster().network(); }
+  Worker& main_worker() const { return cluster().worker(0); }
+  bool is_first_rank() const { return cluster().rank() == 0; }
+
+  // Collective.
+  std::vector<Input> ListInputs(const std::vector<std::string>& patterns);
+
+  // The file appears at the next PublishOutputs, which the end of a successful job calls.
+  OutputFile& CreateOutput(const std::string& path);
+
+  // Collective. No rank renames a file until every rank has written all of its own.
+  void PublishOutputs();
+
+  // Shown at once, even under --quiet. Only rank 0's are.
+  void Warn(const std::string& line) {
+    if (is_first_rank()) console_.Say("warning: " + line);
+  }
+
+  // For the closing summary. Only rank 0's are shown.
+  void Note(std::string line) { notes_.push_back(std::move(line)); }
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  Runtime runtime_;
+  JobOptions options_;
+  Console& console_;
+  std::list<OutputFile> outputs_;
+  std::vector<std::string> notes_;
+};
+
+// All of a job's life: joins the ranks that the launcher started, runs `body` on each, and shows progress and the
+// summary. If any rank throws or gets SIGINT or SIGTERM, all end and rank 0 prints the cause. Returns the exit code.
+// At most once in a process. Messages begin with `program`.
+int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body);
+
+// Ends a program that never got as far as RunJob, printing `error` once however many ranks were launched.
+int EndWithoutJob(std::string_view program, const Error& error);
+
+}  // namespace muster

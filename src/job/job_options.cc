@@ -1,0 +1,22 @@
+#include "job/job_options.h"
+
+#include "base/units.h"
+
+namespace muster {
+
+void JobOptions::AddTo(CommandLine& line) {
+  line.BeginGroup("Options of every job");
+  line.AddCount({"--threads", "N", "Workers in each rank (default: its share of the CPUs)"}, 1, 4096, threads);
+  line.AddSize({"--memory", "SIZE", "Budget of each rank, like 64M or 2G (default: half its share)"}, kMiB, memory);
+  line.AddText({"--spill", "DIR", "Where data beyond the budget goes (default: $SLURM_TMPDIR, $TMPDIR, /var/tmp)"},
+               spill);
+  line.AddSize({"--split-size", "SIZE", "Bytes of input dealt at a time (default: up to 8M)"}, 1, split_bytes);
+  line.AddFlag("--local-inputs", "No shared file system: each rank reads the files that it can see", local_inputs);
+  line.AddChoice(
+      {"--on-error", "fail|skip", "A record with a bad value ends the job (default), or is counted and skipped"},
+      on_error);
+  line.AddText({"--profile", "FILE", "Write where the time went, as JSON"}, profile);
+  line.AddFlag("--quiet", "No progress or summary", quiet);
+}
+
+}  // namespace muster

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "formats/record_reader.h"
+#include "job/command_line.h"
+
+namespace muster {
+
+// The options that every job has. Zero or empty means the default.
+struct JobOptions {
+  void AddTo(CommandLine& line);
+
+  uint64_t threads = 0;
+  uint64_t memory = 0;
+  std::string spill;
+  uint64_t split_bytes = 0;
+  bool local_inputs = false;
+  OnError on_error = OnError::kFail;
+  std::string profile;
+  bool quiet = false;
+};
+
+}  // namespace muster

@@ -1,0 +1,121 @@
+#include "ops/aggregate.h"
+
+#include "base/units.h"
+
+namespace muster {
+namespace {
+
+constexpr size_t kLargestPartialTable = 4 * kMiB;
+
+}  // namespace
+
+Aggregate::Tables::Tables(Runtime runtime, const Combiner& combiner)
+    : partial(runtime.cluster, combiner, std::min<uint64_t>(kLargestPartialTable, runtime.cluster.budget().floor())),
+      owned(runtime.cluster, combiner),
+      spilled(runtime) {}
+
+Aggregate::Aggregate(Runtime runtime, const Combiner& combiner, int result_rank, RowSink& out)
+    : Operator(runtime.cluster),
+      runtime_(runtime),
+      combiner_(combiner),
+      out_(out),
+      tables_(runtime.cluster.threads(), runtime, combiner),
+      shuffle_(runtime.cluster),
+      tree_(runtime.cluster.network(), runtime.cluster.threads(), result_rank) {}
+
+void Aggregate::Consume(Worker& worker, std::string_view block) {
+  const PhaseScope phase(worker.recorder(), Phase::kReduce);
+  HashTable& partial = tables_[worker].partial;
+  for (block = partial.Add(block); !block.empty(); block = partial.Add(block)) SendToOwners(worker);
+}
+
+void Aggregate::SendToOwners(Worker& worker) {
+  const PhaseScope phase(worker.recorder(), Phase::kSend);
+  Tables& tables = tables_[worker];
+  tables.partitioned = true;
+  tables.partial.Drain([&](std::string_view block) {
+    for (const Row row : Rows(block)) shuffle_.Send(worker, shuffle_.OwnerOf(row.key()), row);
+    worker.Checkpoint();
+  });
+}
+
+bool Aggregate::Serve(Worker& worker) {
+  return shuffle_.Serve(worker, [&](std::string_view block) { TakeOwned(worker, block); });
+}
+
+void Aggregate::TakeOwned(Worker& worker, std::string_view block) {
+  const PhaseScope phase(worker.recorder(), Phase::kReduce);
+  HashTable& owned = tables_[worker].owned;
+  for (block = owned.Add(block); !block.empty(); block = owned.Add(block)) SpillOwned(worker);
+}
+
+void Aggregate::SpillOwned(Worker& worker) {
+  Tables& tables = tables_[worker];
+  tables.owned.Drain([&](std::string_view block) { tables.spilled.Add(worker, block); });
+  tables.owned.Release();  // From here on the table and the sorter share what the table had.
+}
+
+Task Aggregate::Run(Worker& worker) {
+  Tables& tables = tables_[worker];
+  co_await InputEnd(worker);
+
+  // A table counts as small while a parent could hold one from each child.
+  const size_t small_bytes = runtime_.cluster.sizing().block_bytes * 4;
+  if (tables.partitioned) SendToOwners(worker);
+  Task collect = tree_.Collect(worker, [&](Buffer part) {
+    tables.partitioned |= part.Pop<bool>();
+    Consume(worker, part.view());
+  });
+  co_await collect;
+  const bool top = tree_.IsTop(worker);
+  if (tables.partitioned || (!top && tables.partial.row_bytes() > small_bytes)) SendToOwners(worker);
+  co_await shuffle_.Flush(worker);
+
+  Buffer part;
+  if (!top) tables.partial.Drain([&](std::string_view block) { part.Append(block); });
+  worker.counters().shuffled_bytes += part.size();
+  part.Put(tables.partitioned);
+  tree_.Pass(worker, std::move(part));
+  co_await tree_.Hear();  // By now every row has reached its owner.
+
+  Emit(worker, tables.partial);
+  if (tables.spilled.empty()) {
+    Emit(worker, tables.owned);
+  } else {
+    EmitSpilled(worker);
+  }
+  out_.Finish(worker);
+}
+
+void Aggregate::Emit(Worker& worker, HashTable& table) {
+  table.Drain([&](std::string_view block) {
+    out_.Consume(worker, block);
+    worker.Checkpoint();
+  });
+  table.Release();
+}
+
+void Aggregate::EmitSpilled(Worker& worker) {
+  const PhaseScope phase(worker.recorder(), Phase::kReduce);
+  SpillOwned(worker);
+  Sorter& sorter = tables_[worker].spilled;
+  sorter.Sort(worker);
+  RowWriter writer(runtime_.cluster, out_);
+  Buffer key;
+  Buffer state;
+  Buffer combined;
+  for (std::optional<Row> row = sorter.Next(worker); row;) {
+    key.Clear();
+    key.Append(row->key());
+    state.Clear();
+    state.Append(row->value());
+    for (row = sorter.Next(worker); row && row->key() == key.view(); row = sorter.Next(worker)) {
+      combiner_.Combine(state.view(), row->value(), combined);
+      std::swap(state, combined);
+    }
+    writer.Add(worker, key.view(), state.view());
+  }
+  writer.Flush(worker);
+}
+
+}  // namespace muster

@@ -1,0 +1,164 @@
+#include "ops/hash_table.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/hash.h"
+
+namespace muster {
+namespace {
+
+// Both keys are followed by readable padding.
+bool SameKey(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  if (a.size() > 16) return a == b;
+  const uint64_t head = Load<uint64_t>(a.data()) ^ Load<uint64_t>(b.data());
+  if (a.size() < 8) return (head & ((uint64_t{1} << (8 * a.size())) - 1)) == 0;
+  return (head | (Load<uint64_t>(&a.back() - 7) ^ Load<uint64_t>(&b.back() - 7))) == 0;
+}
+
+}  // namespace
+
+HashTable::HashTable(Cluster& cluster, const Combiner& combiner, size_t most_bytes)
+    : combiner_(combiner),
+      most_bytes_(most_bytes),
+      block_bytes_(cluster.sizing().block_bytes),
+      hash_mask_(cluster.hash_mask()),
+      reservation_(cluster.budget()) {}
+
+std::string_view HashTable::Add(std::string_view block) {
+  // Rows are taken in chunks, so that the cache misses of a chunk overlap.
+  std::array<Pending, kChunkRows> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  while (!block.empty()) {
+    size_t rows = 0;
+    size_t bytes = 0;
+    for (; rows < kChunkRows && bytes < std::min(block.size(), block_bytes_); ++rows) {
+      const Row row(block.data() + bytes);
+      chunk[rows] = {row, static_cast<uint32_t>(HashBytes(row.key()) & hash_mask_)};
+      __builtin_prefetch(slots_.data() + (slots_.empty() ? 0 : chunk[rows].hash & (slots_.size() - 1)));
+      bytes += row.bytes().size();
+    }
+    if (!MakeRoom(rows, bytes)) break;
+    for (size_t i = 0; i < rows; ++i)
+      __builtin_prefetch(arena_.data() + slots_[chunk[i].hash & (slots_.size() - 1)].place);
+
+    if (combiner_.fixed_width()) {
+      FoldInPlace({chunk.data(), rows});
+    } else if (const size_t taken = CombineOneByOne({chunk.data(), rows}); taken < rows) {
+      return block.substr(chunk[taken].row.bytes().data() - block.data());
+    }
+    block.remove_prefix(bytes);
+  }
+  return block;
+}
+
+inline HashTable::Slot& HashTable::Probe(std::string_view key, uint32_t hash) {
+  const size_t mask = slots_.size() - 1;
+  for (size_t at = hash & mask;; at = (at + 1) & mask) {
+    Slot& slot = slots_[at];
+    if (slot.place == 0 || (slot.hash == hash && SameKey(RowAt(slot).key(), key))) return slot;
+  }
+}
+
+inline void HashTable::Insert(Slot& slot, const Pending& pending) {
+  slot = {pending.hash, static_cast<uint32_t>(arena_.size() + 1)};
+  arena_.Append(pending.row.bytes());
+  ++count_;
+}
+
+void HashTable::FoldInPlace(std::span<const Pending> chunk) {
+  std::array<Combiner::Fold, kChunkRows> folds;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  size_t count = 0;
+  for (const Pending& pending : chunk) {
+    const std::string_view key = pending.row.key();
+    Slot& slot = Probe(key, pending.hash);
+    if (slot.place == 0) {
+      Insert(slot, pending);
+    } else {
+      folds[count++] = {arena_.data() + slot.place - 1 + Row::kHeaderBytes + key.size(), pending.row.value().data()};
+    }
+  }
+  combiner_.FoldAll({folds.data(), count});
+}
+
+size_t HashTable::CombineOneByOne(std::span<const Pending> chunk) {
+  for (size_t i = 0; i < chunk.size(); ++i) {
+    const Row row = chunk[i].row;
+    if (!MakeRoom(1, row.bytes().size())) return i;
+    Slot& slot = Probe(row.key(), chunk[i].hash);
+    if (slot.place == 0) {
+      Insert(slot, chunk[i]);
+      continue;
+    }
+    const std::string_view state = RowAt(slot).value();
+    combiner_.Combine(state, row.value(), combined_);
+    if (combined_.size() == state.size()) {
+      CopyBytes(arena_.data() + (state.data() - arena_.data()), combined_.data(), combined_.size());
+      continue;
+    }
+    if (!MakeRoom(0, Row::kHeaderBytes + row.key().size() + combined_.size())) return i;
+    slot.place = arena_.size() + 1;
+    AppendRow(arena_, row.key(), combined_.view());
+    has_dead_rows_ = true;
+  }
+  return chunk.size();
+}
+
+bool HashTable::MakeRoom(size_t rows, size_t bytes) {
+  const size_t slots_needed = 2 * (count_ + rows);
+  const size_t bytes_needed = arena_.size() + bytes;
+  if (slots_needed <= slots_.size() && bytes_needed <= arena_.capacity()) [[likely]]
+    return true;
+
+  const size_t slot_count = std::max(slots_.size(), std::bit_ceil(slots_needed));
+  const size_t capacity =
+      bytes_needed <= arena_.capacity() ? arena_.capacity() : std::max(bytes_needed, arena_.capacity() / 4 * 5);
+  const uint64_t total = uint64_t{capacity} + slot_count * sizeof(Slot);
+  const uint64_t while_rehashing = slot_count > slots_.size() ? slots_.capacity_bytes() : 0;
+  if (!empty() && (total > most_bytes_ || !reservation_.TryResize(total + while_rehashing))) return false;
+
+  arena_.Reserve(capacity);
+  if (slot_count > slots_.size()) Rehash(slot_count);
+  reservation_.Resize(total);
+  return true;
+}
+
+void HashTable::Rehash(size_t slot_count) {
+  const Array<Slot> old = std::exchange(slots_, {});
+  slots_.Resize(slot_count);
+  std::fill(slots_.begin(), slots_.end(), Slot{});
+  for (const Slot& slot : old) {
+    if (slot.place == 0) continue;
+    size_t at = slot.hash & (slot_count - 1);
+    while (slots_[at].place != 0) at = (at + 1) & (slot_count - 1);
+    slots_[at] = slot;
+  }
+}
+
+void HashTable::Drain(FunctionRef<void(std::string_view block)> take) {
+  if (has_dead_rows_) {
+    for (const Slot& slot : slots_) {
+      if (slot.place != 0) take(RowAt(slot).bytes());
+    }
+  } else {
+    for (std::string_view rest = arena_.view(); !rest.empty();) {
+      size_t bytes = 0;
+      while (bytes < std::min(rest.size(), block_bytes_)) bytes += Row(rest.data() + bytes).bytes().size();
+      take(rest.substr(0, bytes));
+      rest.remove_prefix(bytes);
+    }
+  }
+  std::fill(slots_.begin(), slots_.end(), Slot{});
+  arena_.Clear();
+  count_ = 0;
+  has_dead_rows_ = false;
+}
+
+void HashTable::Release() {
+  MUSTER_CHECK(empty());
+  slots_ = {};
+  arena_ = {};
+  reservation_.Resize(0);
+}
+
+}  // namespace muster

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "base/array.h"
+#include "base/function_ref.h"
+#include "ops/combiner.h"
+#include "ops/rows.h"
+
+namespace muster {
+
+// One worker's table from keys to combined values.
+//
+// Rows lie end to end in one arena, in the form in which they travel, so a full table is sent or spilled without
+// being converted. An open-addressed array of slots, each 32 bits of hash and a place in the arena, finds them.
+class HashTable {
+ public:
+  // The table stops growing at `most_bytes`, or when the budget says so. It always takes one row.
+  HashTable(Cluster& cluster, const Combiner& combiner, size_t most_bytes = kLargestBytes);
+
+  // Combines the rows of `block` into the table until it is full, and returns the rest.
+  [[nodiscard]] std::string_view Add(std::string_view block);
+
+  // Passes on every row, in blocks and in no particular order, and leaves the table empty.
+  void Drain(FunctionRef<void(std::string_view block)> take);
+
+  // Gives the memory of an empty table back.
+  void Release();
+
+  bool empty() const { return count_ == 0; }
+  size_t row_bytes() const { return arena_.size(); }
+
+ private:
+  static constexpr size_t kLargestBytes = size_t{1} << 31;
+  static constexpr size_t kChunkRows = 64;
+
+  struct Slot {
+    uint32_t hash;
+    uint32_t place;  // In the arena, plus one. 0 marks an empty slot.
+  };
+  struct Pending {
+    Row row;
+    uint32_t hash;
+  };
+
+  bool MakeRoom(size_t rows, size_t bytes);
+  void Rehash(size_t slot_count);
+  Slot& Probe(std::string_view key, uint32_t hash);
+  void Insert(Slot& slot, const Pending& pending);
+  void FoldInPlace(std::span<const Pending> chunk);
+  size_t CombineOneByOne(std::span<const Pending> chunk);
+  Row RowAt(const Slot& slot) const { return Row(arena_.data() + slot.place - 1); }
+
+  const Combiner& combiner_;
+  const size_t most_bytes_;
+  const size_t block_bytes_;
+  const uint64_t hash_mask_;
+  Reservation reservation_;
+  Array<Slot> slots_;
+  Buffer arena_;
+  size_t count_ = 0;
+  bool has_dead_rows_ = false;  // A value that changes its size moves, and leaves its old row behind.
+  Buffer combined_;
+};
+
+}  // namespace muster

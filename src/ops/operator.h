@@ -1,0 +1,59 @@
+#pragma once
+
+#include "ops/rows.h"
+
+namespace muster {
+
+// A stage that takes one stream of rows from each worker.
+class Operator : public Stage, public RowSink {
+ public:
+  void Finish(Worker& worker) final { finished_[worker] = true; }
+
+ protected:
+  explicit Operator(const Cluster& cluster) : finished_(cluster.threads(), false) {}
+
+  // Done once this worker has finished its stream.
+  Task InputEnd(Worker& worker) {
+    co_await Until([&] { return finished_[worker]; });
+  }
+
+ private:
+  PerWorker<bool> finished_;
+};
+
+// Shows each row to a function, which adds what it likes to the next sink. It runs on all workers at once.
+class Transform final : public RowSink {
+ public:
+  using Function = std::function<void(Worker& worker, Row row, RowWriter& out)>;
+
+  Transform(const Cluster& cluster, Function function, RowSink& next)
+      : function_(std::move(function)), writers_(cluster.threads(), cluster, next) {}
+
+  void Consume(Worker& worker, std::string_view block) override {
+    for (const Row row : Rows(block)) function_(worker, row, writers_[worker]);
+  }
+  bool Ready(Worker& worker) override { return writers_[worker].Ready(worker); }
+  void Finish(Worker& worker) override { writers_[worker].Finish(worker); }
+
+ private:
+  Function function_;
+  PerWorker<RowWriter> writers_;
+};
+
+// Gives the same rows to several sinks.
+class Tee final : public RowSink {
+ public:
+  explicit Tee(std::vector<RowSink*> sinks) : sinks_(std::move(sinks)) {}
+
+  void Consume(Worker& worker, std::string_view block) override {
+    for (RowSink* sink : sinks_) sink->Consume(worker, block);
+  }
+  void Finish(Worker& worker) override {
+    for (RowSink* sink : sinks_) sink->Finish(worker);
+  }
+
+ private:
+  std::vector<RowSink*> sinks_;
+};
+
+}  // namespace muster

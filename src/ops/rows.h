@@ -1,0 +1,143 @@
+// What operators pass, send and spill. A row is a key and a value, both plain bytes, stored as their two 32-bit
+// lengths followed by the bytes themselves. A block is rows end to end. Keys are packed so that comparing their bytes
+// compares their meaning, which lets one hash table and one sorter serve every type.
+#pragma once
+
+#include <string_view>
+
+#include "base/buffer.h"
+#include "cluster/cluster.h"
+#include "storage/spill_store.h"
+
+namespace muster {
+
+// What operators draw on.
+struct Runtime {
+  Cluster& cluster;
+  SpillStore& spill;
+};
+
+// A view of a stored row.
+class Row {
+ public:
+  static constexpr size_t kHeaderBytes = 2 * sizeof(uint32_t);
+  static constexpr size_t kLargestBytes = size_t{1} << 30;
+
+  Row() = default;
+  explicit Row(const char* stored) : stored_(stored) {}
+
+  std::string_view key() const { return {stored_ + kHeaderBytes, key_size()}; }
+  std::string_view value() const { return {stored_ + kHeaderBytes + key_size(), value_size()}; }
+  std::string_view bytes() const { return {stored_, kHeaderBytes + key_size() + value_size()}; }
+
+ private:
+  size_t key_size() const { return Load<uint32_t>(stored_); }
+  size_t value_size() const { return Load<uint32_t>(stored_ + sizeof(uint32_t)); }
+
+  const char* stored_ = nullptr;
+};
+
+// `for (const Row row : Rows(block))`.
+class Rows {
+ public:
+  struct Iterator {
+    Row operator*() const { return Row(at); }
+    void operator++() { at += Row(at).bytes().size(); }
+    bool operator==(const Iterator&) const = default;
+
+    const char* at;
+  };
+
+  explicit Rows(std::string_view block) : block_(block) {}
+  Iterator begin() const { return {block_.data()}; }
+  Iterator end() const { return {block_.data() + block_.size()}; }
+
+ private:
+  std::string_view block_;
+};
+
+// Appends a row with room for its value, which it returns.
+inline char* AppendRow(Buffer& block, std::string_view key, size_t value_size) {
+  if (key.size() + value_size > Row::kLargestBytes) throw Error("one key and value exceed 1 GiB, the limit");
+  char* const row = block.Extend(Row::kHeaderBytes + key.size() + value_size);
+  Store(row, static_cast<uint32_t>(key.size()));
+  Store(row + sizeof(uint32_t), static_cast<uint32_t>(value_size));
+  CopyBytes(row + Row::kHeaderBytes, key.data(), key.size());
+  return row + Row::kHeaderBytes + key.size();
+}
+
+inline void AppendRow(Buffer& block, std::string_view key, std::string_view value) {
+  CopyBytes(AppendRow(block, key, value.size()), value.data(), value.size());
+}
+
+template <Plain T>
+std::string_view BytesOf(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+// Key parts for unsigned numbers. Complement a number to sort it descending.
+inline void PutKey(Buffer& key, uint64_t number) { key.Put(BigEndian(number)); }
+inline uint64_t KeyAt(std::string_view key, size_t offset) { return BigEndian(Load<uint64_t>(key.data() + offset)); }
+
+// Whoever takes rows. All workers of the rank call it at once, each for its own stream.
+class RowSink {
+ public:
+  virtual ~RowSink() = default;
+
+  // `block` is valid only during the call, and is followed by Buffer::kPadding readable bytes.
+  virtual void Consume(Worker& worker, std::string_view block) = 0;
+
+  // False while more rows would only pile up. They are still taken; a producer that can pause should.
+  virtual bool Ready(Worker& /*worker*/) { return true; }
+
+  // This worker has no more rows. Every worker calls it once.
+  virtual void Finish(Worker& worker) = 0;
+};
+
+// Gathers one worker's rows into blocks for a sink.
+class RowWriter {
+ public:
+  RowWriter(const Cluster& cluster, RowSink& sink) : sink_(&sink), block_bytes_(cluster.sizing().block_bytes) {}
+
+  void Add(Worker& worker, std::string_view key, std::string_view value) {
+    AppendRow(block_, key, value);
+    FlushIfFull(worker);
+  }
+  void Add(Worker& worker, Row row) {
+    block_.Append(row.bytes());
+    FlushIfFull(worker);
+  }
+
+  // For rows that are built in place: append whole ones to block(), then call FlushIfFull.
+  Buffer& block() { return block_; }
+  void FlushIfFull(Worker& worker) {
+    if (block_.size() >= block_bytes_) Flush(worker);
+  }
+
+  void Flush(Worker& worker) {
+    if (!block_.empty()) sink_->Consume(worker, block_.view());
+    block_.Clear();
+    worker.Checkpoint();
+  }
+
+  bool Ready(Worker& worker) { return sink_->Ready(worker); }
+
+  // Lets the worker's other tasks run, until the sink is ready.
+  Task Pause(Worker& worker) {
+    co_await Until([&] { return Ready(worker); });
+  }
+
+  // Flushes, and finishes the sink.
+  void Finish(Worker& worker) {
+    Flush(worker);
+    block_ = {};
+    sink_->Finish(worker);
+  }
+
+ private:
+  RowSink* sink_;
+  size_t block_bytes_;
+  Buffer block_;
+};
+
+}  // namespace muster

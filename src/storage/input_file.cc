@@ -1,0 +1,88 @@
+#include "storage/input_file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include <fmt/core.h>
+
+namespace muster {
+namespace {
+
+constexpr size_t kHeadBytes = 4;
+constexpr int kPipePatienceMs = 50;
+
+}  // namespace
+
+std::string DisplayName(const std::string& path) { return path == kStandardInput ? "standard input" : path; }
+
+InputFile::InputFile(Worker& worker, const std::string& path, uint64_t size)
+    : worker_(worker),
+      name_(DisplayName(path)),
+      size_(size),
+      // Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to cancellation.
+      descriptor_(path == kStandardInput ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  if (!descriptor_.valid()) throw SystemError("cannot open", name_);
+  // A pipe holds 64 KiB by default, which makes its two ends take turns.
+  if (!seekable()) fcntl(descriptor_.get(), F_SETPIPE_SZ, 1 << 20);
+}
+
+std::string_view InputFile::Head() {
+  std::string head(kHeadBytes, '\0');
+  head.resize(Read(head.data(), head.size()));
+  position_ = 0;
+  head_ = std::move(head);
+  return head_;
+}
+
+size_t InputFile::Read(char* out, size_t size) {
+  const PhaseScope phase(worker_.recorder(), Phase::kRead);
+  size_t got = 0;
+  if (seekable()) {
+    got = ReadFile(out, std::min<uint64_t>(size, size_ - position_), position_);
+  } else {
+    if (position_ < head_.size()) got = head_.copy(out, size, position_);
+    got += ReadPipe(out + got, size - got);
+  }
+  position_ += got;
+  return got;
+}
+
+size_t InputFile::ReadFile(char* out, size_t size, uint64_t offset) {
+  for (size_t got = 0; got < size;) {
+    const ssize_t count = pread(descriptor_.get(), out + got, size - got, static_cast<off_t>(offset + got));
+    if (count > 0) {
+      got += count;
+    } else if (count == 0) {
+      throw InputError(name_, offset + got, fmt::format("the file ends here, but had {} bytes at the start", size_));
+    } else if (errno != EINTR) {
+      throw SystemError(fmt::format("cannot read byte {} of", offset + got), name_);
+    }
+  }
+  return size;
+}
+
+size_t InputFile::ReadPipe(char* out, size_t size) {
+  size_t got = 0;
+  while (got < size) {
+    pollfd readable{.fd = descriptor_.get(), .events = POLLIN};
+    if (poll(&readable, 1, 0) <= 0) {
+      worker_.Checkpoint();
+      const PhaseScope phase(worker_.recorder(), Phase::kWait);
+      poll(&readable, 1, kPipePatienceMs);
+      continue;
+    }
+    const ssize_t count = read(descriptor_.get(), out + got, size - got);
+    if (count == 0) break;
+    if (count > 0) {
+      got += count;
+    } else if (errno != EINTR && errno != EAGAIN) {
+      throw SystemError("cannot read", name_);
+    }
+  }
+  return got;
+}
+
+}  // namespace muster

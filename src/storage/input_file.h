@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+
+#include "cluster/deal.h"
+#include "cluster/worker.h"
+#include "storage/byte_stream.h"
+#include "storage/descriptor.h"
+
+namespace muster {
+
+inline constexpr std::string_view kStandardInput = "-";
+
+// The stored bytes of a file, a pipe or standard input, for one worker.
+//
+// Files are read with pread, not mapped: that is nearly as fast from the page cache, faster on network file systems,
+// and a file that shrinks gives an error instead of SIGBUS.
+class InputFile final : public ByteStream {
+ public:
+  // `size` is what listing found, or kEndOfInput for a pipe. Bytes that are appended later are not read.
+  InputFile(Worker& worker, const std::string& path, uint64_t size);
+
+  size_t Read(char* out, size_t size) override;
+
+  // The first few bytes, which Read still returns. Call it before Read.
+  std::string_view Head();
+
+  bool seekable() const { return size_ != kEndOfInput; }
+  void Seek(uint64_t offset) { position_ = offset; }
+  uint64_t position() const { return position_; }
+  const std::string& name() const { return name_; }
+
+ private:
+  size_t ReadFile(char* out, size_t size, uint64_t offset);
+  size_t ReadPipe(char* out, size_t size);
+
+  Worker& worker_;
+  const std::string name_;
+  const uint64_t size_;
+  Descriptor descriptor_;
+  uint64_t position_ = 0;
+  std::string head_;
+};
+
+// How messages name an input.
+std::string DisplayName(const std::string& path);
+
+}  // namespace muster

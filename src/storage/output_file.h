@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include "cluster/worker.h"
+#include "storage/descriptor.h"
+
+namespace muster {
+
+inline constexpr std::string_view kStandardOutput = "-";
+
+// A file that appears whole or not at all: it is written under a hidden name, and Publish renames it. Destroying it
+// earlier leaves the path as it was. Standard output, pipes and devices are written directly. One thread at a time.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void Write(Worker& worker, std::string_view bytes);
+
+  // Writes what is buffered. Every error that a full disk can cause has shown by the time this returns.
+  void Close(Worker& worker);
+
+  // Requires Close.
+  void Publish();
+
+  // Removes the hidden files of this process, for an exit that runs no destructors.
+  static void RemoveAllUnpublished();
+
+ private:
+  void WriteThrough(Worker& worker, std::string_view bytes);
+
+  std::string name_;
+  std::string path_;
+  std::string hidden_path_;  // Empty when there is nothing to rename.
+  Descriptor descriptor_;
+  Buffer pending_;
+};
+
+// Makes a folder, with its parents, unless it exists.
+void MakeFolder(const std::string& path);
+
+}  // namespace muster

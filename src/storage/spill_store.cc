@@ -1,0 +1,34 @@
+#include "storage/spill_store.h"
+
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include "base/hash.h"
+
+namespace muster {
+
+SpillStore::Ticket SpillStore::Put(Recorder& recorder, std::string_view block) {
+  const PhaseScope phase(recorder, Phase::kSpill);
+  recorder.counters().spilled_bytes += block.size();
+  return {.address = Write(block), .size = block.size(), .checksum = HashBytes(block)};
+}
+
+void SpillStore::Get(Recorder& recorder, const Ticket& ticket, Buffer& block) {
+  const PhaseScope phase(recorder, Phase::kSpill);
+  block.Clear();
+  Read(ticket, block.Extend(ticket.size));
+  if (HashBytes(block.view()) != ticket.checksum) {
+    throw Error(fmt::format("a block spilled to {} came back damaged", location_));
+  }
+}
+
+std::unique_ptr<SpillStore> OpenSpillStore(const std::string& location) {
+  if (!location.empty()) return MakeDirectoryStore(location);
+  for (const char* name : {"SLURM_TMPDIR", "TMPDIR"}) {
+    if (const char* folder = std::getenv(name); folder != nullptr && *folder != '\0') return MakeDirectoryStore(folder);
+  }
+  return MakeDirectoryStore("/var/tmp");
+}
+
+}  // namespace muster

@@ -1,0 +1,199 @@
+// One scan feeds two aggregates, and those feed three ordered results:
+//
+//   scan -+- by author: tweets in all, and in each city -+- top authors by tweets   (task 1)
+//         |                                              +- top authors by cities   (task 3)
+//         +- by place name: tweets ----------------------- all places by tweets     (places.csv, summed for task 2)
+#include "tweets/tweets.h"
+
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "base/units.h"
+#include "cluster/collectives.h"
+#include "exec/graph.h"
+#include "exec/scan.h"
+#include "formats/json_reader.h"
+#include "ops/aggregate.h"
+#include "ops/top_k.h"
+#include "storage/input_file.h"
+#include "tweets/answers.h"
+#include "tweets/place_matcher.h"
+
+namespace muster::tweets {
+namespace {
+
+constexpr std::string_view kAuthorPath = "data.author_id";
+constexpr std::string_view kPlacePath = "includes.places[0].full_name";
+constexpr size_t kAuthorColumn = 0;
+constexpr size_t kPlaceColumn = 1;
+constexpr size_t kNumberBytes = sizeof(uint64_t);
+
+Format TweetFormat(const Job& job, const Options& options) {
+  const auto bare_or_in_row = [](std::string_view path) {
+    return std::vector{ParseJsonPath(path), ParseJsonPath(fmt::format("doc.{}", path))};
+  };
+  return JsonFormat(
+      {.fields = {{bare_or_in_row(kAuthorPath), Type::kUint64}, {bare_or_in_row(kPlacePath), Type::kText}},
+       .records = options.records,
+       .record_keys = {"data", "doc"},
+       .on_error = job.options().on_error});
+}
+
+// Turns each tweet into a row for its author and one for its place. An author's value is its tweets in all, then a
+// count for each city.
+class TweetRows final : public BatchSink {
+ public:
+  // For each input, two counts: its tweets, and its rows with no tweet in them.
+  using Census = std::vector<std::atomic<uint64_t>>;
+
+  TweetRows(const Cluster& cluster, PlaceMatcher& matcher, size_t cities, Census& census, RowSink& by_author,
+            RowSink& by_place)
+      : matcher_(matcher),
+        author_bytes_((1 + cities) * kNumberBytes),
+        census_(census),
+        authors_(cluster.threads(), cluster, by_author),
+        places_(cluster.threads(), cluster, by_place) {}
+
+  void Consume(Worker& worker, const Batch& batch) override {
+    constexpr uint64_t kOne = 1;
+    const Column& author = batch.columns[kAuthorColumn];
+    const Column& place = batch.columns[kPlaceColumn];
+    uint64_t tweets = 0;
+    for (size_t row = 0; row < batch.rows(); ++row) {
+      if (author.IsNull(row)) continue;
+      ++tweets;
+      char* counts = AppendRow(authors_[worker].block(), BytesOf(BigEndian(author.Get<uint64_t>(row))), author_bytes_);
+      std::memset(counts, 0, author_bytes_);
+      Store(counts, kOne);
+      if (!place.IsNull(row)) {
+        const int city = matcher_.Match(worker, place.GetText(row)).city;
+        if (city != PlaceMatcher::kNoCity) Store(counts + (1 + city) * kNumberBytes, kOne);
+        places_[worker].Add(worker, place.GetText(row), BytesOf(kOne));
+      }
+      authors_[worker].FlushIfFull(worker);
+    }
+    census_[2 * batch.input] += tweets;
+    census_[2 * batch.input + 1] += batch.rows() - tweets;
+  }
+
+  void Finish(Worker& worker) override {
+    authors_[worker].Finish(worker);
+    places_[worker].Finish(worker);
+  }
+
+ private:
+  PlaceMatcher& matcher_;
+  const size_t author_bytes_;
+  Census& census_;
+  PerWorker<RowWriter> authors_;
+  PerWorker<RowWriter> places_;
+};
+
+// Takes author rows. Keys are (tweets, descending; author).
+RowSink& AddBusiestAuthors(Graph& graph, uint64_t top, Answers* answers) {
+  auto& ranked = graph.Add<TopK>(graph.runtime(), TopK::Limit{.k = top, .tie_bytes = kNumberBytes},
+                                 [answers](Worker& worker, uint64_t place, Row row) {
+                                   answers->AddBusiestAuthor(worker, place, KeyAt(row.key(), 8), ~KeyAt(row.key(), 0));
+                                 });
+  const auto rekey = [](Worker& worker, Row author, RowWriter& out) {
+    const std::array key = {BigEndian(~Load<uint64_t>(author.value().data())), Load<uint64_t>(author.key().data())};
+    out.Add(worker, BytesOf(key), "");
+  };
+  return graph.Add<Transform>(graph.cluster(), rekey, ranked);
+}
+
+// Takes author rows. Keys are (cities, descending; tweets in cities, descending; author).
+RowSink& AddTravelledAuthors(Graph& graph, uint64_t top, Answers* answers) {
+  auto& ranked =
+      graph.Add<TopK>(graph.runtime(), TopK::Limit{.k = top}, [answers](Worker& worker, uint64_t place, Row row) {
+        std::vector<uint64_t> tweets(row.value().size() / kNumberBytes);
+        std::memcpy(tweets.data(), row.value().data(), row.value().size());
+        answers->AddTravelledAuthor(worker, place, KeyAt(row.key(), 16), tweets);
+      });
+  const auto rekey = [](Worker& worker, Row author, RowWriter& out) {
+    const std::string_view by_city = author.value().substr(kNumberBytes);
+    uint64_t cities = 0;
+    uint64_t tweets = 0;
+    for (size_t at = 0; at < by_city.size(); at += kNumberBytes) {
+      const auto count = Load<uint64_t>(by_city.data() + at);
+      cities += count > 0 ? 1 : 0;
+      tweets += count;
+    }
+    const std::array key = {BigEndian(~cities), BigEndian(~tweets), Load<uint64_t>(author.key().data())};
+    if (cities > 0) out.Add(worker, BytesOf(key), by_city);
+  };
+  return graph.Add<Transform>(graph.cluster(), rekey, ranked);
+}
+
+// Takes place rows. Keys are (tweets, descending; name).
+RowSink& AddPlaces(Graph& graph, PlaceMatcher& matcher, Answers* answers) {
+  auto& ranked =
+      graph.Add<TopK>(graph.runtime(), TopK::Limit{}, [&matcher, answers](Worker& worker, uint64_t, Row row) {
+        const std::string_view name = row.key().substr(kNumberBytes);
+        answers->AddPlace(worker, name, ~KeyAt(row.key(), 0), matcher.Match(worker, name).match);
+      });
+  const auto rekey = [](Worker& worker, Row place, RowWriter& out) {
+    Buffer key;
+    PutKey(key, ~Load<uint64_t>(place.value().data()));
+    key.Append(place.key());
+    out.Add(worker, key.view(), "");
+  };
+  return graph.Add<Transform>(graph.cluster(), rekey, ranked);
+}
+
+// Collective. Refuses an input that is not a dump of tweets, and returns how many tweets there are.
+uint64_t CheckCensus(Job& job, const std::vector<Input>& inputs, const TweetRows::Census& census) {
+  const std::vector<uint64_t> counts = AllSum(job.network(), job.main_worker(), {census.begin(), census.end()});
+  uint64_t tweets = 0;
+  uint64_t others = 0;
+  for (size_t input = 0; input < inputs.size(); ++input) {
+    tweets += counts[2 * input];
+    others += counts[2 * input + 1];
+  }
+  for (size_t input = 0; input < inputs.size(); ++input) {
+    if (counts[2 * input] > 0) continue;
+    const std::string complaint =
+        fmt::format("{}: no tweet in {}: looked for {} and doc.{}", DisplayName(inputs[input].path),
+                    FormatCountOf(counts[2 * input + 1], "record"), kAuthorPath, kAuthorPath);
+    // An empty piece among others is harmless.
+    if (counts[2 * input + 1] == 0 && tweets > 0) {
+      job.Warn(complaint);
+    } else {
+      throw Error(complaint + (counts[2 * input + 1] > 0 ? "; if they are inside a wrapper, give --records KEY" : ""));
+    }
+  }
+  if (others > 0) job.Note(FormatCountOf(others, "row") + " with no tweet");
+  return tweets;
+}
+
+}  // namespace
+
+void Analyse(Job& job, const Options& options) {
+  Cluster& cluster = job.cluster();
+  const std::vector<Input> inputs = job.ListInputs(options.inputs);
+  const Gazetteer gazetteer = LoadGazetteer(cluster, options.gazetteer);
+  const std::vector<std::string> city_codes = CityCodes(gazetteer);
+  const auto rule = options.rule == Rule::kState ? MakeStateRule(gazetteer) : MakeOriginalRule(gazetteer);
+  PlaceMatcher matcher(cluster, *rule, city_codes);
+  const auto answers = job.is_first_rank() ? std::make_unique<Answers>(job, options.folder, city_codes) : nullptr;
+
+  const SumCombiner author_sums(1 + city_codes.size());
+  const SumCombiner place_sums(1);
+  TweetRows::Census census(2 * inputs.size());
+  Graph graph(job.runtime());
+  auto& rankings = graph.Add<Tee>(std::vector{&AddBusiestAuthors(graph, options.top, answers.get()),
+                                              &AddTravelledAuthors(graph, options.top, answers.get())});
+  auto& by_author = graph.Add<Aggregate>(job.runtime(), author_sums, graph.NextResultRank(), rankings);
+  RowSink& places = AddPlaces(graph, matcher, answers.get());
+  auto& by_place = graph.Add<Aggregate>(job.runtime(), place_sums, graph.NextResultRank(), places);
+  auto& rows = graph.Add<TweetRows>(cluster, matcher, city_codes.size(), census, by_author, by_place);
+  graph.Add<Scan>(cluster, inputs, TweetFormat(job, options), job.options().split_bytes,
+                  std::vector<BatchSink*>{&rows});
+  graph.Run();
+
+  const uint64_t tweets = CheckCensus(job, inputs, census);
+  if (answers) answers->Finish(tweets);
+}
+
+}  // namespace muster::tweets

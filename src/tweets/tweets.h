@@ -1,0 +1,24 @@
+// Three questions about a dump of tweets: who tweets most, how much each capital city does, and who tweets from the
+// most capitals.
+#pragma once
+
+#include "formats/json_path.h"
+#include "job/job.h"
+
+namespace muster::tweets {
+
+enum class Rule : uint8_t { kState, kOriginal };
+
+struct Options {
+  std::vector<std::string> inputs;
+  std::string gazetteer;
+  std::string folder;  // For the CSV files; empty for none.
+  Rule rule = Rule::kState;
+  uint64_t top = 10;
+  std::optional<JsonPath> records;
+};
+
+// Collective.
+void Analyse(Job& job, const Options& options);
+
+}  // namespace muster::tweets
