@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <new>
 
@@ -15,14 +16,15 @@ constexpr size_t kMappedFrom = SIZE_MAX;  // The sanitizers cannot follow mremap
 constexpr size_t kMappedFrom = size_t{256} << 10;
 #endif
 
-// Below this, rounding up to a huge page would waste too large a part of the buffer.
-constexpr size_t kHugePagesFrom = size_t{4} << 20;
+constexpr size_t kHugePage = size_t{2} << 20;
+
+std::atomic<bool> huge_pages_allowed = false;
 
 char* Map(char* old_data, size_t old_bytes, size_t bytes) {
   void* data = old_data == nullptr ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                                    : mremap(old_data, old_bytes, bytes, MREMAP_MAYMOVE);
   if (data == MAP_FAILED) throw std::bad_alloc();
-  if (bytes >= kHugePagesFrom) madvise(data, bytes, MADV_HUGEPAGE);
+  if (bytes % kHugePage == 0) madvise(data, bytes, MADV_HUGEPAGE);
   return static_cast<char*>(data);
 }
 
@@ -36,8 +38,13 @@ Buffer::~Buffer() {
   }
 }
 
+void Buffer::AllowHugePages(bool allowed) { huge_pages_allowed = allowed; }
+
 void Buffer::Reserve(size_t capacity) {
   if (capacity <= capacity_) return;
+  if (capacity >= kHugePage / 2 && huge_pages_allowed) {
+    capacity = (capacity + kPadding + kHugePage - 1) / kHugePage * kHugePage - kPadding;
+  }
   if (capacity < kMappedFrom) {
     void* data = std::realloc(data_, capacity + kPadding);
     if (data == nullptr) throw std::bad_alloc();

@@ -16,6 +16,9 @@ class Buffer {
   // This many bytes past capacity() may be read and written, so that vector code needs no tail loop.
   static constexpr size_t kPadding = 128;
 
+  // Huge pages make large tables much faster, but round each up to 2 MiB. For the whole process; off at first.
+  static void AllowHugePages(bool allowed);
+
   Buffer() = default;
   explicit Buffer(std::string_view bytes) { Append(bytes); }
   Buffer(Buffer&& other) noexcept { Swap(other); }
@@ -32,7 +35,7 @@ class Buffer {
   bool empty() const { return size_ == 0; }
   std::string_view view() const { return {data_, size_}; }
 
-  // Makes room for exactly `capacity` bytes, if there is less.
+  // Makes room for `capacity` bytes, with none to spare for growth.
   void Reserve(size_t capacity);
   void Clear() { size_ = 0; }
 

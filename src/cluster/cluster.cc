@@ -13,6 +13,8 @@ namespace {
 // By default a thread is not started for less memory than this.
 constexpr uint64_t kMemoryWorthAThread = 4 * kMiB;
 
+constexpr uint64_t kMemoryWorthHugePages = 256 * kMiB;
+
 // Leaves room for the program itself in a 32-bit address space.
 constexpr uint64_t kLargestBudget = SIZE_MAX / 2;
 
@@ -73,6 +75,7 @@ Cluster::Cluster(Network& network, const ClusterOptions& options)
   for (int thread = 0; thread < plan_.share.threads; ++thread) {
     workers_.emplace_back(network, thread, FirstWorkerOf(rank()) + thread, origin_);
   }
+  Buffer::AllowHugePages(sizing().worker_bytes >= kMemoryWorthHugePages);
   workers_.front().recorder().Switch(Phase::kCompute);
 }
 

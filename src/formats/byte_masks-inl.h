@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include <hwy/highway.h>
 
@@ -21,16 +22,18 @@ using ByteTag = hn::CappedTag<uint8_t, kBlockBytes>;
 using Bytes = hn::Vec<ByteTag>;
 using ByteMask = hn::Mask<ByteTag>;
 
+HWY_INLINE Bytes LoadBytes(const char* from) { return hn::LoadU(ByteTag(), reinterpret_cast<const uint8_t*>(from)); }
+
 HWY_INLINE ByteMask Is(Bytes bytes, uint8_t c) { return hn::Eq(bytes, hn::Set(ByteTag(), c)); }
 
-// One table look-up. The characters must be ASCII, not NUL, and differ in their low four bits.
+// One table look-up. The characters must be ASCII, and differ in their low four bits.
 template <char... kChars>
 HWY_INLINE ByteMask IsOneOf(Bytes bytes) {
 #if HWY_TARGET == HWY_SCALAR
   return hn::MaskFromVec(hn::Set(ByteTag(), ((hn::GetLane(bytes) == kChars) || ...) ? 0xFF : 0));
 #else
   alignas(16) static constexpr std::array<uint8_t, 16> kTable = [] {
-    std::array<uint8_t, 16> table{1};  // Entry 0 must not equal NUL.
+    std::array<uint8_t, 16> table{1};  // An unused entry must not equal its own index.
     ((table[kChars & 15] = kChars), ...);
     return table;
   }();
@@ -50,6 +53,24 @@ HWY_INLINE uint64_t Bits(ByteMask mask) {
   return bits;
 }
 
+HWY_INLINE uint64_t Matches(const char* block, uint8_t c) {
+  uint64_t bits = 0;
+#pragma GCC unroll 4
+  for (size_t at = 0; at < kBlockBytes; at += hn::Lanes(ByteTag())) bits |= Bits(Is(LoadBytes(block + at), c)) << at;
+  return bits;
+}
+
+// The place of the lowest set bit; anything if there is none. std::countr_zero would test for that with a branch.
+HWY_INLINE uint32_t LowestBit(uint64_t bits) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+  uint64_t place = 0;
+  asm("tzcnt %1, %0" : "=r"(place) : "r"(bits) : "cc");  // The intrinsic comes with a second instruction.
+  return place;
+#else
+  return __builtin_ctzll(bits | uint64_t{1} << 63);
+#endif
+}
+
 // Bit i of the result is the parity of bits 0 to i.
 HWY_INLINE uint64_t PrefixXor(uint64_t bits) {
 #if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_SSE4
@@ -61,19 +82,24 @@ HWY_INLINE uint64_t PrefixXor(uint64_t bits) {
 #endif
 }
 
-// Appends `base` plus the place of each set bit, and returns the new end. It writes in fours, and so up to four
-// entries too many: a loop that stopped exactly would be mispredicted in most blocks.
-HWY_INLINE uint32_t* AppendPositions(uint64_t bits, uint32_t base, uint32_t* out) {
-  uint32_t* const end = out + hwy::PopCount(bits);
-  do {
+// Appends the place of each set bit, counting from `base`, and returns the new end. It writes up to four entries too
+// many: a loop that stopped exactly would be mispredicted in most blocks.
+HWY_INLINE uint32_t* AppendPositions(std::span<const uint64_t> masks, uint32_t base, uint32_t* out) {
+  for (uint64_t bits : masks) {
+    uint32_t* const end = out + hwy::PopCount(bits);
+    do {
 #pragma GCC unroll 4
-    for (int i = 0; i < 4; ++i) {
-      out[i] = base + (bits == 0 ? 64 : __builtin_ctzll(bits));
-      bits &= bits - 1;
-    }
-    out += 4;
-  } while (HWY_UNLIKELY(bits != 0));
-  return end;
+      for (int i = 0; i < 4; ++i) {
+        out[i] = base + LowestBit(bits);
+        asm("" ::: "memory");  // Or GCC gathers the four into a vector, which is slower.
+        bits &= bits - 1;
+      }
+      out += 4;
+    } while (HWY_UNLIKELY(bits != 0));
+    out = end;
+    base += kBlockBytes;
+  }
+  return out;
 }
 
 }  // namespace muster::HWY_NAMESPACE

@@ -2,58 +2,69 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 namespace muster {
 namespace {
 
-// No value ends at 0, so PassValue can use it to say that there was none.
-constexpr uint32_t kMalformed = 0;
+// While this is among an object's missing members, it is walked to its end.
+constexpr uint64_t kNeverFound = uint64_t{1} << 63;
 
-// Needs eight readable bytes.
-uint64_t HeadOf(std::string_view key) {
-  const auto head = Load<uint64_t>(key.data());
-  return key.size() >= 8 ? head : head & ((uint64_t{1} << (8 * key.size())) - 1);
-}
-
-uint32_t SkipSpace(const JsonIndex& index, uint32_t at) {
-  return static_cast<unsigned char>(index.text()[at]) > ' ' ? at : index.NextMark(at);
+// A line break and its indent, the usual white space, are passed in one step.
+[[gnu::always_inline]] inline const char* SkipSpace(const char* at) {
+  constexpr uint64_t kSpaces = 0x2020202020202020;
+  while (static_cast<unsigned char>(*at) <= ' ' && IsJsonSpace(*at)) {
+    at += 1 + static_cast<size_t>(__builtin_ctzll((Load<uint64_t>(at + 1) ^ kSpaces) | uint64_t{1} << 63)) / 8;
+  }
+  return at;
 }
 
 // `at` is inside a string.
-uint32_t ClosingQuote(const JsonIndex& index, uint32_t at) {
-  for (at = index.NextMark(at); index.text()[at] != '"';) at = index.NextMark(at + 1);
+[[gnu::always_inline]] inline const char* NextMark(const JsonIndex& index, const char* at) {
+  return index.text() + index.NextMark(at - index.text());
+}
+
+[[gnu::always_inline]] inline const char* ClosingQuote(const JsonIndex& index, const char* at) {
+  for (at = NextMark(index, at); *at != '"';) at = NextMark(index, at + 1);
   return at;
 }
 
 }  // namespace
 
 JsonFinder::JsonFinder(const std::vector<JsonField>& fields) : values_(fields.size()) {
+  // A record's own members are walked to the end: if it has lost a bracket, the next record shows up among them.
+  root_.member_bits = kNeverFound;
   for (size_t field = 0; field < fields.size(); ++field) {
     for (const JsonPath& path : fields[field].paths) {
+      if (path.size() >= JsonIndex::kDeepestPartner) {
+        throw UsageError(fmt::format("a JSON path may have at most {} steps", JsonIndex::kDeepestPartner - 1));
+      }
       Node* node = &root_;
-      for (const JsonStep& step : path) node = &Child(*node, step);
+      for (const JsonStep& step : path) {
+        const auto* key = std::get_if<std::string>(&step);
+        node = key != nullptr ? &Member(*node, *key) : &Item(*node, std::get<uint32_t>(step));
+      }
       node->fields.push_back(field);
     }
   }
 }
 
-JsonFinder::Node& JsonFinder::Child(Node& parent, const JsonStep& step) {
-  if (const auto* key = std::get_if<std::string>(&step)) {
-    for (Node& member : parent.members) {
-      if (member.key == *key) return member;
-    }
-    Node& member = parent.members.emplace_back(Node{.key = *key});
-    std::memcpy(&member.key_head, key->data(), std::min(key->size(), sizeof member.key_head));
-    return member;
+JsonFinder::Node& JsonFinder::Member(Node& object, const std::string& key) {
+  for (Node& member : object.members) {
+    if (member.key == key) return member;
   }
-  const uint32_t index = std::get<uint32_t>(step);
-  const auto place =
-      std::find_if(parent.items.begin(), parent.items.end(), [&](const Node& item) { return item.index >= index; });
-  return place != parent.items.end() && place->index == index ? *place : *parent.items.insert(place, {.index = index});
+  Node member{.bit = object.members.size() < 63 ? uint64_t{1} << object.members.size() : 0, .key = key};
+  object.member_bits |= member.bit != 0 ? member.bit : kNeverFound;
+  const std::string head = (key + '"').substr(0, sizeof member.key_head);
+  std::memcpy(member.key_head.data(), head.data(), head.size());
+  std::memset(member.key_mask.data(), 0xFF, head.size());
+  return object.members.emplace_back(std::move(member));
 }
 
-inline void JsonFinder::Begin() {
-  ++record_;
-  for (std::string_view& value : values_) value = {};
+JsonFinder::Node& JsonFinder::Item(Node& array, uint32_t index) {
+  const auto place =
+      std::find_if(array.items.begin(), array.items.end(), [&](const Node& item) { return item.index >= index; });
+  return place != array.items.end() && place->index == index ? *place : *array.items.insert(place, {.index = index});
 }
 
 inline void JsonFinder::Capture(const Node& node, std::string_view value) {
@@ -62,102 +73,95 @@ inline void JsonFinder::Capture(const Node& node, std::string_view value) {
   }
 }
 
-inline JsonFinder::Node* JsonFinder::MemberFor(Node& object, std::string_view key) {
-  const uint64_t head = HeadOf(key);
-  for (Node& member : object.members) {
-    if (member.key_head != head || member.key.size() != key.size()) continue;
-    const bool same =
-        key.size() <= 8 || (key.size() <= 16 ? Load<uint64_t>(&key.back() - 7) == Load<uint64_t>(&member.key.back() - 7)
-                                             : member.key == key);
-    if (same) return std::exchange(member.found_in, record_) == record_ ? nullptr : &member;
-  }
-  return nullptr;
-}
-
-JsonFinder::Node* JsonFinder::MemberForEscaped(Node& object, std::string_view raw_key) {
+const JsonFinder::Node* JsonFinder::MemberForEscaped(const Node& object, std::string_view raw_key) {
   decoded_key_.Clear();
-  return DecodeJsonString(raw_key, decoded_key_) ? MemberFor(object, decoded_key_.view()) : nullptr;
+  if (!DecodeJsonString(raw_key, decoded_key_)) return nullptr;
+  const auto member = std::find_if(object.members.begin(), object.members.end(),
+                                   [&](const Node& wanted) { return wanted.key == decoded_key_.view(); });
+  return member == object.members.end() ? nullptr : &*member;
 }
 
-// Returns where the value at `at` ends. `bracket` is the next bracket in the text, before and after.
-[[gnu::always_inline]] inline uint32_t JsonFinder::PassValue(Node* node, uint32_t at, uint32_t& bracket) {
+// Returns the place after a value. `node` is null if nothing is wanted from it.
+[[gnu::always_inline]] inline JsonFinder::Place JsonFinder::PassValue(const Node* node, Place value) {
   const JsonIndex& index = *index_;
-  const char* const text = index.text();
-  uint32_t end = at;
-  if (text[at] == '"') {
-    end = ClosingQuote(index, at + 1) + 1;
-  } else if (IsOpeningBracket(text[at])) {
-    if (node != nullptr) {
-      const bool well_formed = text[at] == '{' ? node->members.empty() || WalkObject(*node, at, bracket)
-                                               : node->items.empty() || WalkArray(*node, at, bracket);
-      if (!well_formed) return kMalformed;
-    }
-    const uint32_t closing = index.PartnerOf(bracket);
-    end = index.PositionOf(closing) + 1;
-    bracket = closing + 1;
+  Place end = value;
+  if (*value.at == '"') {
+    end.at = ClosingQuote(index, value.at + 1) + 1;
+  } else if (IsOpeningBracket(*value.at)) {
+    const uint32_t closing = index.PartnerOf(value.bracket);
+    end = {index.text() + index.PositionOf(closing) + 1, closing + 1};
+    if (node != nullptr && !Walk(*node, value)) return {};
   } else {
-    while (IsWordByte(static_cast<unsigned char>(text[end]))) ++end;
-    if (end == at) return kMalformed;
+    while (IsWordByte(static_cast<unsigned char>(*end.at))) ++end.at;
+    if (end.at == value.at) return {};
   }
-  if (node != nullptr) Capture(*node, {text + at, end - at});
+  if (node != nullptr) Capture(*node, {value.at, end.at});
   return end;
 }
 
-bool JsonFinder::WalkObject(Node& object, uint32_t at, uint32_t bracket) {
+bool JsonFinder::WalkObject(const Node& object, Place place) {
   const JsonIndex& index = *index_;
-  const char* const text = index.text();
-  // A record's own members are walked to the end: if it has lost a bracket, the next record shows up among them.
-  size_t wanted = &object == &root_ ? SIZE_MAX : object.members.size();
-  ++bracket;
-  at = SkipSpace(index, at + 1);
-  if (text[at] == '}') return true;
-  while (text[at] == '"') {
-    const uint32_t key = at + 1;
-    at = index.NextMark(key);
-    Node* member = nullptr;
-    if (text[at] == '"') [[likely]] {
-      member = MemberFor(object, {text + key, at - key});
+  uint64_t missing = object.member_bits;
+  place = {SkipSpace(place.at + 1), place.bracket + 1};
+  if (*place.at == '}' || missing == 0) return true;
+  while (*place.at == '"') {
+    const char* const key = place.at + 1;
+    const char* at = NextMark(index, key);
+    const Node* member = nullptr;
+    if (*at == '"') [[likely]] {
+      const auto head = Load<uint64_t>(key);
+      for (const Node& wanted : object.members) {
+        if ((head & wanted.key_mask[0]) != wanted.key_head[0] ||
+            (Load<uint64_t>(key + 8) & wanted.key_mask[1]) != wanted.key_head[1] ||
+            key + wanted.key.size() != at || (at - key > 16 && wanted.key != std::string_view(key, at))) {
+          continue;
+        }
+        member = &wanted;
+        break;
+      }
     } else {
       at = ClosingQuote(index, at);
-      member = MemberForEscaped(object, {text + key, at - key});
+      member = MemberForEscaped(object, {key, at});
     }
-    at = SkipSpace(index, at + 1);
-    if (text[at] != ':') return false;
-    at = PassValue(member, SkipSpace(index, at + (text[at + 1] == ' ' ? 2 : 1)), bracket);
-    if (at == kMalformed) return false;
-    at = SkipSpace(index, at);
-    if (text[at] != ',') return text[at] == '}';
-    if (member != nullptr && --wanted == 0) return true;
-    at = SkipSpace(index, at + 1);
+    if (member != nullptr) {
+      const uint64_t bit = member->bit;
+      if ((bit & ~missing) != 0) member = nullptr;  // The key has come before.
+      missing &= ~bit;
+    }
+
+    if (*++at != ':' && *(at = SkipSpace(at)) != ':') return false;
+    if (*++at == ' ') ++at;
+    place.at = SkipSpace(at);
+    if (missing == 0 && LeadsOn(*member, *place.at)) return Walk(*member, place);
+    place = PassValue(member, place);
+    if (place.at == nullptr) return false;
+    if (*place.at != ',' && *(place.at = SkipSpace(place.at)) != ',') return *place.at == '}';
+    if (missing == 0) return true;
+    place.at = SkipSpace(place.at + 1);
   }
   return false;
 }
 
-bool JsonFinder::WalkArray(Node& array, uint32_t at, uint32_t bracket) {
-  const JsonIndex& index = *index_;
-  ++bracket;
-  at = SkipSpace(index, at + 1);
-  if (index.text()[at] == ']') return true;
+bool JsonFinder::WalkArray(const Node& array, Place place) {
+  place = {SkipSpace(place.at + 1), place.bracket + 1};
+  if (*place.at == ']' || array.items.empty()) return true;
   auto wanted = array.items.begin();
   for (uint32_t item = 0;; ++item) {
-    at = PassValue(wanted->index == item ? &*wanted++ : nullptr, at, bracket);
-    if (at == kMalformed) return false;
-    at = SkipSpace(index, at);
-    if (index.text()[at] != ',') return index.text()[at] == ']';
+    if (wanted->index == item && wanted + 1 == array.items.end() && LeadsOn(*wanted, *place.at)) return Walk(*wanted, place);
+    place = PassValue(wanted->index == item ? &*wanted++ : nullptr, place);
+    if (place.at == nullptr) return false;
+    place.at = SkipSpace(place.at);
+    if (*place.at != ',') return *place.at == ']';
     if (wanted == array.items.end()) return true;
-    at = SkipSpace(index, at + 1);
+    place.at = SkipSpace(place.at + 1);
   }
 }
 
-bool JsonFinder::Find(const JsonIndex& index, uint32_t bracket) {
+bool JsonFinder::Find(std::string_view record, const JsonIndex& index, uint32_t bracket) {
   index_ = &index;
-  Begin();
-  return PassValue(&root_, index.PositionOf(bracket), bracket) != kMalformed;
-}
-
-void JsonFinder::FindInScalar(std::string_view record) {
-  Begin();
+  for (std::string_view& value : values_) value = {};
   Capture(root_, record);
+  return !IsOpeningBracket(record.front()) || Walk(root_, {record.data(), bracket});
 }
 
 }  // namespace muster

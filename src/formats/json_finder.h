@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "formats/json_index.h"
@@ -13,11 +14,9 @@ class JsonFinder {
  public:
   explicit JsonFinder(const std::vector<JsonField>& fields);
 
-  // Takes the record that opens with `bracket`, which JsonIndex::Pair has closed. False if it is not well formed.
-  [[nodiscard]] bool Find(const JsonIndex& index, uint32_t bracket);
-
-  // Takes a record that is a string or a bare word.
-  void FindInScalar(std::string_view record);
+  // Takes a record and, if it is an object or array, its first bracket, which JsonIndex::Pair has closed.
+  // False if it is not well formed.
+  [[nodiscard]] bool Find(std::string_view record, const JsonIndex& index, uint32_t bracket);
 
   // The text of each field in the last record; empty where it has none.
   std::span<const std::string_view> values() const { return values_; }
@@ -25,29 +24,39 @@ class JsonFinder {
  private:
   // The wanted paths, as a tree.
   struct Node {
+    std::array<uint64_t, 2> key_head{};  // The first sixteen bytes of the key and its closing quote.
+    std::array<uint64_t, 2> key_mask{};
+    uint64_t bit = 0;  // Among its parent's members; 0 if those have run out.
+    uint64_t member_bits = 0;
     std::string key;
-    uint64_t key_head = 0;  // Its first eight bytes.
     uint32_t index = 0;
     std::vector<Node> members;
     std::vector<Node> items;  // By index.
     std::vector<size_t> fields;
-    uint64_t found_in = 0;  // The last record that had it.
   };
 
-  static Node& Child(Node& parent, const JsonStep& step);
+  // A place in the text, and the first bracket at or after it. A null `at` means that the record is malformed.
+  struct Place {
+    const char* at;
+    uint32_t bracket;
+  };
 
-  void Begin();
+  static Node& Member(Node& object, const std::string& key);
+  static Node& Item(Node& array, uint32_t index);
+
   void Capture(const Node& node, std::string_view value);
-  Node* MemberFor(Node& object, std::string_view key);
-  Node* MemberForEscaped(Node& object, std::string_view raw_key);
-  uint32_t PassValue(Node* node, uint32_t at, uint32_t& bracket);
-  bool WalkObject(Node& object, uint32_t at, uint32_t bracket);
-  bool WalkArray(Node& array, uint32_t at, uint32_t bracket);
+  const Node* MemberForEscaped(const Node& object, std::string_view raw_key);
+  Place PassValue(const Node* node, Place value);
+  // Whether only what is inside a value is wanted. If nothing after it is either, its end need not be found.
+  static bool LeadsOn(const Node& node, char first) { return node.fields.empty() && IsOpeningBracket(first); }
+
+  bool Walk(const Node& node, Place place) { return *place.at == '{' ? WalkObject(node, place) : WalkArray(node, place); }
+  bool WalkObject(const Node& object, Place place);
+  bool WalkArray(const Node& array, Place place);
 
   Node root_;
   std::vector<std::string_view> values_;
   const JsonIndex* index_ = nullptr;
-  uint64_t record_ = 0;
   Buffer decoded_key_;
 };
 

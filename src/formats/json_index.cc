@@ -13,11 +13,12 @@
 #define MUSTER_JSON_INDEX_STATE
 namespace muster {
 
+inline constexpr uint32_t kJsonPieceBytes = 8192;
+
 // What one run of 64-byte blocks hands to the next.
 struct JsonScanState {
   uint64_t in_string = 0;        // All ones or all zeros.
   uint64_t escaped = 0;          // 1 if the last byte was a backslash that escapes the next.
-  uint64_t after_delimiter = 1;  // 1 if a string may open at the next byte.
   uint32_t position = 0;
   bool fault = false;  // At `position`.
 };
@@ -32,27 +33,36 @@ namespace {
 // A bit for each byte of a block.
 struct Classes {
   uint64_t quote = 0;
-  uint64_t backslash = 0;
   uint64_t bracket = 0;
-  uint64_t space = 0;
-  uint64_t control = 0;
-  uint64_t separator = 0;  // Comma or colon.
+  // Control characters, and quotes that a small letter follows. A lost quote turns strings inside out, and then a string
+  // soon seems to close with such a quote, or to hold a line break.
+  uint64_t suspect = 0;
+  uint64_t rare = 0;  // Not 0 if there is a backslash or a NUL anywhere.
 };
+
+// One comparison finds both kinds of suspect, once each range is moved to the bottom of the signed bytes. Only 31 values
+// lie between ']' and '}', so the last control character, 0x1F, is let through.
+HWY_INLINE ByteMask IsSuspect(Bytes bytes, Bytes following, ByteMask quote) {
+  const ByteTag d;
+  const hn::RebindToSigned<ByteTag> signed_d;
+  const Bytes moved = hn::IfThenElse(quote, hn::Add(following, hn::Set(d, 0x80 - '^')), hn::Xor(bytes, hn::Set(d, 0x80)));
+  return hn::RebindMask(d, hn::Lt(hn::BitCast(signed_d, moved), hn::Set(signed_d, -128 + ('}' - '^'))));
+}
 
 HWY_INLINE Classes Classify(const char* block) {
   const ByteTag d;
   Classes classes;
+  ByteMask rare = hn::FirstN(d, 0);
 #pragma GCC unroll 4
   for (size_t at = 0; at < kBlockBytes; at += hn::Lanes(d)) {
-    const auto bytes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(block) + at);
-    const auto folded = hn::Or(bytes, hn::Set(d, 0x20));  // Makes square brackets curly.
-    classes.quote |= Bits(Is(bytes, '"')) << at;
-    classes.backslash |= Bits(Is(bytes, '\\')) << at;
-    classes.bracket |= Bits(hn::Or(Is(folded, '{'), Is(folded, '}'))) << at;
-    classes.space |= Bits(IsOneOf<' ', '\t', '\n', '\r'>(bytes)) << at;
-    classes.control |= Bits(Is(hn::And(bytes, hn::Set(d, 0xE0)), 0)) << at;
-    classes.separator |= Bits(IsOneOf<',', ':'>(bytes)) << at;
+    const Bytes bytes = LoadBytes(block + at);
+    const ByteMask quote = Is(bytes, '"');
+    classes.quote |= Bits(quote) << at;
+    classes.bracket |= Bits(IsOneOf<'{', '}'>(hn::Or(bytes, hn::Set(d, 0x20)))) << at;  // Bit 5 makes [] curly.
+    classes.suspect |= Bits(IsSuspect(bytes, LoadBytes(block + at + 1), quote)) << at;
+    rare = hn::Or(rare, IsOneOf<'\\', '\0'>(bytes));
   }
+  classes.rare = Bits(rare);
   return classes;
 }
 
@@ -69,40 +79,64 @@ HWY_INLINE uint64_t Escaped(uint64_t backslash, uint64_t& carry) {
   return (((after_even_start & ~kEvenPlaces) | (after_odd_start & kEvenPlaces)) & ~backslash) | carried_in;
 }
 
-}  // namespace
-
-// Indexes whole blocks from state.position up to `end`, ignoring bytes from `size` on. Returns the new end of
-// `positions`, which needs room for a position for each byte, and kBlockBytes more.
-uint32_t* ScanJsonBlocks(const char* text, uint32_t end, uint32_t size, JsonScanState& state, uint64_t* marks,
-                         uint32_t* positions) {
+// Writes the marks and the brackets of each block from state.position up to `end`.
+HWY_INLINE void MaskBlocks(const char* text, size_t end, size_t size, JsonScanState& state, uint64_t* marks,
+                           uint64_t* brackets) {
+  const size_t begin = state.position;
+  const size_t blocks = (end - begin + kBlockBytes - 1) / kBlockBytes;
+  const char* block = text + begin;
+  marks += begin / kBlockBytes;
   uint64_t string_carry = state.in_string;
   uint64_t escape_carry = state.escaped;
-  uint64_t delimiter_carry = state.after_delimiter;
-  size_t at = state.position;
-  for (; at < end; at += kBlockBytes) {
-    const Classes is = Classify(text + at);
-    const uint64_t quote = is.quote & ~Escaped(is.backslash, escape_carry);
+  size_t i = 0;
+
+  // Returns the faults.
+  const auto finish_block = [&](uint64_t quote, uint64_t bracket, uint64_t suspect, uint64_t only_in_strings) HWY_ATTR {
+    marks[i] = quote | only_in_strings;
     // From an opening quote up to, but not including, the closing one.
     const uint64_t in_string = PrefixXor(quote) ^ string_carry;
     string_carry = static_cast<uint64_t>(static_cast<int64_t>(in_string) >> 63);
-    marks[at / kBlockBytes] = ~(in_string | is.space) | quote | is.backslash;
-    const uint64_t bracket = is.bracket & ~in_string;
-    positions = AppendPositions(bracket, at, positions);
+    brackets[i] = bracket & ~in_string;
+    return (suspect & (in_string ^ quote)) | (only_in_strings & ~in_string);
+  };
 
-    // A lost quote turns strings inside out. That shows within a few bytes, even in text with no line breaks.
-    const uint64_t delimiter = is.space | is.separator | is.bracket;
-    const uint64_t misplaced_quote = quote & ~((delimiter << 1) | delimiter_carry);
-    delimiter_carry = delimiter >> 63;
-    const uint64_t fault =
-        (in_string & (is.control | misplaced_quote)) | (~in_string & ((is.control & ~is.space) | is.backslash));
-    if (HWY_UNLIKELY(fault != 0) && at + std::countr_zero(fault) < size) {
-      state.position = at + std::countr_zero(fault);
-      state.fault = true;
-      return positions;
+  for (; i < blocks; ++i, block += kBlockBytes) {
+    const Classes is = Classify(block);
+    uint64_t fault = 0;
+    if (HWY_LIKELY((is.rare | escape_carry) == 0)) {
+      fault = finish_block(is.quote, is.bracket, is.suspect, 0);
+    } else {
+      const uint64_t backslash = Matches(block, '\\');
+      const uint64_t escaped_quote = is.quote & Escaped(backslash, escape_carry);
+      fault = finish_block(is.quote ^ escaped_quote, is.bracket, is.suspect & ~escaped_quote,
+                           backslash | Matches(block, '\0'));
+    }
+    if (HWY_UNLIKELY(fault != 0)) {
+      const size_t place = block - text + std::countr_zero(fault);
+      // A quote that is the last byte was judged by one that is not text.
+      if (place + 1 < size || (place + 1 == size && text[place] != '"')) {
+        state.position = place;
+        state.fault = true;
+        return;
+      }
     }
   }
-  state = {string_carry, escape_carry, delimiter_carry, end};
-  return positions;
+  state = {string_carry, escape_carry, static_cast<uint32_t>(end)};
+}
+
+}  // namespace
+
+// Indexes the next piece of a text. Returns the new end of `positions`, which needs room for a position for each byte
+// of a piece, and kBlockBytes more.
+//
+// Masks first and positions after: where a position is stored depends on all the work before it, and a processor that
+// does not speculate past such stores (most virtual machines) would finish each block before loading the next.
+uint32_t* ScanJsonPiece(const char* text, uint32_t size, JsonScanState& state, uint64_t* marks, uint32_t* positions) {
+  std::array<uint64_t, kJsonPieceBytes / kBlockBytes> brackets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const uint32_t begin = state.position;
+  MaskBlocks(text, std::min(size, begin + kJsonPieceBytes), size, state, marks, brackets.data());
+  const size_t blocks = (state.position - begin + kBlockBytes - 1) / kBlockBytes;
+  return AppendPositions({brackets.data(), blocks}, begin, positions);
 }
 
 }  // namespace muster::HWY_NAMESPACE
@@ -111,53 +145,77 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace muster {
 
-HWY_EXPORT(ScanJsonBlocks);
+HWY_EXPORT(ScanJsonPiece);
 
 void JsonIndex::Build(std::string_view text, bool starts_in_string, size_t most_brackets) {
-  // Working in pieces bounds the room that must be set aside for brackets.
-  constexpr uint32_t kPieceBytes = 16384;
   const auto size = static_cast<uint32_t>(text.size());
   marks_.Resize(size / 64 + 1);
   positions_.Clear();
   JsonScanState state{.in_string = starts_in_string ? ~uint64_t{0} : 0};
   while (state.position < size && !state.fault && positions_.size() <= most_brackets) {
     const size_t before = positions_.size();
-    positions_.Resize(before + kPieceBytes + 64);
-    const uint32_t* const end = HWY_DYNAMIC_DISPATCH(ScanJsonBlocks)(
-        text.data(), std::min(size, state.position + kPieceBytes), size, state, marks_.data(), &positions_[before]);
+    positions_.Resize(before + kJsonPieceBytes + 64);
+    const uint32_t* const end = HWY_DYNAMIC_DISPATCH(ScanJsonPiece)(text.data(), size, state, marks_.data(), &positions_[before]);
     positions_.Resize(end - positions_.data());
   }
   // The last block reaches past the end, or past a fault.
   positions_.Resize(std::lower_bound(positions_.begin(), positions_.end(), state.position) - positions_.begin());
-  partners_.Resize(positions_.size());
+  depths_.Resize(positions_.size());
   text_ = text.data();
   size_ = state.position;
   stopped_at_fault_ = state.fault;
 }
 
+// Openers and closers alternate unpredictably, so both take one path with no branch, and the stack is a register: a
+// 1, then a bit for each open bracket that says whether it is curly. A closer rotates its opener's bit to the top and
+// cancels it. So the top bit is set only by a mismatch, or by nesting too deep for the register.
 uint32_t JsonIndex::Pair(uint32_t opening, bool& fault) {
-  // Openers and closers alternate unpredictably, so both take the same path, with no branch. Each bracket is written
-  // down as the partner of the innermost open one; the closer comes last, and so is the one that stays.
-  std::array<uint64_t, kMaxJsonDepth + 2> open;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  const char* const text = text_;
+  struct Moves {
+    std::array<uint64_t, 128> flip{};
+    std::array<int8_t, 128> turn{};
+  };
+  static constexpr Moves kMoves = [] {
+    Moves moves;
+    moves.turn['['] = moves.turn['{'] = 1;
+    moves.turn[']'] = moves.turn['}'] = -1;
+    moves.flip['{'] = 1;
+    moves.flip['}'] = uint64_t{1} << 63;
+    return moves;
+  }();
+
+  const auto* const text = reinterpret_cast<const uint8_t*>(text_);
   const uint32_t* const positions = positions_.data();
-  uint32_t* const partners = partners_.data();
+  uint8_t* const depths = depths_.data();
   const size_t count = brackets();
-  open[0] = uint64_t{opening} << 8 | static_cast<uint8_t>(text[positions[opening]]);
-  size_t innermost = 0;
-  uint64_t mismatches = 0;
-  size_t at = opening + 1;
-  for (; at < count && innermost < kMaxJsonDepth; ++at) {
-    const uint64_t c = static_cast<uint8_t>(text[positions[at]]);
-    const uint64_t enclosing = open[innermost];
-    partners[enclosing >> 8] = at;
-    open[innermost + 1] = uint64_t{at} << 8 | c;
-    // In ASCII, bit 1 is set in the openers, bit 2 in the closers, and bit 5 in the curly pair.
-    mismatches |= (c ^ enclosing) & (c << 3);
-    innermost += static_cast<size_t>(c & 2) - 1;
+  uint64_t stack = 1;
+  uint8_t depth = 0;
+  size_t at = opening;
+  do {
+    const size_t c = text[positions[at]];
+    const auto turn = static_cast<uint8_t>(kMoves.turn[c]);
+    stack = (stack << (turn & 63) | stack >> (-turn & 63)) ^ kMoves.flip[c];
+    depths[at++] = depth += turn;
+  } while (static_cast<int64_t>(stack) > 1 && at < count);
+  if (static_cast<int64_t>(stack) < 0) return PairPlainly(opening, fault);
+  return stack == 1 ? at - 1 : kUnpaired;
+}
+
+uint32_t JsonIndex::PairPlainly(uint32_t opening, bool& fault) {
+  std::string expected;
+  for (uint32_t at = opening; at < brackets(); ++at) {
+    const char c = text_[positions_[at]];
+    if (IsOpeningBracket(c)) {
+      expected.push_back(static_cast<char>(ClosingBracketOf(c)));
+      fault = expected.size() > kMaxJsonDepth;
+    } else {
+      fault = c != expected.back();
+      expected.pop_back();
+    }
+    if (fault) break;
+    depths_[at] = std::min(expected.size(), kDeepestPartner + 1);
+    if (expected.empty()) return at;
   }
-  fault = (mismatches & 0x20) != 0 || innermost == kMaxJsonDepth;
-  return !fault && innermost == SIZE_MAX ? at - 1 : kUnpaired;
+  return kUnpaired;
 }
 
 }  // namespace muster

@@ -2,7 +2,6 @@
 // the brackets that do not. Pairing those brackets then lets a reader jump over any value that it does not want.
 #pragma once
 
-#include <array>
 #include <bit>
 #include <string_view>
 
@@ -14,10 +13,12 @@ namespace muster {
 class JsonIndex {
  public:
   static constexpr uint32_t kUnpaired = UINT32_MAX;
-  static constexpr size_t kBytesPerBracket = 2 * sizeof(uint32_t);
+  static constexpr size_t kBytesPerBracket = 8;  // With room to grow.
+  static constexpr size_t kDeepestPartner = 254;
 
   // Indexes `text`, which must be followed by Buffer::kPadding readable bytes and outlive the index's use. It stops
-  // at the first byte that no JSON text could have there, or soon after `most_brackets`.
+  // soon after `most_brackets`, or at a fault: a line break in a string, a small letter straight after one, a
+  // backslash outside one, or a NUL.
   void Build(std::string_view text, bool starts_in_string, size_t most_brackets);
 
   const char* text() const { return text_; }
@@ -30,27 +31,31 @@ class JsonIndex {
   // The bracket that closes `opening`, or kUnpaired: then, if `fault` is left false, more text may close it.
   uint32_t Pair(uint32_t opening, bool& fault);
 
-  // For the opening brackets from one that Pair has closed up to its partner.
-  uint32_t PartnerOf(uint32_t opening) const { return partners_[opening]; }
+  // For an opening bracket in a record that Pair has closed, at most kDeepestPartner levels in.
+  uint32_t PartnerOf(uint32_t opening) const {
+    const uint8_t* const from = &depths_[opening];
+    return opening + (static_cast<const uint8_t*>(std::memchr(from, *from - 1, depths_.end() - from)) - from);
+  }
 
-  // The first mark at or after `position`; there must be one. Outside strings every byte but white space is a mark.
-  // Inside, backslashes and the closing quote are.
+  // From inside a string: the next backslash or the closing quote, whichever comes first.
   uint32_t NextMark(uint32_t position) const {
     const char* const marks = marks_.bytes().data();
     for (;; position = (position & ~7U) + 64) {
       const uint64_t ahead = Load<uint64_t>(marks + position / 8) >> (position % 8);
       if (ahead != 0) [[likely]]
-        return position + std::countr_zero(ahead);
+        return position + __builtin_ctzll(ahead);
     }
   }
 
  private:
+  uint32_t PairPlainly(uint32_t opening, bool& fault);
+
   const char* text_ = nullptr;
   uint32_t size_ = 0;
   bool stopped_at_fault_ = false;
   Array<uint64_t> marks_;  // A bit for each byte.
   Array<uint32_t> positions_;
-  Array<uint32_t> partners_;
+  Array<uint8_t> depths_;  // After each bracket.
 };
 
 }  // namespace muster

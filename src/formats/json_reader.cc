@@ -61,11 +61,7 @@ class JsonReader final : public RecordReader {
     for (; records.start() < end; records.Advance()) {
       const std::string_view record = records.Load();
       longest_record_ = std::max(longest_record_, record.size());
-      if (!IsOpeningBracket(record.front())) {
-        finder_.FindInScalar(record);
-      } else if (!finder_.Find(index_, records.bracket())) {
-        records.Diagnose();
-      }
+      if (!finder_.Find(record, index_, records.bracket())) records.Diagnose();
       AddRow(window, records.start());
       if (batch_.full()) {
         emit(batch_);

@@ -115,7 +115,7 @@ uint64_t GuessJsonRecordStart(Window& window, JsonIndex& index, const JsonFramin
   const std::string_view text = window.From(begin).substr(0, lookahead);
   const size_t most_brackets = window.limit() / JsonIndex::kBytesPerBracket;
 
-  // Read inside out, JSON soon has a quote in a place where none can be.
+  // Read inside out, JSON soon shows a fault.
   index.Build(text, false, most_brackets);
   if (index.stopped_at_fault()) {
     const uint32_t reach_from_outside = index.size();

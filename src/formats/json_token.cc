@@ -21,15 +21,17 @@ bool TakeDigits(std::string_view& rest) {
   return count > 0;
 }
 
-// How many bytes at the front are ASCII other than a backslash.
+// How many bytes at the front are printable ASCII other than a backslash.
 size_t PlainPrefix(std::string_view text) {
   constexpr uint64_t kEachByte = 0x0101010101010101;
-  size_t at = 0;
-  for (; at + 8 <= text.size(); at += 8) {
+  const auto plain = [&](size_t at) {
     const auto word = Load<uint64_t>(text.data() + at);
-    if (((word | ((word ^ (kEachByte * '\\')) - kEachByte)) & (kEachByte * 0x80)) != 0) break;
-  }
-  while (at < text.size() && text[at] != '\\' && static_cast<unsigned char>(text[at]) < 0x80) ++at;
+    return ((word | (word - kEachByte * ' ') | ((word ^ (kEachByte * '\\')) - kEachByte)) & (kEachByte * 0x80)) == 0;
+  };
+  size_t at = 0;
+  while (at + 8 <= text.size() && plain(at)) at += 8;
+  if (at > 0 && at + 8 > text.size() && plain(text.size() - 8)) return text.size();
+  while (at < text.size() && text[at] != '\\' && static_cast<signed char>(text[at]) >= ' ') ++at;
   return at;
 }
 
@@ -61,7 +63,7 @@ std::optional<int32_t> TakeEscape(std::string_view& rest) {
 std::optional<int32_t> TakeUtf8(std::string_view& rest) {
   int32_t code_point = 0;
   const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(rest.data()), std::ssize(rest), &code_point);
-  if (length <= 0) return std::nullopt;
+  if (length <= 0 || code_point < ' ') return std::nullopt;
   rest.remove_prefix(length);
   return code_point;
 }

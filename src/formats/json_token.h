@@ -26,7 +26,7 @@ bool IsJsonNumber(std::string_view word);
 bool IsJsonWord(std::string_view word);
 
 // Appends the text that the bytes between a string's quotes stand for. False if they hold a bad escape, half a
-// surrogate pair or broken UTF-8; `out` may then have grown.
+// surrogate pair, a control character or broken UTF-8; `out` may then have grown.
 bool DecodeJsonString(std::string_view raw, Buffer& out);
 
 }  // namespace muster

@@ -1,5 +1,6 @@
 #include "formats/json_value.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include <fmt/core.h>
@@ -29,9 +30,34 @@ bool ParseWhole(std::string_view text, Number& number) {
          (std::is_integral_v<Number> || IsJsonNumber(text));
 }
 
+// Up to 19 digits, which cannot overflow, eight at a time. Ids are most of what is read from many files.
+bool ParseShortDigits(std::string_view text, uint64_t& number) {
+  constexpr uint64_t kEachByte = 0x0101010101010101;
+  if (text.size() < 8 || text.size() > 19) return false;
+  uint64_t not_digits = 0;
+  const auto eight = [&](uint64_t digits) {
+    not_digits |= digits | (digits + kEachByte * 0x76);
+    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+    return (digits * 10000 + (digits >> 32)) & 0xFFFFFFFF;
+  };
+  // The eight digits that end `back` bytes before the text does, with zeros for those before its start.
+  const auto group = [&](size_t back) {
+    const size_t end = text.size() - std::min(back, text.size());
+    const size_t count = std::min<size_t>(end, 8);
+    const uint64_t digits = Load<uint64_t>(text.data() + end - count) ^ (kEachByte * '0');
+    return eight(digits << (32 - 4 * count) << (32 - 4 * count));
+  };
+  number = group(16) * 10'000'000'000'000'000 + group(8) * 100'000'000 + group(0);
+  return (not_digits & (kEachByte * 0x80)) == 0;
+}
+
 template <class Number>
 void AddNumber(std::string_view value, std::string_view complaint, Column& column) {
   Number number{};
+  if constexpr (std::is_same_v<Number, uint64_t>) {
+    if (value.front() != '0' && ParseShortDigits(Unquoted(value), number)) return column.Add(number);
+  }
   if (!IsString(value)) {
     if (!IsJsonNumber(value) || !ParseWhole(value, number)) Reject(value, complaint);
   } else if (!ParseWhole(Unquoted(value), number)) {

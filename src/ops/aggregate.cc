@@ -5,7 +5,7 @@
 namespace muster {
 namespace {
 
-constexpr size_t kLargestPartialTable = 4 * kMiB;
+constexpr size_t kLargestPartialTable = 8 * kMiB;
 
 }  // namespace
 

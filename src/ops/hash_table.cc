@@ -39,8 +39,11 @@ std::string_view HashTable::Add(std::string_view block) {
       bytes += row.bytes().size();
     }
     if (!MakeRoom(rows, bytes)) break;
-    for (size_t i = 0; i < rows; ++i)
-      __builtin_prefetch(arena_.data() + slots_[chunk[i].hash & (slots_.size() - 1)].place);
+    for (const Pending& pending : std::span(chunk.data(), rows)) {
+      const char* const likely_row = arena_.data() + slots_[pending.hash & (slots_.size() - 1)].place;
+      __builtin_prefetch(likely_row);
+      __builtin_prefetch(likely_row + std::min<size_t>(pending.row.bytes().size(), 64));
+    }
 
     if (combiner_.fixed_width()) {
       FoldInPlace({chunk.data(), rows});
