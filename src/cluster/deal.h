@@ -45,6 +45,7 @@ struct Deal {
   uint64_t end = 0;
   uint64_t start = kUnknownOffset;
   uint64_t next = kUnknownOffset;
+  uint64_t undealt = 0;  // With kSplit: about how many bytes of all inputs are still to be dealt.
 };
 
 }  // namespace muster

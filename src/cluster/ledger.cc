@@ -15,6 +15,7 @@ Ledger::Ledger(std::vector<Input> inputs, uint64_t split_bytes, Progress& progre
       progress.total_known = false;
     } else {
       progress.total += input.size;
+      undealt_ += input.size;
     }
     unopened_.insert(accounts_.size());
     accounts_.push_back({.input = std::move(input)});
@@ -79,6 +80,7 @@ bool Ledger::TryDealSplit(const Asker& asker) {
   split.deal.begin = std::max(account.dealt_to, account.frontier);
   split.deal.end = split.deal.begin + std::min(split_bytes_, account.input.size - split.deal.begin);
   if (split.exact) split.deal.start = account.frontier;
+  split.deal.undealt = undealt_ -= split.deal.end - account.dealt_to;
   account.dealt_to = split.deal.end;
   account.unsettled.push_back(split);
   if (account.dealt_to == account.input.size) dealable_.erase(found);

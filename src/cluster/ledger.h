@@ -61,6 +61,7 @@ class Ledger {
   std::set<size_t> unopened_;
   std::set<size_t> dealable_;  // Opened, with bytes that are not dealt yet.
   std::vector<size_t> streams_;
+  uint64_t undealt_ = 0;
   size_t referrals_ = 0;
   size_t unfinished_;
   std::vector<Asker> waiting_;

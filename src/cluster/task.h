@@ -18,7 +18,7 @@ namespace muster {
 // An exception leaves through Step; a task that awaits the thrower cannot catch it.
 class [[nodiscard]] Task {
  public:
-  struct promise_type {  // NOLINT(readability-identifier-naming)
+  struct promise_type {
     Task get_return_object() { return Task(Handle::from_promise(*this)); }
     std::suspend_always initial_suspend() noexcept { return {}; }
     std::suspend_always final_suspend() noexcept { return {}; }

@@ -70,7 +70,7 @@ class PerWorker {
   }
 
   T& operator[](const Worker& worker) { return at(worker.thread()); }
-  T& at(int thread) { return *slots_[thread].value; }  // NOLINT(bugprone-unchecked-optional-access)
+  T& at(int thread) { return *slots_[thread].value; }
   int size() const { return static_cast<int>(slots_.size()); }
 
  private:

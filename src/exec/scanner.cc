@@ -31,7 +31,7 @@ Scanner::Scanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker)
       held_bytes_(plan.cluster.budget()) {}
 
 bool Scanner::HoldsTooMuch() const {
-  return held_.size() >= kMostHeldSplits || held_bytes_.bytes() > most_held_bytes_ / 2;
+  return held_.size() >= most_held_splits_ || held_bytes_.bytes() > most_held_bytes_ / 2;
 }
 
 void Scanner::AskIfIdle() {
@@ -65,6 +65,9 @@ void Scanner::Step() {
     AskAhead(1);
     return ReadBlock(std::move(message));
   }
+  // Held splits are work that nobody else can take over, so they stay below half a fair share of what is left.
+  const uint64_t fair_share = message.deal.undealt / plan_.split_bytes / plan_.cluster.workers();
+  most_held_splits_ = std::clamp<uint64_t>(fair_share / 2, 2, kMostHeldSplits);
   if (plan_.cluster.rank() != 0) AskAhead(kSplitsAhead);
   if (message.deal.start == kUnknownOffset) return ReadGuessedSplit(message.deal, message.payload.view());
   ReadExactSplit(message.deal, message.payload.view());

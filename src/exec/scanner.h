@@ -55,6 +55,7 @@ class Scanner {
 
   std::deque<Message> work_;
   size_t unanswered_ = 0;
+  size_t most_held_splits_ = 1;
   std::map<std::pair<uint64_t, uint64_t>, Held> held_;  // By input and the split's begin.
   Reservation held_bytes_;
   bool finished_ = false;

@@ -112,8 +112,8 @@ bool JsonFinder::WalkObject(const Node& object, Place place) {
       const auto head = Load<uint64_t>(key);
       for (const Node& wanted : object.members) {
         if ((head & wanted.key_mask[0]) != wanted.key_head[0] ||
-            (Load<uint64_t>(key + 8) & wanted.key_mask[1]) != wanted.key_head[1] ||
-            key + wanted.key.size() != at || (at - key > 16 && wanted.key != std::string_view(key, at))) {
+            (Load<uint64_t>(key + 8) & wanted.key_mask[1]) != wanted.key_head[1] || key + wanted.key.size() != at ||
+            (at - key > 16 && wanted.key != std::string_view(key, at))) {
           continue;
         }
         member = &wanted;
@@ -147,7 +147,8 @@ bool JsonFinder::WalkArray(const Node& array, Place place) {
   if (*place.at == ']' || array.items.empty()) return true;
   auto wanted = array.items.begin();
   for (uint32_t item = 0;; ++item) {
-    if (wanted->index == item && wanted + 1 == array.items.end() && LeadsOn(*wanted, *place.at)) return Walk(*wanted, place);
+    if (wanted->index == item && wanted + 1 == array.items.end() && LeadsOn(*wanted, *place.at))
+      return Walk(*wanted, place);
     place = PassValue(wanted->index == item ? &*wanted++ : nullptr, place);
     if (place.at == nullptr) return false;
     place.at = SkipSpace(place.at);

@@ -50,7 +50,9 @@ class JsonFinder {
   // Whether only what is inside a value is wanted. If nothing after it is either, its end need not be found.
   static bool LeadsOn(const Node& node, char first) { return node.fields.empty() && IsOpeningBracket(first); }
 
-  bool Walk(const Node& node, Place place) { return *place.at == '{' ? WalkObject(node, place) : WalkArray(node, place); }
+  bool Walk(const Node& node, Place place) {
+    return *place.at == '{' ? WalkObject(node, place) : WalkArray(node, place);
+  }
   bool WalkObject(const Node& object, Place place);
   bool WalkArray(const Node& array, Place place);
 

@@ -9,23 +9,6 @@
 
 #include "formats/byte_masks-inl.h"
 
-#ifndef MUSTER_JSON_INDEX_STATE
-#define MUSTER_JSON_INDEX_STATE
-namespace muster {
-
-inline constexpr uint32_t kJsonPieceBytes = 8192;
-
-// What one run of 64-byte blocks hands to the next.
-struct JsonScanState {
-  uint64_t in_string = 0;        // All ones or all zeros.
-  uint64_t escaped = 0;          // 1 if the last byte was a backslash that escapes the next.
-  uint32_t position = 0;
-  bool fault = false;  // At `position`.
-};
-
-}  // namespace muster
-#endif
-
 HWY_BEFORE_NAMESPACE();
 namespace muster::HWY_NAMESPACE {
 namespace {
@@ -34,18 +17,19 @@ namespace {
 struct Classes {
   uint64_t quote = 0;
   uint64_t bracket = 0;
-  // Control characters, and quotes that a small letter follows. A lost quote turns strings inside out, and then a string
-  // soon seems to close with such a quote, or to hold a line break.
+  // Control characters, and quotes that a small letter follows. A lost quote turns strings inside out, and then a
+  // string soon seems to close with such a quote, or to hold a line break.
   uint64_t suspect = 0;
   uint64_t rare = 0;  // Not 0 if there is a backslash or a NUL anywhere.
 };
 
-// One comparison finds both kinds of suspect, once each range is moved to the bottom of the signed bytes. Only 31 values
-// lie between ']' and '}', so the last control character, 0x1F, is let through.
+// One comparison finds both kinds of suspect, once each range is moved to the bottom of the signed bytes. Only 31
+// values lie between ']' and '}', so the last control character, 0x1F, is let through.
 HWY_INLINE ByteMask IsSuspect(Bytes bytes, Bytes following, ByteMask quote) {
   const ByteTag d;
   const hn::RebindToSigned<ByteTag> signed_d;
-  const Bytes moved = hn::IfThenElse(quote, hn::Add(following, hn::Set(d, 0x80 - '^')), hn::Xor(bytes, hn::Set(d, 0x80)));
+  const Bytes moved =
+      hn::IfThenElse(quote, hn::Add(following, hn::Set(d, 0x80 - '^')), hn::Xor(bytes, hn::Set(d, 0x80)));
   return hn::RebindMask(d, hn::Lt(hn::BitCast(signed_d, moved), hn::Set(signed_d, -128 + ('}' - '^'))));
 }
 
@@ -80,7 +64,7 @@ HWY_INLINE uint64_t Escaped(uint64_t backslash, uint64_t& carry) {
 }
 
 // Writes the marks and the brackets of each block from state.position up to `end`.
-HWY_INLINE void MaskBlocks(const char* text, size_t end, size_t size, JsonScanState& state, uint64_t* marks,
+HWY_INLINE void MaskBlocks(const char* text, size_t end, size_t size, JsonIndex::State& state, uint64_t* marks,
                            uint64_t* brackets) {
   const size_t begin = state.position;
   const size_t blocks = (end - begin + kBlockBytes - 1) / kBlockBytes;
@@ -131,10 +115,12 @@ HWY_INLINE void MaskBlocks(const char* text, size_t end, size_t size, JsonScanSt
 //
 // Masks first and positions after: where a position is stored depends on all the work before it, and a processor that
 // does not speculate past such stores (most virtual machines) would finish each block before loading the next.
-uint32_t* ScanJsonPiece(const char* text, uint32_t size, JsonScanState& state, uint64_t* marks, uint32_t* positions) {
-  std::array<uint64_t, kJsonPieceBytes / kBlockBytes> brackets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+uint32_t* ScanJsonPiece(const char* text, uint32_t size, JsonIndex::State& state, uint64_t* marks,
+                        uint32_t* positions) {
+  std::array<uint64_t, JsonIndex::kPieceBytes / kBlockBytes>
+      brackets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const uint32_t begin = state.position;
-  MaskBlocks(text, std::min(size, begin + kJsonPieceBytes), size, state, marks, brackets.data());
+  MaskBlocks(text, std::min(size, begin + JsonIndex::kPieceBytes), size, state, marks, brackets.data());
   const size_t blocks = (state.position - begin + kBlockBytes - 1) / kBlockBytes;
   return AppendPositions({brackets.data(), blocks}, begin, positions);
 }
@@ -147,23 +133,28 @@ namespace muster {
 
 HWY_EXPORT(ScanJsonPiece);
 
-void JsonIndex::Build(std::string_view text, bool starts_in_string, size_t most_brackets) {
-  const auto size = static_cast<uint32_t>(text.size());
-  marks_.Resize(size / 64 + 1);
+void JsonIndex::Start(std::string_view text, bool starts_in_string, size_t most_brackets) {
+  text_ = text.data();
+  text_size_ = static_cast<uint32_t>(text.size());
+  most_brackets_ = most_brackets;
+  state_ = {.in_string = starts_in_string ? ~uint64_t{0} : 0};
+  marks_.Resize(text.size() / 64 + 1);
   positions_.Clear();
-  JsonScanState state{.in_string = starts_in_string ? ~uint64_t{0} : 0};
-  while (state.position < size && !state.fault && positions_.size() <= most_brackets) {
+}
+
+bool JsonIndex::Extend(size_t bytes) {
+  const uint32_t from = size();
+  while (size() - from < bytes && size() < text_size_ && !state_.fault && brackets() <= most_brackets_) {
     const size_t before = positions_.size();
-    positions_.Resize(before + kJsonPieceBytes + 64);
-    const uint32_t* const end = HWY_DYNAMIC_DISPATCH(ScanJsonPiece)(text.data(), size, state, marks_.data(), &positions_[before]);
+    positions_.Resize(before + kPieceBytes + 64);
+    const uint32_t* end =
+        HWY_DYNAMIC_DISPATCH(ScanJsonPiece)(text_, text_size_, state_, marks_.data(), &positions_[before]);
+    while (end != &positions_[before] && end[-1] >= size())
+      --end;  // The last block may reach past the text or a fault.
     positions_.Resize(end - positions_.data());
   }
-  // The last block reaches past the end, or past a fault.
-  positions_.Resize(std::lower_bound(positions_.begin(), positions_.end(), state.position) - positions_.begin());
   depths_.Resize(positions_.size());
-  text_ = text.data();
-  size_ = state.position;
-  stopped_at_fault_ = state.fault;
+  return size() > from;
 }
 
 // Openers and closers alternate unpredictably, so both take one path with no branch, and the stack is a register: a

@@ -36,16 +36,28 @@ bool JsonRecords::TryPair() {
 }
 
 void JsonRecords::LoadBeyondIndex() {
-  for (bool slide = indexed_ && index_begin_ + index_.size() == window_.end();; slide = true) {
-    if (slide && window_.Slide(start_) != Window::Slid::kMore) Diagnose();
-    index_.Build(window_.From(start_), false, window_.limit() / JsonIndex::kBytesPerBracket);
-    index_begin_ = start_;
-    indexed_ = true;
-    bracket_ = 0;
-    if (TryPair()) return;
-    if (start_ + index_.size() < window_.end()) Diagnose();
-    CheckStartOfLongRecord(index_.size());
-  }
+  if (!indexed_) StartIndex();
+  do {
+    // Doubling what is known of the record keeps the pairing of a long one linear.
+    const uint64_t indexed_end = index_begin_ + index_.size();
+    const uint64_t known_length = indexed_end - std::min(start_, indexed_end);
+    CheckStartOfLongRecord(known_length);
+    if (index_.Extend(std::max<uint64_t>(known_length, 1))) continue;
+    if (indexed_end == window_.end()) {
+      if (window_.Slide(start_) != Window::Slid::kMore) Diagnose();
+    } else if (index_begin_ == start_) {
+      Diagnose();
+    }
+    StartIndex();
+    index_.Extend(known_length + 1);
+  } while (!TryPair());
+}
+
+void JsonRecords::StartIndex() {
+  index_.Start(window_.From(start_), false, window_.limit() / JsonIndex::kBytesPerBracket);
+  index_begin_ = start_;
+  indexed_ = true;
+  bracket_ = 0;
 }
 
 void JsonRecords::LoadScalar() {
@@ -94,6 +106,7 @@ void JsonRecords::Advance() {
   start_ = framing_.NextRecord(cursor);
   indexed_ = indexed_ && window_.begin() == window_begin && window_.end() == window_end;
   // A wrapper's brackets may have been passed.
+  indexed_ = indexed_ && start_ < index_begin_ + index_.size();
   while (indexed_ && bracket_ < index_.brackets() && index_begin_ + index_.PositionOf(bracket_) < start_) ++bracket_;
 }
 
@@ -113,15 +126,15 @@ uint64_t GuessJsonRecordStart(Window& window, JsonIndex& index, const JsonFramin
   while (window.end() - begin < lookahead && window.Slide(begin) == Window::Slid::kMore) {
   }
   const std::string_view text = window.From(begin).substr(0, lookahead);
-  const size_t most_brackets = window.limit() / JsonIndex::kBytesPerBracket;
+  const auto reach = [&](bool in_string) {
+    index.Start(text, in_string, window.limit() / JsonIndex::kBytesPerBracket);
+    index.Extend(text.size());
+    return index.size();
+  };
 
   // Read inside out, JSON soon shows a fault.
-  index.Build(text, false, most_brackets);
-  if (index.stopped_at_fault()) {
-    const uint32_t reach_from_outside = index.size();
-    index.Build(text, true, most_brackets);
-    if (index.size() < reach_from_outside) index.Build(text, false, most_brackets);
-  }
+  const uint32_t from_outside = reach(false);
+  if (index.stopped_at_fault() && reach(true) < from_outside) reach(false);
 
   // Records are the shallowest things around, unless the input ends in view: then depth can be counted from there.
   const auto step = [&](uint32_t bracket) { return IsOpeningBracket(text[index.PositionOf(bracket)]) ? 1 : -1; };

@@ -31,6 +31,7 @@ class JsonRecords {
  private:
   void LoadScalar();
   void LoadBeyondIndex();
+  void StartIndex();
   bool TryPair();
   void CheckStartOfLongRecord(uint64_t known_length);
 

@@ -34,7 +34,7 @@ void CommandLine::Add(const Option& option, const std::function<void(const std::
   };
   CLI::Option* const added = app_->add_option(option.name, take_all, option.help);
   added->type_name(option.value)->required(option.required)->group(group_)->expected(values);
-  if (values < 0) added->allow_extra_args();
+  if (values < 0) added->allow_extra_args()->take_all();
 }
 
 void CommandLine::AddText(const Option& option, std::string& target) {

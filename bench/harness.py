@@ -1,0 +1,108 @@
+"""Times whole commands beside each other, and prints the table of ratios."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+MUSTER = ROOT / "build/release/muster"
+DATA = ROOT / "build/bench"
+MIB = 1 << 20
+
+Word = str | Path | int
+
+
+@dataclass
+class Command:
+    """A command line, and what running it has cost so far."""
+
+    words: list[Word]
+    seconds: list[float] = field(default_factory=list)
+    peak_bytes: int = 0
+    output: str = ""
+
+    def run(self) -> None:
+        # Through time(1): a child of this process would inherit its peak memory.
+        with tempfile.NamedTemporaryFile("r") as memory:
+            words = ["/usr/bin/time", "-f", "%M", "-o", memory.name, *map(str, self.words)]
+            start = time.perf_counter()
+            self.output = subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+            self.seconds.append(time.perf_counter() - start)
+            self.peak_bytes = max(self.peak_bytes, int(memory.read()) * 1024)
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.seconds)
+
+    @property
+    def peak_mib(self) -> float:
+        return self.peak_bytes / MIB
+
+
+def race(commands: list[Command], rounds: int) -> None:
+    """Runs the commands in turn, so that a noisy minute hits all alike. The first round only warms the caches."""
+    for number in range(rounds + 1):
+        print(f"round {number} of {rounds}", file=sys.stderr)
+        for command in commands:
+            command.run()
+            if number == 0:
+                command.seconds.clear()
+
+
+def generate(kind: str, name: str, *options: Word) -> Path:
+    path = DATA / name
+    if not path.exists():
+        DATA.mkdir(parents=True, exist_ok=True)
+        Command([MUSTER, "gen", kind, "--out", path, *options]).run()
+        os.sync()
+    return path
+
+
+def duckdb(sql: str) -> Command:
+    """DuckDB on two threads: the one on the PATH, or conda-forge's, installed under build/."""
+    program = shutil.which("duckdb") or ROOT / "build/peers/bin/duckdb"
+    if not Path(program).exists():
+        if not shutil.which("micromamba"):
+            sys.exit("The benchmark needs duckdb on the PATH, or micromamba to install it.")
+        Command(["micromamba", "create", "-qy", "-p", ROOT / "build/peers", "-c", "conda-forge", "duckdb-cli"]).run()
+    return Command([program, "-csv", "-noheader", "-c", f"SET threads = 2; {sql}"])
+
+
+def mpirun(ranks: int) -> list[Word]:
+    return ["mpirun", *(["--allow-run-as-root"] if os.geteuid() == 0 else []), "-n", ranks]
+
+
+def require_same(what: str, ours: object, theirs: object) -> None:
+    if ours != theirs or not ours:
+        sys.exit(f"The answers differ: {what}")
+
+
+class Table:
+    """Markdown rows of a comparison, its figures, and how they stand against the target."""
+
+    def __init__(self) -> None:
+        self.lines = ["| Comparison | Measured | Result | Target | Met |", "|---|---|---|---|---|"]
+
+    def add(self, name: str, measured: str, result: str, target: str, met: bool) -> None:
+        self.lines.append(f"| {name} | {measured} | {result} | {target} | {'yes' if met else '**no**'} |")
+
+    def faster(self, name: str, ours: Command, theirs: Command, target: float) -> None:
+        ratio = theirs.median / ours.median
+        measured = f"{ours.median:.2f} s against {theirs.median:.2f} s"
+        self.add(name, measured, f"{ratio:.1f}x faster", f"{target}x", ratio >= target)
+
+    def within(self, name: str, ours: float, theirs: float, target: float) -> None:
+        measured = f"{ours:.2f} s against {theirs:.2f} s"
+        self.add(name, measured, f"{ours / theirs:.2f}x its time", f"at most {target}x", ours / theirs <= target)
+
+    def memory(self, name: str, ours: Command, most_mib: float, beside: str = "") -> None:
+        self.add(name, beside, f"{ours.peak_mib:.0f} MiB", f"at most {most_mib:.0f} MiB", ours.peak_mib <= most_mib)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)

@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# Every .cc file in the given folders of tests/.
+function(muster_test_sources result)
+  list(TRANSFORM ARGN REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0/*.cc" OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+function(muster_tests name)
+  muster_test_sources(sources ${ARGN})
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE test_support GTest::gtest_main)
+  # Tests compile in half the time unoptimised, and spend their time in the engine.
+  target_compile_options(${name} PRIVATE -O0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 LABELS ${name})
+endfunction()
+include(GoogleTest)
+
+muster_test_sources(support_sources support)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC muster_engine GTest::gmock PRIVATE ZLIB::ZLIB PkgConfig::zstd)
+set_property(SOURCE support/program.cc PROPERTY COMPILE_DEFINITIONS
+  MUSTER_BUILD_DIR="${PROJECT_BINARY_DIR}" MUSTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  MUSTER_MPIEXEC="$<$<BOOL:${MUSTER_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>")
+
+# In one process, on in-process ranks. These also run under the sanitizers.
+muster_tests(engine_tests base profile cluster storage formats ops exec job)
+target_link_libraries(engine_tests PRIVATE simdjson::simdjson PkgConfig::highway)
+
+# Mostly through the built program, on threads and on real MPI ranks.
+muster_tests(product_tests tweets cli)
+target_link_libraries(product_tests PRIVATE muster_products simdjson::simdjson)
+add_dependencies(product_tests muster_cli)

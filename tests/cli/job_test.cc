@@ -1,0 +1,97 @@
+// What every job does, seen through muster tweets.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <simdjson.h>
+
+#include "support/files.h"
+#include "support/program.h"
+
+namespace muster::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class AnyJob : public ::testing::Test {
+ protected:
+  AnyJob() { Muster("gen tweets --tweets 3000 --out " + dir_ / "t.json"); }
+  std::string On(const std::string& input) const {
+    return fmt::format("tweets {} --places {} ", input, dir_ / "t.places.json");
+  }
+
+  const TempDir dir_;
+  const std::string job_ = On(dir_ / "t.json");
+};
+
+TEST_F(AnyJob, WrongUsageIsOneLineAndExitCode2) {
+  for (const std::string& arguments : {std::string(), std::string("twets"), std::string("tweets x"), job_ + "--top 0",
+                                       job_ + "--memory lots", job_ + "--match best", job_ + "--nonsense"}) {
+    const Finished run = Muster(arguments);
+    EXPECT_EQ(run.exit_code, 2) << arguments;
+    EXPECT_EQ(Lines(run.err).size(), 1U) << run.err;
+  }
+  EXPECT_THAT(Muster("tweets --help").out, HasSubstr("--split-size"));
+  REQUIRE_MPI();
+  const Finished run = Muster(job_ + "--top 0", 3);
+  EXPECT_EQ(run.exit_code, 2);
+  EXPECT_THAT(Lines(run.err), ElementsAre(HasSubstr("--top takes a whole number")));
+}
+
+TEST_F(AnyJob, TheProfileAccountsForEveryWorkerAndRecord) {
+  REQUIRE_MPI();
+  Shell("gzip -1 " + dir_ / "t.json");
+  ASSERT_EQ(Muster(On(dir_ / "t.json.gz") + "--threads 2 --profile " + dir_ / "p.json", 2).exit_code, 0);
+  simdjson::dom::parser parser;
+  const simdjson::dom::element profile = parser.load(dir_ / "p.json");
+  EXPECT_EQ(uint64_t{profile["format"]}, 1U);
+  EXPECT_EQ(uint64_t{profile["records"]}, 3000U);
+  EXPECT_GE(double{profile["skew"]}, 1);
+  uint64_t records = 0;
+  double work = 0;
+  for (const simdjson::dom::element worker : profile["workers"]) {
+    records += uint64_t{worker["records"]};
+    work += double{worker["busy_s"]};
+  }
+  EXPECT_EQ(records, 3000U);
+  EXPECT_NEAR(work, double{profile["total_work_s"]}, 1e-6);
+  EXPECT_EQ(uint64_t{profile["workers"].at(3)["rank"]}, 1U);
+
+  std::map<std::string_view, double> seconds;
+  for (const simdjson::dom::element phase : profile["phases"]) {
+    EXPECT_EQ(simdjson::dom::array(phase["spans"]).size(), 4U);
+    for (const simdjson::dom::element spent : phase["seconds"]) seconds[phase["name"]] += double{spent};
+  }
+  for (const char* phase : {"wait", "read", "decompress", "scan", "reduce"}) EXPECT_GT(seconds[phase], 0) << phase;
+}
+
+TEST_F(AnyJob, MoreThreadsThanCpusIsAWarningThatNamesTheFlag) {
+  const Finished run = Shell(
+      fmt::format("taskset -c $(taskset -cp $$ | sed 's/.*: //; s/[-,].*//') {} {} --threads 8", Program(), job_));
+  EXPECT_EQ(run.out, Muster(job_).out);
+  EXPECT_THAT(run.err, HasSubstr("8 threads share 1 CPU; if a launcher bound the process, use mpirun --bind-to none"));
+}
+
+TEST_F(AnyJob, ASignalEndsItCleanlyEvenWhileItWaitsForInput) {
+  const Finished run = Shell(fmt::format(
+      "cd {}; mkfifo pipe; {} {} --out out & until [ -n \"$(ls -A out 2>&-)\" ]; do sleep 0.05; done; kill $!; wait $!",
+      dir_.path(), Program(), On("pipe")));
+  EXPECT_EQ(run.exit_code, 1);
+  EXPECT_EQ(run.err, "muster: stopped by SIGTERM\n");
+  EXPECT_THAT(NamesIn(dir_ / "out"), ElementsAre());
+}
+
+TEST_F(AnyJob, ProgressIsDrawnOnlyOnATerminal) {
+  const std::string slow = fmt::format("(cat {}; sleep 1) | {} {}", dir_ / "t.json", Program(), On("-"));
+  EXPECT_THAT(Shell(fmt::format("script -qec \"{}\" /dev/null", slow)).out, HasSubstr(" read  "));
+  EXPECT_THAT(Shell(slow).err, ::testing::Not(HasSubstr("\r")));
+}
+
+TEST_F(AnyJob, CopiesThatMpiDidNotJoinAreRefused) {
+  REQUIRE_MPI();
+  const Finished run = Shell(fmt::format("PMI_SIZE=4 {} {}", Program(), job_));
+  EXPECT_EQ(run.exit_code, 1);
+  EXPECT_THAT(run.err, HasSubstr("started as 4 copies that MPI did not join"));
+}
+
+}  // namespace
+}  // namespace muster::testing

@@ -1,0 +1,40 @@
+// Runs the built programs as a user would.
+#pragma once
+
+#include <string>
+
+#include <gtest/gtest.h>
+
+namespace muster::testing {
+
+struct Finished {
+  int exit_code = 0;
+  std::string out;
+  std::string err;
+};
+
+// Through bash, and killed after five minutes.
+Finished Shell(const std::string& command);
+
+// The path of a program in the build folder.
+std::string Program(const std::string& name = "muster");
+
+bool HaveMpi();
+
+// What to put before a command to start it on real MPI ranks; nothing for 0.
+std::string Launcher(int ranks);
+
+inline Finished Muster(const std::string& arguments, int ranks = 0) {
+  return Shell(Launcher(ranks) + Program() + " " + arguments);
+}
+
+// Real data sets, kept beside the checkout in shared/data or where $MUSTER_DATA says.
+std::string DataFile(const std::string& name);
+bool HaveData();
+
+}  // namespace muster::testing
+
+#define REQUIRE_MPI() \
+  if (!::muster::testing::HaveMpi()) GTEST_SKIP() << "built without MPI"
+#define REQUIRE_DATA() \
+  if (!::muster::testing::HaveData()) GTEST_SKIP() << "the real data sets are not here"
