@@ -21,6 +21,7 @@ int Dispatch(std::string_view prefix, std::string_view description, std::span<co
              Arguments arguments);
 
 int Tweets(Arguments arguments);
+int Friends(Arguments arguments);
 int Gen(Arguments arguments);
 
 }  // namespace muster::cli

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "graph/generate.h"
 #include "job/job.h"
 #include "tweets/generate.h"
 #include "tweets/invented_places.h"
@@ -66,8 +67,20 @@ int GenTweets(Arguments arguments) {
   });
 }
 
+int GenGraph(Arguments arguments) {
+  graph::GenerateOptions options;
+  Generator generator("graph", "Writes the edge list of an invented social network, with communities and hubs.",
+                      options.size, options.seed);
+  generator.line().AddCount({"--users", "N", "This many users, with 25 rows each, instead of a size"}, 2, UINT32_MAX,
+                            options.users);
+  return generator.Run(arguments, [&](Job& job, Write write) {
+    job.Note(fmt::format("{} in {}", FormatCountOf(graph::Generate(options, write), "row"), generator.path()));
+  });
+}
+
 constexpr std::array kGenerators = {
     Command{"tweets", "A dump of tweets, with a gazetteer", GenTweets},
+    Command{"graph", "An edge list", GenGraph},
 };
 
 }  // namespace

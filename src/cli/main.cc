@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::array kCommands = {
     Command{"tweets", "Top authors and tweets by capital city, from a JSON dump", Tweets},
+    Command{"friends", "Mutual friends, triangles and suggestions, from an edge list", Friends},
     Command{"gen", "Write seeded sample data", Gen},
 };
 

@@ -49,11 +49,16 @@ Task Tree::Hear() {
   co_await Until([&] { return announced_.load(); });
 }
 
-Task Tree::Barrier(Worker& worker) {
-  Task collect = Collect(worker, [](Buffer) {});
+Task Tree::Decide(Worker& worker, Buffer part, std::function<Buffer(std::string_view parts)> decide) {
+  Task collect = Collect(worker, [&](Buffer other) { part.Append(other.view()); });
   co_await collect;
-  Pass(worker, {});
+  if (IsTop(worker)) part = decide(part.view());
+  Pass(worker, std::move(part));
   co_await Hear();
+}
+
+Task Tree::Barrier(Worker& worker) {
+  return Decide(worker, {}, [](std::string_view) { return Buffer(); });
 }
 
 void Tree::OnMessage(Buffer message) {

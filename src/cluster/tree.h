@@ -24,6 +24,9 @@ class Tree {
   Task Hear();
   std::string_view announcement() const { return announcement_.view(); }
 
+  // All three steps: the workers' parts are joined in any order, and what `decide` makes of them is announced.
+  Task Decide(Worker& worker, Buffer part, std::function<Buffer(std::string_view parts)> decide);
+
   // All three steps with nothing to say: done once every worker has begun it.
   Task Barrier(Worker& worker);
 

@@ -150,13 +150,4 @@ void JsonCursor::ForEachMember(FunctionRef<void(const std::string& key)> visit) 
   } while (TakeSeparator('}'));
 }
 
-void RefuseUtf16(Window& window) {
-  while (window.end() < 2 && window.Slide(0) == Window::Slid::kMore) {
-  }
-  const std::string_view head = window.From(0).substr(0, 2);
-  if (head == "\xFF\xFE" || head == "\xFE\xFF") {
-    window.Fail(0, "the text is UTF-16, but JSON must be UTF-8; convert it with iconv -f UTF-16 -t UTF-8");
-  }
-}
-
 }  // namespace muster

@@ -86,7 +86,4 @@ class JsonCursor {
   uint64_t brackets_ = 0;
 };
 
-// For a window at the start of an input.
-void RefuseUtf16(Window& window);
-
 }  // namespace muster

@@ -56,8 +56,7 @@ std::optional<std::string> FindWrapperKey(JsonCursor& cursor, const std::vector<
 }  // namespace
 
 std::pair<JsonFraming, uint64_t> JsonFraming::Detect(Window& window, const JsonOptions& options) {
-  RefuseUtf16(window);
-  JsonCursor cursor(window, 0);
+  JsonCursor cursor(window, window.SkipByteOrderMark());
   const int first = cursor.PeekPastBom();
   const uint64_t start = cursor.offset();
 

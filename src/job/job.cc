@@ -93,6 +93,7 @@ void Job::PublishOutputs() {
   for (OutputFile& output : outputs_) output.Close(main_worker());
   Barrier(network(), main_worker());
   for (; !outputs_.empty(); outputs_.pop_front()) outputs_.front().Publish();
+  for (const std::string& path : std::exchange(outdated_, {})) unlink(path.c_str());
 }
 
 int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body) {

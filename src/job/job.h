@@ -29,6 +29,9 @@ class Job {
   // The file appears at the next PublishOutputs, which the end of a successful job calls.
   OutputFile& CreateOutput(const std::string& path);
 
+  // Removes a file at the next PublishOutputs.
+  void RemoveOnPublish(std::string path) { outdated_.push_back(std::move(path)); }
+
   // Collective. No rank renames a file until every rank has written all of its own.
   void PublishOutputs();
 
@@ -46,6 +49,7 @@ class Job {
   JobOptions options_;
   Console& console_;
   std::list<OutputFile> outputs_;
+  std::vector<std::string> outdated_;
   std::vector<std::string> notes_;
 };
 

@@ -8,7 +8,8 @@ void JobOptions::AddTo(CommandLine& line) {
   line.BeginGroup("Options of every job");
   line.AddCount({"--threads", "N", "Workers in each rank (default: its share of the CPUs)"}, 1, 4096, threads);
   line.AddSize({"--memory", "SIZE", "Budget of each rank, like 64M or 2G (default: half its share)"}, kMiB, memory);
-  line.AddText({"--spill", "DIR", "Where data beyond the budget goes (default: $SLURM_TMPDIR, $TMPDIR, /var/tmp)"},
+  line.AddText({"--spill", "DIR|memcached://HOST:PORT,...",
+                "Where data beyond the budget goes (default: $SLURM_TMPDIR, $TMPDIR, /var/tmp)"},
                spill);
   line.AddSize({"--split-size", "SIZE", "Bytes of input dealt at a time (default: up to 8M)"}, 1, split_bytes);
   line.AddFlag("--local-inputs", "No shared file system: each rank reads the files that it can see", local_inputs);

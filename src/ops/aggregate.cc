@@ -1,6 +1,7 @@
 #include "ops/aggregate.h"
 
 #include "base/units.h"
+#include "ops/group.h"
 
 namespace muster {
 namespace {
@@ -101,19 +102,16 @@ void Aggregate::EmitSpilled(Worker& worker) {
   Sorter& sorter = tables_[worker].spilled;
   sorter.Sort(worker);
   RowWriter writer(runtime_.cluster, out_);
-  Buffer key;
   Buffer state;
   Buffer combined;
-  for (std::optional<Row> row = sorter.Next(worker); row;) {
-    key.Clear();
-    key.Append(row->key());
+  for (GroupReader group(worker, sorter, WholeKey); group.NextGroup();) {
     state.Clear();
-    state.Append(row->value());
-    for (row = sorter.Next(worker); row && row->key() == key.view(); row = sorter.Next(worker)) {
+    state.Append(group.Next()->value());
+    while (const std::optional<Row> row = group.Next()) {
       combiner_.Combine(state.view(), row->value(), combined);
       std::swap(state, combined);
     }
-    writer.Add(worker, key.view(), state.view());
+    writer.Add(worker, group.key(), state.view());
   }
   writer.Flush(worker);
 }

@@ -2,22 +2,27 @@
 
 namespace muster {
 
-Gather::Gather(Runtime runtime, Take take)
+Gather::Gather(Runtime runtime, Take take, Onto onto)
     : Operator(runtime.cluster),
       cluster_(runtime.cluster),
       take_(std::move(take)),
+      receiver_(onto == Onto::kFirstRank ? 0 : cluster_.FirstWorkerOf(cluster_.rank())),
       backlogs_(cluster_.threads(), runtime),
-      streams_(cluster_.rank() == 0 ? cluster_.workers() : 0),
+      streams_(onto == Onto::kOwnRank ? cluster_.threads()
+               : cluster_.rank() == 0 ? cluster_.workers()
+                                      : 0),
       merger_(streams_.size()),
-      merged_(cluster_.rank() != 0),
+      merged_(streams_.empty()),
       // Only one worker receives, so each sender can have more in flight than in a shuffle.
       exchange_(cluster_, 2 * cluster_.sizing().window_bytes) {}
 
-bool Gather::Ready(Worker& worker) { return backlogs_[worker].log.blocks() == 0 && exchange_.HasRoom(worker, 0); }
+bool Gather::Ready(Worker& worker) {
+  return backlogs_[worker].log.blocks() == 0 && exchange_.HasRoom(worker, receiver_);
+}
 
 void Gather::Consume(Worker& worker, std::string_view block) {
   if (block.empty()) return;
-  if (Ready(worker)) return exchange_.Send(worker, 0, Buffer(block));
+  if (Ready(worker)) return exchange_.Send(worker, receiver_, Buffer(block));
   backlogs_[worker].log.Add(worker, block);
   backlogs_[worker].log.Seal(worker);
 }
@@ -25,7 +30,7 @@ void Gather::Consume(Worker& worker, std::string_view block) {
 Task Gather::Run(Worker& worker) {
   co_await InputEnd(worker);
   co_await Until([&] { return Ready(worker); });
-  exchange_.Send(worker, 0, {});
+  exchange_.Send(worker, receiver_, {});
   co_await Until([&] { return merged_.load(); });
 }
 
@@ -36,9 +41,9 @@ bool Gather::Serve(Worker& worker) {
 
 bool Gather::SendBacklog(Worker& worker) {
   Backlog& backlog = backlogs_[worker];
-  if (backlog.log.blocks() == 0 || !exchange_.HasRoom(worker, 0)) return false;
-  for (Buffer loaded; backlog.sent < backlog.log.blocks() && exchange_.HasRoom(worker, 0); ++backlog.sent) {
-    exchange_.Send(worker, 0, Buffer(backlog.log.Block(worker, backlog.sent, loaded)));
+  if (backlog.log.blocks() == 0 || !exchange_.HasRoom(worker, receiver_)) return false;
+  for (Buffer loaded; backlog.sent < backlog.log.blocks() && exchange_.HasRoom(worker, receiver_); ++backlog.sent) {
+    exchange_.Send(worker, receiver_, Buffer(backlog.log.Block(worker, backlog.sent, loaded)));
   }
   if (backlog.sent == backlog.log.blocks()) {
     backlog.log.Clear();
@@ -54,7 +59,7 @@ bool Gather::Merge(Worker& worker) {
 
   bool served = false;
   while (std::optional<Exchange::Parcel> parcel = exchange_.Receive(0)) {
-    streams_[parcel->from].waiting.push_back(std::move(*parcel));
+    streams_[parcel->from - receiver_].waiting.push_back(std::move(*parcel));
     served = true;
   }
   if (!served) return false;

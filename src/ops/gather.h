@@ -18,8 +18,11 @@ class Gather final : public Operator {
   // Called on rank 0 for each row in turn, by any one worker at a time. It must not wait for other workers.
   using Take = std::function<void(Worker& worker, Row row)>;
 
+  // With kOwnRank, every rank merges the streams of its own workers instead.
+  enum class Onto : bool { kFirstRank, kOwnRank };
+
   // Collective.
-  Gather(Runtime runtime, Take take);
+  Gather(Runtime runtime, Take take, Onto onto = Onto::kFirstRank);
 
   void Consume(Worker& worker, std::string_view block) override;
   bool Ready(Worker& worker) override;
@@ -45,6 +48,7 @@ class Gather final : public Operator {
 
   Cluster& cluster_;
   Take take_;
+  const int receiver_;
   PerWorker<Backlog> backlogs_;
   std::mutex merge_mutex_;  // Guards the next two.
   std::vector<Stream> streams_;

@@ -63,6 +63,12 @@ inline HashTable::Slot& HashTable::Probe(std::string_view key, uint32_t hash) {
   }
 }
 
+std::optional<Row> HashTable::Find(std::string_view key) {
+  if (empty()) return std::nullopt;
+  const Slot& slot = Probe(key, static_cast<uint32_t>(HashBytes(key) & hash_mask_));
+  return slot.place == 0 ? std::nullopt : std::optional(RowAt(slot));
+}
+
 inline void HashTable::Insert(Slot& slot, const Pending& pending) {
   slot = {pending.hash, static_cast<uint32_t>(arena_.size() + 1)};
   arena_.Append(pending.row.bytes());

@@ -19,6 +19,9 @@ class HashTable {
   // Combines the rows of `block` into the table until it is full, and returns the rest.
   [[nodiscard]] std::string_view Add(std::string_view block);
 
+  // `key` must be followed by Buffer::kPadding readable bytes. The row is valid until the table changes.
+  std::optional<Row> Find(std::string_view key);
+
   // Passes on every row, in blocks and in no particular order, and leaves the table empty.
   void Drain(FunctionRef<void(std::string_view block)> take);
 

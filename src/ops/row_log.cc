@@ -25,13 +25,35 @@ void RowLog::Seal(Worker& worker) {
   open_ = {};
 }
 
+void RowLog::Free(Stored& block) {
+  if (block.ticket.size > 0) runtime_.spill.Drop(block.ticket);
+  if (!block.bytes.empty()) reservation_.Resize(reservation_.bytes() - block.bytes.capacity() - Buffer::kPadding);
+  block = {};
+}
+
 void RowLog::Clear() {
-  for (const Stored& block : std::exchange(blocks_, {})) {
-    if (block.bytes.empty()) runtime_.spill.Drop(block.ticket);
-  }
+  for (Stored& block : blocks_) Free(block);
+  blocks_.clear();
   open_.Clear();
   bytes_ = 0;
-  reservation_.Resize(0);
+}
+
+void RowLog::ForEachBlock(Worker& worker, FunctionRef<void(std::string_view block)> visit) const {
+  Buffer loaded;
+  for (size_t index = 0; index < blocks(); ++index) {
+    visit(Block(worker, index, loaded));
+    worker.Checkpoint();
+  }
+}
+
+void RowLog::Drain(Worker& worker, FunctionRef<void(std::string_view block)> visit) {
+  Seal(worker);
+  size_t index = 0;
+  ForEachBlock(worker, [&](std::string_view block) {
+    visit(block);
+    Free(blocks_[index++]);
+  });
+  Clear();
 }
 
 std::string_view RowLog::Block(Worker& worker, size_t index, Buffer& loaded) const {

@@ -42,6 +42,12 @@ class RowLog {
   void Seal(Worker& worker);
   void Clear();
 
+  // Shows `visit` each block of a sealed log, with a checkpoint after each.
+  void ForEachBlock(Worker& worker, FunctionRef<void(std::string_view block)> visit) const;
+
+  // Seals the log and does the same, but frees each block as it goes and leaves the log empty.
+  void Drain(Worker& worker, FunctionRef<void(std::string_view block)> visit);
+
   uint64_t bytes() const { return bytes_; }
   size_t blocks() const { return blocks_.size(); }
   size_t largest_block() const { return largest_block_; }
@@ -56,6 +62,7 @@ class RowLog {
   };
 
   void StartBlock(Worker& worker, size_t at_least);
+  void Free(Stored& block);
   void StoreOpenBlock(Worker& worker);
 
   Runtime runtime_;

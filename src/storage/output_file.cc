@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kBufferBytes = 32 * kKiB;
+constexpr size_t kBufferBytes = 128 * kKiB;
 
 struct Unpublished {
   std::mutex mutex;

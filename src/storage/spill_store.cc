@@ -18,12 +18,16 @@ void SpillStore::Get(Recorder& recorder, const Ticket& ticket, Buffer& block) {
   const PhaseScope phase(recorder, Phase::kSpill);
   block.Clear();
   Read(ticket, block.Extend(ticket.size));
-  if (HashBytes(block.view()) != ticket.checksum) {
-    throw Error(fmt::format("a block spilled to {} came back damaged", location_));
-  }
+  if (HashBytes(block.view()) != ticket.checksum) FailDamaged();
 }
 
+void SpillStore::FailDamaged() const { throw Error(fmt::format("a block spilled to {} came back damaged", location_)); }
+
 std::unique_ptr<SpillStore> OpenSpillStore(const std::string& location) {
+  if (location.starts_with(kMemcachedScheme)) return MakeMemcachedStore(location);
+  if (location.find("://") != std::string::npos) {
+    throw UsageError(fmt::format("--spill takes a folder or memcached://HOST:PORT, not {}", Excerpt(location)));
+  }
   if (!location.empty()) return MakeDirectoryStore(location);
   for (const char* name : {"SLURM_TMPDIR", "TMPDIR"}) {
     if (const char* folder = std::getenv(name); folder != nullptr && *folder != '\0') return MakeDirectoryStore(folder);

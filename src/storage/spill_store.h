@@ -9,7 +9,7 @@
 namespace muster {
 
 // Where a rank keeps the blocks that its budget cannot. Every block is checked when it is read back, so a store that
-// loses or damages one ends the job. Whatever is left is removed with the store. Thread-safe.
+// loses or damages one ends the job. Its users drop every block that they put, on failure too. Thread-safe.
 class SpillStore {
  public:
   struct Ticket {
@@ -40,6 +40,8 @@ class SpillStore {
  protected:
   explicit SpillStore(std::string location) : location_(std::move(location)) {}
 
+  [[noreturn]] void FailDamaged() const;
+
   // Returns the block's address.
   virtual uint64_t Write(std::string_view block) = 0;
   virtual void Read(const Ticket& ticket, char* out) = 0;
@@ -51,6 +53,12 @@ class SpillStore {
 // A store in one file of `folder`. The file has no name, so it goes away however the process ends. It is made on
 // first use.
 std::unique_ptr<SpillStore> MakeDirectoryStore(const std::string& folder);
+
+inline constexpr std::string_view kMemcachedScheme = "memcached://";
+
+// A store on the servers of "memcached://HOST:PORT,HOST:PORT,...", under keys that no other run has. Throws unless
+// they all answer.
+std::unique_ptr<SpillStore> MakeMemcachedStore(const std::string& location);
 
 // The store that the value of --spill names. Empty means $SLURM_TMPDIR, $TMPDIR or /var/tmp, the first that is set.
 std::unique_ptr<SpillStore> OpenSpillStore(const std::string& location);

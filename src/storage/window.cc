@@ -66,6 +66,16 @@ Window::Slid Window::Slide(uint64_t keep_from) {
   return got > 0 ? Slid::kMore : Slid::kEnded;
 }
 
+uint64_t Window::SkipByteOrderMark() {
+  constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+  if (end() < kUtf8Mark.size()) Slide(0);
+  const std::string_view head = From(0);
+  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
+    Fail(0, "the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
+  }
+  return head.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0;
+}
+
 void Window::Fail(uint64_t offset, std::string_view cause) const { throw InputError(name_, offset, cause); }
 
 void Window::FailTooLarge(uint64_t offset, uint64_t size, uint64_t needed) const {

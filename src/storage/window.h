@@ -31,6 +31,9 @@ class Window {
   // are invalid afterwards. kFull means that limit() bytes are kept already.
   Slid Slide(uint64_t keep_from);
 
+  // At the start of an input: where its text begins. UTF-16 is refused.
+  uint64_t SkipByteOrderMark();
+
   uint64_t begin() const { return begin_; }
   uint64_t end() const { return begin_ + (bytes_.size() - front_); }
   bool reaches_end_of_input() const { return stream_ == nullptr; }

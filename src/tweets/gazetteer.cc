@@ -46,9 +46,8 @@ Buffer ReadPacked(Cluster& cluster, const std::string& path) {
   Window window(cluster, worker);
   window.Attach(decompressed ? *decompressed : file, file.name(), 0);
 
-  RefuseUtf16(window);
-  JsonCursor cursor(window, 0);
-  if (cursor.PeekPastBom() != '{') cursor.FailExpecting("a gazetteer: one object of place names");
+  JsonCursor cursor(window, window.SkipByteOrderMark());
+  if (cursor.Peek() != '{') cursor.FailExpecting("a gazetteer: one object of place names");
   Buffer packed;
   cursor.ForEachMember([&](const std::string& name) {
     packed.PutText(LowerCase(name, [](int32_t) { return true; }));

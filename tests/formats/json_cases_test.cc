@@ -144,8 +144,7 @@ TEST(JsonFaults, AreNamedAndLocatedTheSameOnEveryLayout) {
        "byte 18: a line break inside the string that opens at byte 14; is a quote missing?"},
       {std::string("[{\"a\":[\0\0]}]", 12), "byte 7: expected a JSON value, found the byte 0x00"},
       {"id,v\n1,2\n", R"(byte 0: "id" is not a JSON value)"},
-      {std::string("\xFF\xFE[\0]\0", 6),
-       "byte 0: the text is UTF-16, but JSON must be UTF-8; convert it with iconv -f UTF-16 -t UTF-8"}};
+      {std::string("\xFF\xFE[\0]\0", 6), "byte 0: the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8"}};
   for (const auto& [text, failure] : cases) {
     EXPECT_EQ(Read({text}, options), failure);
     EXPECT_EQ(Read({Gzip(text)}, options), failure);

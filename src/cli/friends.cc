@@ -1,0 +1,40 @@
+#include "graph/friends.h"
+
+#include "cli/commands.h"
+
+namespace muster::cli {
+
+int Friends(Arguments arguments) {
+  graph::Options options;
+  JobOptions job_options;
+  std::vector<std::string> pair;
+  bool header = false;
+  bool no_header = false;
+  CommandLine line("muster friends", "Lists the mutual friends of every pair of friends in an edge list.");
+  line.AddList({"INPUT", "", "Edge lists: files, folders or globs, or - for standard input; gzip and zstd too", true},
+               options.inputs);
+  line.AddFlag("--directed", "A row is \"a follows b\"; friends follow each other, and share those both follow",
+               options.directed);
+  line.AddText({"--out", "FILE", "Instead of standard output. With DIR/, each rank writes its own part"}, options.out);
+  line.AddChoice({"--format", "text|csv", "\"[a, b]: x y z\" (default), or a,b,count,mutual"}, options.format);
+  line.AddFlag("--count", "Only count nodes, edges, pairs, mutual friends and triangles", options.count);
+  line.Add(
+      {"--pair", "ID", "Only these two users, friends or not"}, [&](const std::string& id) { pair.push_back(id); }, 2);
+  line.AddCount({"--suggest", "K", "For each user, the K non-friends with most mutual friends, as CSV"}, 1, 10'000,
+                options.suggest);
+  line.AddFlag("--header", "Each file's first row is a header (default: judged from the file)", header);
+  line.AddFlag("--no-header", "Each file's first row is an edge", no_header);
+  job_options.AddTo(line);
+  line.Parse(arguments);
+
+  if (header && no_header) throw UsageError("--header and --no-header contradict each other");
+  if (header || no_header) options.header = header;
+  if (!pair.empty()) options.pair = {pair[0], pair[1]};
+  if (options.pair && pair[0] == pair[1]) throw UsageError("--pair takes two different users");
+  if (int{options.count} + int{options.pair.has_value()} + int{options.suggest > 0} > 1) {
+    throw UsageError("give only one of --count, --pair and --suggest");
+  }
+  return RunJob(kProgram, job_options, [&](Job& job) { graph::FindFriends(job, options); });
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,36 @@
+// Keeping rows from one graph for the next.
+#pragma once
+
+#include "ops/row_log.h"
+
+namespace muster {
+
+// Keeps each worker's rows where they are, in memory or spilled. It may outlive the graph that fills it.
+class KeptRows final : public RowSink {
+ public:
+  explicit KeptRows(Runtime runtime) : logs_(runtime.cluster.threads(), runtime) {}
+
+  void Consume(Worker& worker, std::string_view block) override { logs_[worker].Add(worker, block); }
+  void Finish(Worker& worker) override { logs_[worker].Seal(worker); }
+
+  RowLog& operator[](const Worker& worker) { return logs_[worker]; }
+
+ private:
+  PerWorker<RowLog> logs_;
+};
+
+// A stage that is one function, for a source that waits for nothing.
+class Produce final : public Stage {
+ public:
+  explicit Produce(std::function<void(Worker&)> function) : function_(std::move(function)) {}
+
+  Task Run(Worker& worker) override {
+    function_(worker);
+    co_return;
+  }
+
+ private:
+  std::function<void(Worker&)> function_;
+};
+
+}  // namespace muster

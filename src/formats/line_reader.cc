@@ -1,0 +1,110 @@
+#include "formats/line_reader.h"
+
+#include <algorithm>
+
+namespace muster {
+namespace {
+
+// The first LF or CR in `text`, or its size. Padding must follow it.
+size_t FindBreak(std::string_view text) {
+  constexpr uint64_t kEachByte = 0x0101010101010101;
+  for (size_t at = 0; at < text.size(); at += 8) {
+    const auto word = Load<uint64_t>(text.data() + at);
+    const auto zeros = [](uint64_t bytes) { return (bytes - kEachByte) & ~bytes & (kEachByte * 0x80); };
+    const uint64_t breaks = zeros(word ^ (kEachByte * '\n')) | zeros(word ^ (kEachByte * '\r'));
+    if (breaks != 0) return std::min(at + __builtin_ctzll(breaks) / 8, text.size());
+  }
+  return text.size();
+}
+
+[[noreturn]] void RefuseLongLine(Window& window, uint64_t offset, uint64_t keep_from) {
+  uint64_t end = window.end();
+  while (end - offset < Window::kLargestLimit && end == window.end() && window.Slide(end) == Window::Slid::kMore) {
+    end += FindBreak(window.From(end));
+  }
+  window.FailTooLarge(offset, end - offset, end - keep_from + 2);
+}
+
+class PlainLines final : public LineReader {
+ public:
+  PlainLines() : LineReader(1) {}
+
+ private:
+  void Parse(const Window& /*window*/, const Line& line, Batch& batch) override {
+    batch.columns[0].AddText(line.text);
+    batch.offsets.Push(line.offset);
+  }
+};
+
+}  // namespace
+
+std::optional<LineReader::Line> LineReader::LineAt(Window& window, uint64_t offset, uint64_t keep_from) {
+  while (true) {
+    const std::string_view rest = window.From(offset);
+    const size_t size = FindBreak(rest);
+    // The byte after a CR is needed too.
+    if (size + 1 < rest.size() || window.reaches_end_of_input()) [[likely]] {
+      if (rest.empty()) return std::nullopt;
+      const bool crlf = size + 1 < rest.size() && rest[size] == '\r' && rest[size + 1] == '\n';
+      return Line{rest.substr(0, size), offset, offset + std::min(size + (crlf ? 2 : 1), rest.size())};
+    }
+    if (window.Slide(keep_from) == Window::Slid::kFull) RefuseLongLine(window, offset, keep_from);
+  }
+}
+
+RecordReader::Preamble LineReader::ReadPreamble(Window& window) {
+  const uint64_t start = window.SkipByteOrderMark();
+  Buffer dialect;
+  const uint64_t first_line = FindFirstLine(window, start, dialect);
+  if (!LineAt(window, first_line, first_line)) return {};
+  dialect.Put(first_line);
+  return {first_line, std::string(dialect.view())};
+}
+
+uint64_t LineReader::GuessRecordStart(Window& window, std::string_view /*layout*/) {
+  const std::optional<Line> rest = LineAt(window, window.begin(), window.begin());
+  return rest && rest->next > rest->offset + rest->text.size() ? rest->next - 1 : kUnknownOffset;
+}
+
+inline uint64_t LineReader::ForEachLine(Window& window, const Range& range, FunctionRef<void(const Line&)> visit) {
+  ByteReader layout(range.layout);
+  SetDialect(layout.Take(range.layout.size() - sizeof(uint64_t)));
+  // No line break comes before the first line.
+  uint64_t offset = range.start == layout.Get<uint64_t>() ? range.start : range.start + 1;
+  while (const std::optional<Line> line = LineAt(window, offset, std::max(offset, range.start + 1) - 1)) {
+    visit(*line);
+    offset = line->next;
+    if (offset == line->offset + line->text.size()) break;
+    if (offset > range.end) return offset - 1;
+  }
+  return kEndOfInput;
+}
+
+uint64_t LineReader::Read(Window& window, const Range& range, Emit emit) {
+  batch_.Reset(columns_);
+  const uint64_t next = ForEachLine(window, range, [&](const Line& line) {
+    Parse(window, line, batch_);
+    if (!batch_.full()) return;
+    emit(batch_);
+    batch_.Reset(columns_);
+  });
+  if (batch_.rows() > 0 || batch_.skipped > 0) emit(batch_);
+  return next;
+}
+
+uint64_t LineReader::Cut(Window& window, const Range& range, Buffer& block) {
+  return ForEachLine(window, range, [&](const Line& line) {
+    const uint64_t copied_to = range.start + block.size();
+    block.Append(window.From(copied_to).substr(0, line.next - copied_to));
+  });
+}
+
+void LineReader::ReadBlock(Window& window, std::string_view layout, Emit emit) {
+  if (window.end() > window.begin()) Read(window, {layout, window.begin(), kEndOfInput}, emit);
+}
+
+Format LinesFormat() {
+  return [] { return std::make_unique<PlainLines>(); };
+}
+
+}  // namespace muster

@@ -1,0 +1,119 @@
+#include "graph/friends.h"
+
+#include <fmt/core.h>
+
+#include "base/units.h"
+#include "formats/edge_reader.h"
+#include "graph/mutual.h"
+#include "graph/one_pair.h"
+#include "graph/suggest.h"
+#include "job/ordered_output.h"
+
+namespace muster::graph {
+namespace {
+
+bool WritesCsv(const Options& options) {
+  return options.suggest > 0 || (options.format == OutputFormat::kCsv && !options.count);
+}
+
+template <class Id>
+class Analysis {
+ public:
+  Analysis(Job& job, const Options& options, const OrderedOutput& output, EdgeStore& edges, const Census& census)
+      : job_(job),
+        options_(options),
+        output_(output),
+        edges_(edges),
+        census_(census),
+        style_(census, WritesCsv(options)),
+        writer_(style_, output.file()) {}
+
+  void Run() {
+    if (WritesCsv(options_)) WriteOnFirstRank(options_.suggest > 0 ? "user,candidate,count\n" : "a,b,count,mutual\n");
+    if (options_.pair) {
+      Graph graph(job_.runtime());
+      RunOnePair<Id>(graph, edges_, census_, options_.directed, *options_.pair, style_, AddOutput(graph, false));
+    } else {
+      Adjacency<Id> adjacency(job_.runtime(), edges_, census_, options_.directed);
+      Describe(adjacency);
+      RunOnLists(adjacency);
+    }
+    writer_.EndOpenLine(job_.main_worker());
+  }
+
+ private:
+  void RunOnLists(Adjacency<Id>& adjacency) {
+    using Need = ListJoin<Id>::Need;
+    ListJoin<Id> join(job_.runtime(), adjacency,
+                      options_.suggest > 0 ? Need::kFolloweesFollowers : Need::kFriendsFollowees);
+    if (options_.count) {
+      const uint64_t mutual = CountMutual(job_.runtime(), adjacency, join, options_.directed);
+      WriteOnFirstRank(fmt::format("nodes {}\nedges {}\npairs {}\nmutual {}\n", adjacency.nodes, adjacency.edge_count,
+                                   adjacency.pairs, mutual));
+      if (!options_.directed) WriteOnFirstRank(fmt::format("triangles {}\n", mutual / 3));
+      return;
+    }
+    Graph graph(job_.runtime());
+    if (options_.suggest > 0) {
+      AddSuggestions(graph, join, options_.suggest, style_, AddOutput(graph, false));
+    } else {
+      AddMutualLines(graph, adjacency, join, style_, AddOutput(graph, LinesComeInOrder(adjacency, join)));
+    }
+    graph.Run();
+  }
+
+  RowSink& AddOutput(Graph& graph, bool in_order) {
+    return output_.AddTo(graph, in_order ? OrderedOutput::Rows::kInOrder : OrderedOutput::Rows::kUnsorted, true,
+                         [this](Worker& worker, Row row) { writer_.Take(worker, row); });
+  }
+
+  void WriteOnFirstRank(std::string_view text) {
+    if (job_.is_first_rank()) output_.file()->Write(job_.main_worker(), text);
+  }
+
+  void Describe(const Adjacency<Id>& adjacency) {
+    job_.Note(fmt::format("{} with {} ids, {}, {} of friends", FormatCountOf(adjacency.nodes, "user"),
+                          TextId<Id> ? "text" : "integer", FormatCountOf(adjacency.edge_count, "edge"),
+                          FormatCountOf(adjacency.pairs, "pair")));
+    job_.Note(fmt::format("dropped {} and {}", FormatCountOf(census_.rows - adjacency.edge_count, "repeated row"),
+                          FormatCountOf(census_.self_loops, "self loop")));
+    if (adjacency.edge_count == 0) {
+      job_.Warn("the input has no edges");
+    } else if (adjacency.pairs == 0 && options_.suggest == 0) {
+      job_.Warn(
+          "no two users follow each other, so there are no pairs; if a row is a friendship, leave out --directed");
+    }
+  }
+
+  Job& job_;
+  const Options& options_;
+  const OrderedOutput& output_;
+  EdgeStore& edges_;
+  const Census& census_;
+  const LineStyle style_;
+  LineWriter writer_;
+};
+
+}  // namespace
+
+void FindFriends(Job& job, const Options& options) {
+  const std::vector<Input> inputs = job.ListInputs(options.inputs);
+  const OrderedOutput output(job, options.out, WritesCsv(options) ? ".csv" : ".txt");
+  EdgeStore edges(job.runtime());
+  {
+    const EdgeOptions reading{
+        .header = options.header, .mirror_symmetric = options.directed, .on_error = job.options().on_error};
+    Graph graph(job.runtime());
+    graph.Add<Scan>(job.cluster(), inputs, EdgeFormat(reading), job.options().split_bytes,
+                    std::vector<BatchSink*>{&edges});
+    graph.Run();
+  }
+  const Census census = edges.TakeCensus();
+  switch (census.id_type) {
+    case Census::IdType::kNarrow: return Analysis<uint32_t>(job, options, output, edges, census).Run();
+    case Census::IdType::kWide: return Analysis<uint64_t>(job, options, output, edges, census).Run();
+    case Census::IdType::kText: return Analysis<std::string_view>(job, options, output, edges, census).Run();
+  }
+}
+
+}  // namespace muster::graph

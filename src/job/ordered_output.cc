@@ -1,0 +1,37 @@
+#include "job/ordered_output.h"
+
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "ops/sort.h"
+#include "ops/top_k.h"
+
+namespace muster {
+
+OrderedOutput::OrderedOutput(Job& job, const std::string& path, std::string_view extension)
+    : in_parts_(path.ends_with('/')) {
+  if (!in_parts_) {
+    if (job.is_first_rank()) file_ = &job.CreateOutput(path);
+    return;
+  }
+  const auto part = [&](int rank) { return fmt::format("{}part-{:05}{}", path, rank, extension); };
+  MakeFolder(path);
+  file_ = &job.CreateOutput(part(job.cluster().rank()));
+  // An earlier run on more ranks left parts that would pass for this run's.
+  for (int rank = job.cluster().ranks(); job.is_first_rank() && std::filesystem::exists(part(rank)); ++rank) {
+    job.RemoveOnPublish(part(rank));
+  }
+}
+
+RowSink& OrderedOutput::AddTo(Graph& graph, Rows rows, bool grouped_keys, Gather::Take write) const {
+  if (in_parts_) {
+    auto& gather = graph.Add<Gather>(graph.runtime(), std::move(write), Gather::Onto::kOwnRank);
+    return graph.Add<Sort>(graph.runtime(), gather, grouped_keys ? Sort::Cuts::kByGroup : Sort::Cuts::kAnywhere);
+  }
+  if (rows == Rows::kInOrder) return graph.Add<Gather>(graph.runtime(), std::move(write));
+  return graph.Add<TopK>(graph.runtime(), TopK::Limit{},
+                         [write = std::move(write)](Worker& worker, uint64_t, Row row) { write(worker, row); });
+}
+
+}  // namespace muster

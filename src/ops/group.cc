@@ -1,0 +1,41 @@
+#include "ops/group.h"
+
+namespace muster {
+
+bool GroupReader::NextGroup() {
+  if (std::exchange(started_, true)) {
+    while (Next()) {
+    }
+  }
+  if (!row_) return false;
+  key_.Clear();
+  key_.Append(group_of_(row_->key()));
+  return true;
+}
+
+Group::Group(Runtime runtime, Consumer& consumer)
+    : Operator(runtime.cluster),
+      consumer_(consumer),
+      sorters_(runtime.cluster.threads(), runtime),
+      shuffle_(runtime.cluster),
+      tree_(runtime.cluster.network(), runtime.cluster.threads(), 0) {}
+
+void Group::Consume(Worker& worker, std::string_view block) {
+  const PhaseScope phase(worker.recorder(), Phase::kSend);
+  for (const Row row : Rows(block)) shuffle_.Send(worker, shuffle_.OwnerOf(GroupOf(row.key())), row);
+}
+
+bool Group::Serve(Worker& worker) {
+  return shuffle_.Serve(worker, [&](std::string_view block) { sorters_[worker].Add(worker, block); });
+}
+
+Task Group::Run(Worker& worker) {
+  co_await InputEnd(worker);
+  co_await shuffle_.Flush(worker);
+  co_await tree_.Barrier(worker);
+  sorters_[worker].Sort(worker);
+  for (GroupReader groups(worker, sorters_[worker], GroupOf); groups.NextGroup();) consumer_.Take(worker, groups);
+  consumer_.Finish(worker);
+}
+
+}  // namespace muster

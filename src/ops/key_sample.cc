@@ -1,0 +1,42 @@
+#include "ops/key_sample.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace muster {
+
+// One worker holds all the samples in the end.
+KeySample::KeySample(const Cluster& cluster)
+    : capacity_(std::clamp<uint64_t>(cluster.sizing().worker_bytes / 8 / kKeyBytes / cluster.workers(), 64, 1024)) {}
+
+// Reservoir sampling that draws how many keys to pass over, so that those cost nothing (Li's Algorithm L).
+void KeySample::Take(std::string_view key) {
+  if (keys_.size() < capacity_) {
+    keys_.emplace_back(key.substr(0, kKeyBytes));
+    if (keys_.size() < capacity_) return;
+  } else {
+    keys_[random_.Below(capacity_)] = key.substr(0, kKeyBytes);
+  }
+  threshold_ *= std::pow(1 - random_.Fraction(), 1.0 / static_cast<double>(capacity_));
+  next_taken_ = seen_ + 1 + static_cast<uint64_t>(std::log(1 - random_.Fraction()) / std::log1p(-threshold_));
+}
+
+void KeySample::AppendTo(Buffer& out) const {
+  for (const std::string& key : keys_) {
+    AppendRow(out, key, BytesOf(static_cast<double>(seen_) / static_cast<double>(keys_.size())));
+  }
+}
+
+std::vector<KeySample::Weighted> KeySample::Merge(std::string_view samples) {
+  std::vector<Weighted> all;
+  for (const Row row : Rows(samples)) all.push_back({row.key(), Load<double>(row.value().data())});
+  std::sort(all.begin(), all.end(), [](const Weighted& a, const Weighted& b) { return a.key < b.key; });
+  std::vector<Weighted> distinct;
+  for (const Weighted& one : all) {
+    if (distinct.empty() || distinct.back().key != one.key) distinct.push_back({one.key});
+    distinct.back().rows += one.rows;
+  }
+  return distinct;
+}
+
+}  // namespace muster

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/random.h"
+#include "ops/rows.h"
+
+namespace muster {
+
+// A uniform sample of the keys that one worker has seen. The samples of all workers together show how the keys are
+// distributed, which only ever decides where rows go: never a result.
+class KeySample {
+ public:
+  // Longer keys are cut to this.
+  static constexpr size_t kKeyBytes = 256;
+
+  struct Weighted {
+    std::string_view key;
+    double rows = 0;  // About how many it stands for.
+  };
+
+  explicit KeySample(const Cluster& cluster);
+
+  void Add(std::string_view key) {
+    if (++seen_ >= next_taken_) Take(key);
+  }
+
+  // Samples may be appended to each other.
+  void AppendTo(Buffer& out) const;
+
+  // The distinct keys of appended samples, in order. They point into `samples`.
+  static std::vector<Weighted> Merge(std::string_view samples);
+
+ private:
+  void Take(std::string_view key);
+
+  size_t capacity_;
+  std::vector<std::string> keys_;
+  uint64_t seen_ = 0;
+  uint64_t next_taken_ = 0;
+  double threshold_ = 1;
+  Random random_{0};
+};
+
+}  // namespace muster

@@ -1,0 +1,131 @@
+#include "ops/local_join.h"
+
+#include "ops/group.h"
+#include "ops/hash_table.h"
+
+namespace muster {
+namespace {
+
+// Where a key's right rows lie among the sorted ones.
+struct Extent {
+  uint64_t begin;
+  uint64_t bytes;
+};
+
+class RightIndex {
+ public:
+  explicit RightIndex(Cluster& cluster) : reservation_(cluster.budget()), table_(cluster, no_combining_) {}
+
+  // False if the budget has no room for it.
+  bool TryBuild(Runtime runtime, Worker& worker, const RowLog& right) {
+    if (!reservation_.TryResize(right.bytes())) return false;
+    Sorter sorter(runtime);
+    right.ForEachBlock(worker, [&](std::string_view block) { sorter.Add(worker, block); });
+    sorter.Sort(worker);
+    rows_.Reserve(right.bytes());
+    Buffer entry;
+    for (GroupReader groups(worker, sorter, WholeKey); groups.NextGroup();) {
+      const size_t begin = rows_.size();
+      while (const std::optional<Row> row = groups.Next()) rows_.Append(row->bytes());
+      entry.Clear();
+      AppendRow(entry, groups.key(), BytesOf(Extent{begin, rows_.size() - begin}));
+      if (!table_.Add(entry.view()).empty()) return false;
+    }
+    return true;
+  }
+
+  std::string_view RowsOf(std::string_view key) {
+    const std::optional<Row> entry = table_.Find(key);
+    if (!entry) return {};
+    const auto extent = Load<Extent>(entry->value().data());
+    return rows_.view().substr(extent.begin, extent.bytes);
+  }
+
+ private:
+  Reservation reservation_;
+  Buffer rows_;
+  const SumCombiner no_combining_{0};
+  HashTable table_;
+};
+
+void EmitPairs(Row left, std::string_view right_rows, JoinEmit emit) {
+  for (const Row right : Rows(right_rows)) emit(left, right.value());
+}
+
+// Emits a left row by itself, if the kind of join wants that. Returns whether it is still to be paired.
+bool EmitAloneOrPair(JoinKind kind, Row left, bool matched, JoinEmit emit) {
+  if (kind == (matched ? JoinKind::kSemi : JoinKind::kLeft)) emit(left, std::nullopt);
+  return matched && kind != JoinKind::kSemi;
+}
+
+bool TryIndexJoin(Runtime runtime, Worker& worker, JoinKind kind, RowLog& left, RowLog& right, JoinEmit emit) {
+  RightIndex index(runtime.cluster);
+  if (!index.TryBuild(runtime, worker, right)) return false;
+  right.Clear();
+  left.Drain(worker, [&](std::string_view block) {
+    for (const Row row : Rows(block)) {
+      const std::string_view matches = index.RowsOf(row.key());
+      if (EmitAloneOrPair(kind, row, !matches.empty(), emit)) EmitPairs(row, matches, emit);
+    }
+  });
+  return true;
+}
+
+// Pairs a group of left rows with right rows that may be spilled: those are read once for each block of left rows.
+void PairInBlocks(Worker& worker, GroupReader& lefts, const RowLog& matches, size_t block_bytes, JoinEmit emit) {
+  for (Buffer waiting;; waiting.Clear()) {
+    for (std::optional<Row> row; waiting.size() < block_bytes && (row = lefts.Next());) waiting.Append(row->bytes());
+    if (waiting.empty()) return;
+    matches.ForEachBlock(worker, [&](std::string_view right_rows) {
+      for (const Row row : Rows(waiting.view())) EmitPairs(row, right_rows, emit);
+    });
+  }
+}
+
+void MergeJoin(Runtime runtime, Worker& worker, JoinKind kind, RowLog& left, RowLog& right, JoinEmit emit) {
+  const auto sort = [&](RowLog& log, Sorter& sorter) {
+    log.Drain(worker, [&](std::string_view block) { sorter.Add(worker, block); });
+    sorter.Sort(worker);
+    return GroupReader(worker, sorter, WholeKey);
+  };
+  Sorter left_sorter(runtime);
+  Sorter right_sorter(runtime);
+  GroupReader lefts = sort(left, left_sorter);
+  GroupReader rights = sort(right, right_sorter);
+  const size_t block_bytes = runtime.cluster.sizing().block_bytes;
+
+  Buffer few;
+  for (bool more_right = rights.NextGroup(); lefts.NextGroup();) {
+    while (more_right && rights.key() < lefts.key()) more_right = rights.NextGroup();
+    const bool matched = more_right && rights.key() == lefts.key();
+    few.Clear();
+    std::optional<Row> match;
+    while (matched && kind != JoinKind::kSemi && (match = rights.Next()) && few.size() < block_bytes) {
+      few.Append(match->bytes());
+    }
+    if (!match) {
+      while (const std::optional<Row> row = lefts.Next()) {
+        if (EmitAloneOrPair(kind, *row, matched, emit)) EmitPairs(*row, few.view(), emit);
+      }
+      continue;
+    }
+    RowLog many(runtime);
+    many.Add(worker, few.view());
+    for (; match; match = rights.Next()) many.Add(worker, match->bytes());
+    many.Seal(worker);
+    PairInBlocks(worker, lefts, many, block_bytes, emit);
+  }
+}
+
+}  // namespace
+
+void JoinLocally(Runtime runtime, Worker& worker, JoinKind kind, RowLog& left, RowLog& right, JoinEmit emit) {
+  const PhaseScope phase(worker.recorder(), Phase::kReduce);
+  right.Seal(worker);
+  if (left.bytes() > 0 && !TryIndexJoin(runtime, worker, kind, left, right, emit)) {
+    MergeJoin(runtime, worker, kind, left, right, emit);
+  }
+  right.Clear();
+}
+
+}  // namespace muster
