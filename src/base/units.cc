@@ -25,7 +25,7 @@ std::optional<uint64_t> ParseSize(std::string_view text) {
     if (power == std::string_view::npos || (!tail.empty() && tail != "B" && tail != "IB")) return std::nullopt;
     number = std::ldexp(number, 10 * static_cast<int>(power + 1));
   }
-  if (std::isnan(number) || number < 0 || number >= 0x1p62) return std::nullopt;
+  if (std::isnan(number) || number < 0 || number > 1000 * 0x1p40) return std::nullopt;
   return static_cast<uint64_t>(number);
 }
 

@@ -31,6 +31,7 @@ class Generator {
 
   int Run(Arguments arguments, FunctionRef<void(Job&, Write)> generate) {
     line_.Parse(arguments);
+    if (path_.ends_with(".gz") || path_.ends_with(".zst")) throw UsageError("gen writes plain text; pipe --out - to gzip or zstd");
     return RunJob(kProgram, job_options_, [&](Job& job) {
       if (!job.is_first_rank()) return;
       OutputFile& file = job.CreateOutput(path_);
@@ -60,7 +61,9 @@ int GenTweets(Arguments arguments) {
                  options.layout);
   return generator.Run(arguments, [&](Job& job, Write write) {
     job.Note(fmt::format("{} in {}", FormatCountOf(tweets::Generate(options, write), "tweet"), generator.path()));
-    if (generator.path() == kStandardOutput || generator.path().starts_with("/dev/")) return;
+    if (generator.path() == kStandardOutput || generator.path().starts_with("/dev/")) {
+      return job.Note("no gazetteer; writing any number of tweets to a file gives the one that fits");
+    }
     const std::string gazetteer = std::filesystem::path(generator.path()).replace_extension(".places.json");
     job.CreateOutput(gazetteer).Write(job.main_worker(), tweets::InventedPlaces().GazetteerJson());
     job.Note("their gazetteer in " + gazetteer);

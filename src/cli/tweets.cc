@@ -20,6 +20,7 @@ int Tweets(Arguments arguments) {
            [&](const std::string& path) { options.records = ParseJsonPath(path); });
   job_options.AddTo(line);
   line.Parse(arguments);
+  if (options.folder == kStandardOutput) options.folder.clear();
   return RunJob(kProgram, job_options, [&](Job& job) { tweets::Analyse(job, options); });
 }
 

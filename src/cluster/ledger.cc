@@ -23,9 +23,10 @@ Ledger::Ledger(std::vector<Input> inputs, uint64_t split_bytes, Progress& progre
 }
 
 void Ledger::Handle(int rank, const Deal& deal, std::string_view payload) {
-  const Asker asker{rank, deal.worker};
+  const Asker asker{rank, deal.worker, deal.kind != Kind::kAskToHelp};
   switch (deal.kind) {
     case Kind::kAskIdle:
+    case Kind::kAskToHelp:
       if (!TryAnswer(asker, true)) waiting_.push_back(asker);
       return;
     case Kind::kAskAhead:
@@ -60,9 +61,9 @@ bool Ledger::CanRead(int rank, size_t input) const {
 bool Ledger::TryAnswer(const Asker& asker, bool idle) {
   if (TryDealSplit(asker)) return true;
   // A new input may turn out to be a stream, which is a long job: only a worker that can start at once gets one.
-  if (idle && TryDealInput(asker)) return true;
+  if (idle && asker.may_open && TryDealInput(asker)) return true;
   const auto readable = [&](size_t input) { return CanRead(asker.rank, input); };
-  if (std::any_of(unopened_.begin(), unopened_.end(), readable)) return false;
+  if (asker.may_open && std::any_of(unopened_.begin(), unopened_.end(), readable)) return false;
   if (TryReferToStream(asker)) return true;
   if (!idle || unfinished_ > 0) return false;
   send_(asker.worker, {.kind = Kind::kFinished}, {});

@@ -43,6 +43,7 @@ class Ledger {
   struct Asker {
     int rank;
     int worker;
+    bool may_open;
   };
 
   bool CanRead(int rank, size_t input) const;

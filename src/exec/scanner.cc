@@ -15,6 +15,9 @@ constexpr size_t kMostHeldSplits = 256;
 // Splits kept at hand by a worker whose questions have to cross the network.
 constexpr size_t kSplitsAhead = 2;
 
+// What an open stream may take, with a zstd window. A small budget affords only a few at once.
+constexpr uint64_t kStreamBytes = uint64_t{10} << 20;
+
 // A split whose batches would be too much to hold is left for a second reading, which holds nothing.
 struct TooMuchToHold {};
 
@@ -26,6 +29,7 @@ Scanner::Scanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker)
       worker_(worker),
       chunk_bytes_(std::clamp<uint64_t>(plan.split_bytes, 64, Window::kDefaultChunkBytes)),
       most_held_bytes_(std::max<uint64_t>(plan.cluster.sizing().worker_bytes / 16, 4 * Batch::kFullBytes)),
+      may_open_(worker.thread() * kStreamBytes <= plan.cluster.budget().limit() / 4),
       reader_(plan.format()),
       window_(plan.cluster, worker, chunk_bytes_),
       held_bytes_(plan.cluster.budget()) {}
@@ -37,7 +41,7 @@ bool Scanner::HoldsTooMuch() const {
 void Scanner::AskIfIdle() {
   if (unanswered_ > 0 || !work_.empty() || stream_ || HoldsTooMuch()) return;
   ++unanswered_;
-  dealer_.TellLedger(worker_, {.kind = Kind::kAskIdle});
+  dealer_.TellLedger(worker_, {.kind = may_open_ ? Kind::kAskIdle : Kind::kAskToHelp});
 }
 
 void Scanner::AskAhead(size_t depth) {

@@ -47,6 +47,7 @@ class Scanner {
   Worker& worker_;
   const size_t chunk_bytes_;
   const uint64_t most_held_bytes_;
+  const bool may_open_;
   std::unique_ptr<RecordReader> reader_;
   Window window_;
   std::unique_ptr<InputFile> file_;

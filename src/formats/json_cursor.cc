@@ -22,7 +22,7 @@ bool JsonCursor::Refill() {
   if (window_ == nullptr) return false;
   const uint64_t here = end_offset_;
   if (here >= stop_) throw Stopped();
-  if (here == window_->end() && window_->Slide(std::min(pin_, here)) == Window::Slid::kFull) {
+  if (here == window_->end() && window_->Slide(std::min(pin_, here), least_limit_) == Window::Slid::kFull) {
     pin_ = kEndOfInput;
     window_->Slide(here);
   }

@@ -30,7 +30,10 @@ class JsonCursor {
   uint64_t brackets_passed() const { return brackets_; }
 
   // Stays in the window from here on, so that another cursor can come back. Past the window's limit it lapses.
-  void Pin() { pin_ = offset(); }
+  void Pin(size_t least_limit = 0) {
+    pin_ = offset();
+    least_limit_ = least_limit;
+  }
 
   // Passing this offset throws Stopped.
   struct Stopped {};
@@ -82,6 +85,7 @@ class JsonCursor {
   const char* end_;
   uint64_t end_offset_;
   uint64_t pin_ = kEndOfInput;
+  size_t least_limit_ = 0;
   uint64_t stop_ = kEndOfInput;
   uint64_t brackets_ = 0;
 };

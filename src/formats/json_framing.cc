@@ -68,7 +68,7 @@ std::pair<JsonFraming, uint64_t> JsonFraming::Detect(Window& window, const JsonO
     }
     framing.in_array_ = !framing.keys_.empty();
   } else if (first == '{') {
-    cursor.Pin();
+    cursor.Pin(2 * kProbeBytes);
     if (std::optional<std::string> key = FindWrapperKey(cursor, options.record_keys)) {
       framing.in_array_ = framing.guessed_ = true;
       framing.keys_ = {std::move(*key)};

@@ -33,7 +33,8 @@ class JsonReader final : public RecordReader {
   }
 
   uint64_t Read(Window& window, const Range& range, Emit emit) override {
-    return Read(window, JsonFraming::FromLayout(range.layout), range.start, range.end, emit);
+    const JsonFraming framing = JsonFraming::FromLayout(range.layout);
+    return Read(window, framing, !framing.in_array(), range.start, range.end, emit);
   }
 
   // Commas and wrappers become spaces, which leaves a plain sequence of values.
@@ -50,18 +51,19 @@ class JsonReader final : public RecordReader {
     return records.start();
   }
 
-  void ReadBlock(Window& window, std::string_view /*layout*/, Emit emit) override {
-    Read(window, JsonFraming(), window.begin(), kEndOfInput, emit);
+  void ReadBlock(Window& window, std::string_view layout, Emit emit) override {
+    Read(window, JsonFraming(), !JsonFraming::FromLayout(layout).in_array(), window.begin(), kEndOfInput, emit);
   }
 
  private:
-  uint64_t Read(Window& window, const JsonFraming& framing, uint64_t start, uint64_t end, Emit emit) {
+  uint64_t Read(Window& window, const JsonFraming& framing, bool top_level, uint64_t start, uint64_t end, Emit emit) {
     batch_.Reset(options_.fields.size());
     JsonRecords records(window, index_, framing, start);
     for (; records.start() < end; records.Advance()) {
       const std::string_view record = records.Load();
       longest_record_ = std::max(longest_record_, record.size());
       if (!finder_.Find(record, index_, records.bracket())) records.Diagnose();
+      if (top_level) RefuseIfItHoldsRecords(window, records.start(), record);
       AddRow(window, records.start());
       if (batch_.full()) {
         emit(batch_);
@@ -72,11 +74,26 @@ class JsonReader final : public RecordReader {
     return records.start();
   }
 
+  // Files of different layouts that were joined would otherwise lose all that the later ones hold, as one empty row.
+  void RefuseIfItHoldsRecords(const Window& window, uint64_t offset, std::string_view record) const {
+    const auto values = finder_.values();
+    if (options_.records || std::any_of(values.begin(), values.end(), [](auto value) { return !value.empty(); })) return;
+    const std::string_view from_array = record.substr(std::min(record.find('['), record.size()));
+    for (const std::string& key : options_.record_keys) {
+      if (from_array.find('"' + key + '"') == std::string_view::npos) continue;
+      window.Fail(offset, "this value holds an array of records, among values that are records themselves; give files "
+                          "of different layouts separately, or name a wrapper's array with --records KEY");
+    }
+  }
+
   void AddRow(const Window& window, uint64_t offset) {
     const std::span<const std::string_view> values = finder_.values();
     size_t field = 0;
     try {
       for (; field < values.size(); ++field) {
+        if (const size_t longest = options_.fields[field].longest; values[field].size() > longest) {
+          throw BadJsonValue{fmt::format("{} is longer than {} bytes, the limit", Excerpt(values[field]), longest)};
+        }
         AddJsonValue(values[field], options_.fields[field].type, batch_.columns[field]);
       }
       batch_.offsets.Push(offset);

@@ -11,6 +11,7 @@ namespace muster {
 struct JsonField {
   std::vector<JsonPath> paths;  // If a record has several of them, or a key twice, the first in its text counts.
   Type type = Type::kText;
+  size_t longest = SIZE_MAX;  // A value whose text is longer is a bad one.
 };
 
 struct JsonOptions {
@@ -21,6 +22,7 @@ struct JsonOptions {
   std::optional<JsonPath> records;
 
   // An object that has an object under one of these keys is a record, even alone in its file: never a wrapper.
+  // And a top-level value that has none of the fields, but such a key further in, is refused as holding records.
   std::vector<std::string> record_keys;
 
   OnError on_error = OnError::kFail;

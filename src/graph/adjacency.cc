@@ -83,7 +83,9 @@ class SegmentWriter {
     std::optional<Sorter> overflow;
     while (const std::optional<Row> fragment = fragments.Next()) {
       IdArray<Id>& ids = gathered_[fragment->value().front() == kFollowedBy ? 1 : 0];
+      const size_t before = ids.size();
       ids.AppendEncoded(fragment->value().substr(1));
+      MergeIfShort(ids.span(), before);
       if (ids.bytes() > runtime_.cluster.budget().floor() / 2)
         MoveGatheredTo(overflow ? *overflow : overflow.emplace(runtime_));
     }
@@ -103,6 +105,20 @@ class SegmentWriter {
 
  private:
   Link LinkOf(size_t side) const { return !directed_ ? kFriend : side == 0 ? kFollows : kFollowedBy; }
+
+  // The vector sort costs a system call for its seed, which a short list cannot repay.
+  void MergeIfShort(std::span<Id> ids, size_t middle) {
+    constexpr size_t kShort = 1024;
+    if (middle == 0 || ids.size() > kShort) return;
+    earlier_.Resize(middle);
+    std::copy_n(ids.begin(), middle, earlier_.begin());
+    for (size_t i = 0, j = middle, to = 0; i < middle; ++to) {
+      const bool later = j < ids.size() && ids[j] < earlier_[i];
+      ids[to] = later ? ids[j] : earlier_[i];
+      i += later ? 0 : 1;
+      j += later ? 1 : 0;
+    }
+  }
 
   void MergeGathered() {
     for (IdArray<Id>& ids : gathered_) {
@@ -176,6 +192,7 @@ class SegmentWriter {
   std::string_view user_key_;
   uint32_t index_ = 0;
   std::array<IdArray<Id>, 2> gathered_;  // Whom the user follows, and who follows the user.
+  Array<Id> earlier_;
   IdArray<Id> neighbours_;
   Buffer links_;
   Buffer key_;

@@ -41,16 +41,15 @@ uint64_t Generate(const GenerateOptions& options, FunctionRef<void(std::string_v
   };
 
   for (uint64_t first = 0, size = 0; first < users; first += size) {
-    size = std::min(random.Between(40, 400), users - first);
+    size = std::min(random.Between(40, 200), users - first);
     while (rows < (first + size) * kRowsPerUser) {
       const uint64_t from = first + random.Below(size);
       const uint64_t kind = random.Below(100);
       // One user in forty is followed from everywhere.
-      const uint64_t to = kind < 76   ? first + skewed(size)
-                          : kind < 94 ? 40 * skewed((users + 39) / 40)
+      const uint64_t to = kind < 88 ? first + skewed(size) : kind < 97 ? 40 * skewed((users + 39) / 40)
                                       : random.Below(users);
       add(from, to);
-      if (kind < 76 && random.Percent(30)) add(to, from);
+      if (kind < 88 && random.Percent(12)) add(to, from);
     }
     if (text.size() < kMiB) continue;
     write(text);

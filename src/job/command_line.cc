@@ -62,7 +62,7 @@ void CommandLine::AddSize(const Option& option, uint64_t least, uint64_t& target
   Add(option, [option, least, &target](const std::string& text) {
     const std::optional<uint64_t> size = ParseSize(text);
     if (!size || *size < least)
-      Refuse(option, fmt::format("a size like 64M or 2G, at least {}", FormatSize(least)), text);
+      Refuse(option, fmt::format("a size like 64M or 2G, from {} to 1000T", FormatSize(least)), text);
     target = *size;
   });
 }
@@ -72,6 +72,16 @@ size_t CommandLine::ChoiceOf(const Option& option, const std::string& text) {
   const auto choice = std::find(choices.begin(), choices.end(), text);
   if (choice == choices.end()) Refuse(option, option.value, text);
   return choice - choices.begin();
+}
+
+void CommandLine::RecordOptions(std::string& record, std::vector<std::string> except) {
+  app_->final_callback([this, &record, except = std::move(except)] {
+    for (const CLI::Option* option : app_->get_options()) {
+      const std::string name = option->get_name();
+      if (option->empty() || option->get_positional() || std::count(except.begin(), except.end(), name) > 0) continue;
+      record += fmt::format("{}{} {}", record.empty() ? "" : " ", name, CLI::detail::join(option->results(), " "));
+    }
+  });
 }
 
 void CommandLine::Parse(std::span<char* const> arguments) {

@@ -1,5 +1,7 @@
 #include "job/job.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -17,9 +19,23 @@ namespace {
 // Below this, a thread's fixed buffers would outweigh its share of the budget.
 constexpr uint64_t kLeastMemoryPerThread = 256 * kKiB;
 
+std::optional<std::pair<uint64_t, uint64_t>> IdentityOf(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
+}
+
+// A closed standard stream must not lend its number to a file. Opened the wrong way round, using it still fails.
+void ReserveStandardStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 // Runs `action` between joining the other ranks and leaving them, and turns the job's failure into an exit code.
 // Rank 0 says what `action` returned, or else the failure.
 int AmongRanks(std::string_view program, FunctionRef<std::string(Network&, Watch&)> action) {
+  ReserveStandardStreams();
   Console console(program);
   std::unique_ptr<Transport> transport;
   try {
@@ -58,6 +74,10 @@ std::string RunBody(Network& network, Watch& watch, const JobOptions& options, F
                                  FormatSizeOption(options.threads * kLeastMemoryPerThread)));
   }
   Cluster cluster(network, {.threads = static_cast<int>(options.threads), .memory = options.memory});
+  if (const std::string first = Broadcast(network, cluster.worker(0), options.common); first != options.common) {
+    throw UsageError(fmt::format("rank {} has other options than rank 0: {} against {}", network.rank(),
+                                 Excerpt(options.common), Excerpt(first)));
+  }
   const std::unique_ptr<SpillStore> spill = OpenSpillStore(options.spill);
   Job job({cluster, *spill}, options, watch.console());
   // Made first, so that a bad path is known before the work is done.
@@ -81,10 +101,31 @@ std::string RunBody(Network& network, Watch& watch, const JobOptions& options, F
 }  // namespace
 
 std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
-  return muster::ListInputs(cluster(), patterns, options_.local_inputs);
+  std::vector<Input> inputs = muster::ListInputs(cluster(), patterns, options_.local_inputs);
+  std::set<std::string_view> paths;
+  bool warned = false;
+  for (const Input& input : inputs) {
+    if (!paths.insert(input.path).second && !std::exchange(warned, true)) {
+      Warn(fmt::format("{} is among the inputs more than once, and is read each time", input.path));
+    }
+    ProtectInput(input.path);
+  }
+  return inputs;
+}
+
+void Job::ProtectInput(const std::string& path) {
+  const auto identity = IdentityOf(path);
+  if (identity && inputs_.insert(*identity).second && identity == IdentityOf(options_.profile)) RefuseIfInput(path);
+}
+
+void Job::RefuseIfInput(const std::string& output) const {
+  if (const auto identity = IdentityOf(output); identity && inputs_.contains(*identity)) {
+    throw UsageError(fmt::format("{} is both an input and an output", output));
+  }
 }
 
 OutputFile& Job::CreateOutput(const std::string& path) {
+  RefuseIfInput(path);
   if (path == kStandardOutput && isatty(STDOUT_FILENO) != 0) console_.EndProgress();
   return outputs_.emplace_back(path);
 }

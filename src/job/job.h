@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 
 #include "job/console.h"
 #include "job/job_options.h"
@@ -26,6 +27,9 @@ class Job {
   // Collective.
   std::vector<Input> ListInputs(const std::vector<std::string>& patterns);
 
+  // Outputs may not replace this file. ListInputs does so for those it lists.
+  void ProtectInput(const std::string& path);
+
   // The file appears at the next PublishOutputs, which the end of a successful job calls.
   OutputFile& CreateOutput(const std::string& path);
 
@@ -45,10 +49,13 @@ class Job {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
+  void RefuseIfInput(const std::string& output) const;
+
   Runtime runtime_;
   JobOptions options_;
   Console& console_;
   std::list<OutputFile> outputs_;
+  std::set<std::pair<uint64_t, uint64_t>> inputs_;  // Device and inode.
   std::vector<std::string> outdated_;
   std::vector<std::string> notes_;
 };

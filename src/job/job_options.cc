@@ -5,6 +5,7 @@
 namespace muster {
 
 void JobOptions::AddTo(CommandLine& line) {
+  line.RecordOptions(common, {"--threads", "--memory", "--spill", "--places", "--quiet"});
   line.BeginGroup("Options of every job");
   line.AddCount({"--threads", "N", "Workers in each rank (default: its share of the CPUs)"}, 1, 4096, threads);
   line.AddSize({"--memory", "SIZE", "Budget of each rank, like 64M or 2G (default: half its share)"}, kMiB, memory);

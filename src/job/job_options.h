@@ -19,6 +19,9 @@ struct JobOptions {
   OnError on_error = OnError::kFail;
   std::string profile;
   bool quiet = false;
+
+  // The options that all ranks must have alike, as they were typed.
+  std::string common;
 };
 
 }  // namespace muster

@@ -10,7 +10,7 @@ namespace muster {
 
 // Combines the values of each key, and gives `out` one row for each, on any worker and in no particular order.
 //
-// Each worker combines into a table of its own, small enough for the cache. If all of those stay small, they are
+// Each worker combines into a small table of its own. If all of those stay small, they are
 // merged up a tree and the result is finished on `result_rank`. A table that fills is instead sent to the workers that
 // own its keys, and word of that goes up the tree, so no worker has to know in advance which it will be. An owner's
 // table that outgrows the budget is spilled in sorted runs.

@@ -26,6 +26,17 @@ HashTable::HashTable(Cluster& cluster, const Combiner& combiner, size_t most_byt
       hash_mask_(cluster.hash_mask()),
       reservation_(cluster.budget()) {}
 
+inline void HashTable::PrefetchRow(const Pending& pending) const {
+  // Nearly every key is in its own slot or the next.
+  const size_t mask = slots_.size() - 1;
+  const size_t home = pending.hash & mask;
+  const char* const row = arena_.data() + slots_[(home + (slots_[home].hash != pending.hash ? 1 : 0)) & mask].place;
+  const size_t reach = std::min<size_t>(pending.row.bytes().size() - 2, 128);
+  __builtin_prefetch(row);
+  __builtin_prefetch(row + reach / 2);
+  __builtin_prefetch(row + reach);
+}
+
 std::string_view HashTable::Add(std::string_view block) {
   // Rows are taken in chunks, so that the cache misses of a chunk overlap.
   std::array<Pending, kChunkRows> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
@@ -39,11 +50,7 @@ std::string_view HashTable::Add(std::string_view block) {
       bytes += row.bytes().size();
     }
     if (!MakeRoom(rows, bytes)) break;
-    for (const Pending& pending : std::span(chunk.data(), rows)) {
-      const char* const likely_row = arena_.data() + slots_[pending.hash & (slots_.size() - 1)].place;
-      __builtin_prefetch(likely_row);
-      __builtin_prefetch(likely_row + std::min<size_t>(pending.row.bytes().size(), 64));
-    }
+    for (const Pending& pending : std::span(chunk.data(), rows)) PrefetchRow(pending);
 
     if (combiner_.fixed_width()) {
       FoldInPlace({chunk.data(), rows});

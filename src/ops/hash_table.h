@@ -45,6 +45,7 @@ class HashTable {
   };
 
   bool MakeRoom(size_t rows, size_t bytes);
+  void PrefetchRow(const Pending& pending) const;
   void Rehash(size_t slot_count);
   Slot& Probe(std::string_view key, uint32_t hash);
   void Insert(Slot& slot, const Pending& pending);

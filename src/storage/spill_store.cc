@@ -1,5 +1,7 @@
 #include "storage/spill_store.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 
 #include <fmt/core.h>
@@ -28,7 +30,11 @@ std::unique_ptr<SpillStore> OpenSpillStore(const std::string& location) {
   if (location.find("://") != std::string::npos) {
     throw UsageError(fmt::format("--spill takes a folder or memcached://HOST:PORT, not {}", Excerpt(location)));
   }
-  if (!location.empty()) return MakeDirectoryStore(location);
+  if (!location.empty()) {
+    // Better to learn it now than hours into the job. A default that is never needed may be anything.
+    if (access((location + "/.").c_str(), W_OK) != 0) throw SystemError("cannot spill to", location);
+    return MakeDirectoryStore(location);
+  }
   for (const char* name : {"SLURM_TMPDIR", "TMPDIR"}) {
     if (const char* folder = std::getenv(name); folder != nullptr && *folder != '\0') return MakeDirectoryStore(folder);
   }

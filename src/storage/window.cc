@@ -11,7 +11,8 @@ namespace {
 
 // A record's bytes, its index and the values copied from it must all fit in the half of the budget that cannot spill.
 constexpr uint64_t kRecordsPerWorkerBudget = 8;
-constexpr uint64_t kSmallestLimit = 2 * kMiB;
+constexpr uint64_t kSmallestLimitOfRank = 2 * kMiB;  // Shared among its threads.
+constexpr uint64_t kSmallestLimit = 2 * Window::kDefaultChunkBytes;
 constexpr size_t kCacheLine = 64;
 
 }  // namespace
@@ -21,7 +22,7 @@ Window::Window(Cluster& cluster, Worker& worker, size_t chunk_bytes)
       reservation_(cluster.budget()),
       budget_per_limit_(kRecordsPerWorkerBudget * cluster.threads()),
       chunk_bytes_(chunk_bytes),
-      limit_(std::clamp<uint64_t>(cluster.sizing().worker_bytes / kRecordsPerWorkerBudget, kSmallestLimit,
+      limit_(std::clamp<uint64_t>(cluster.sizing().worker_bytes / kRecordsPerWorkerBudget, std::max(kSmallestLimitOfRank / cluster.threads(), kSmallestLimit),
                                   kLargestLimit)) {}
 
 void Window::Attach(ByteStream& stream, std::string name, uint64_t offset) {
@@ -41,14 +42,15 @@ void Window::Adopt(Buffer bytes, std::string name, uint64_t offset) {
   begin_ = offset;
 }
 
-Window::Slid Window::Slide(uint64_t keep_from) {
+Window::Slid Window::Slide(uint64_t keep_from, size_t least_limit) {
   MUSTER_CHECK(keep_from >= begin_ && keep_from <= end());
   if (stream_ == nullptr) return Slid::kEnded;
   const size_t kept = end() - keep_from;
-  if (kept >= limit_) return Slid::kFull;
+  const size_t limit = std::max(limit_, least_limit);
+  if (kept >= limit) return Slid::kFull;
   worker_.Checkpoint();
 
-  const size_t wanted = std::min(std::max(chunk_bytes_, kept), limit_ - kept);
+  const size_t wanted = std::min(std::max(chunk_bytes_, kept), limit - kept);
   const size_t old_front = front_ + (keep_from - begin_);
   if (const size_t needed = kCacheLine + kept + wanted; needed > bytes_.capacity()) {
     bytes_.Reserve(needed + chunk_bytes_ / 4);

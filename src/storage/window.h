@@ -28,8 +28,8 @@ class Window {
   void Adopt(Buffer bytes, std::string name, uint64_t offset);
 
   // Forgets the bytes before `keep_from`, and reads on: a chunk, or as much again as is kept. Pointers into the window
-  // are invalid afterwards. kFull means that limit() bytes are kept already.
-  Slid Slide(uint64_t keep_from);
+  // are invalid afterwards. kFull means that limit() bytes, or `least_limit` if that is more, are kept already.
+  Slid Slide(uint64_t keep_from, size_t least_limit = 0);
 
   // At the start of an input: where its text begins. UTF-16 is refused.
   uint64_t SkipByteOrderMark();

@@ -105,6 +105,9 @@ void Answers::Finish(uint64_t tweets) {
   WriteCities();
   WriteAuthorCities();
   NotePlaces(tweets);
+}
+
+void Answers::PrintTables() {
   job_.CreateOutput(std::string(kStandardOutput))
       .Write(job_.main_worker(), fmt::format("{}\n{}\n{}", busiest_.Render("Authors with the most tweets", "task1.csv"),
                                              cities_.Render("Tweets in each capital city", "task2.csv"),

@@ -24,6 +24,7 @@ class Answers {
 
   // Writes the rest, and notes in the summary where the tweets were made.
   void Finish(uint64_t tweets);
+  void PrintTables();
 
  private:
   // A table that shows its first rows and counts the others.

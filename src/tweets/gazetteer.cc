@@ -17,8 +17,9 @@
 namespace muster::tweets {
 namespace {
 
-// Every rank holds the gazetteer outside its budget. The real one has 15,340 names in 0.4 MB.
-constexpr size_t kMostBytes = 4 * kMiB;
+// Every rank holds the gazetteer outside its budget. The real one has 15,340 names in 0.2 MB.
+constexpr size_t kMostNames = 50'000;
+constexpr size_t kMostNameBytes = kMiB;
 
 std::string TakeCode(JsonCursor& cursor, const std::string& name) {
   std::string code;
@@ -33,7 +34,7 @@ std::string TakeCode(JsonCursor& cursor, const std::string& name) {
       }
     });
   }
-  if (code.size() < 2 || !absl::ascii_isdigit(code[0]) || !std::all_of(code.begin(), code.end(), absl::ascii_isalnum)) {
+  if (code.size() < 2 || code.size() > 15 || !absl::ascii_isdigit(code[0]) || !std::all_of(code.begin(), code.end(), absl::ascii_isalnum)) {
     cursor.Fail(start, fmt::format(R"({} has no "gcc" code such as "2gmel"; is this a gazetteer?)", Excerpt(name)));
   }
   return code;
@@ -49,11 +50,15 @@ Buffer ReadPacked(Cluster& cluster, const std::string& path) {
   JsonCursor cursor(window, window.SkipByteOrderMark());
   if (cursor.Peek() != '{') cursor.FailExpecting("a gazetteer: one object of place names");
   Buffer packed;
+  size_t names = 0;
+  size_t name_bytes = 0;
   cursor.ForEachMember([&](const std::string& name) {
     packed.PutText(LowerCase(name, [](int32_t) { return true; }));
     packed.PutText(TakeCode(cursor, name));
-    if (packed.size() > kMostBytes)
-      cursor.Fail(cursor.offset(), "a gazetteer may hold at most 4 MiB of names and codes");
+    name_bytes += name.size();
+    if (++names > kMostNames || name_bytes > kMostNameBytes || name.size() > 100) {
+      cursor.Fail(cursor.offset(), "a gazetteer may have 50,000 names, of 100 bytes each and 1 MiB together");
+    }
   });
   if (cursor.Peek() != JsonCursor::kEnd) cursor.FailExpecting("nothing after the gazetteer's object");
   if (packed.empty()) cursor.Fail(0, "the gazetteer has no places");

@@ -5,7 +5,7 @@
 //         +- by place name: tweets ----------------------- all places by tweets     (places.csv, summed for task 2)
 #include "tweets/tweets.h"
 
-#include <numeric>
+#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -25,6 +25,7 @@ namespace {
 
 constexpr std::string_view kAuthorPath = "data.author_id";
 constexpr std::string_view kPlacePath = "includes.places[0].full_name";
+constexpr size_t kLongestPlaceName = 1024;
 constexpr size_t kAuthorColumn = 0;
 constexpr size_t kPlaceColumn = 1;
 constexpr size_t kNumberBytes = sizeof(uint64_t);
@@ -34,7 +35,7 @@ Format TweetFormat(const Job& job, const Options& options) {
     return std::vector{ParseJsonPath(path), ParseJsonPath(fmt::format("doc.{}", path))};
   };
   return JsonFormat(
-      {.fields = {{bare_or_in_row(kAuthorPath), Type::kUint64}, {bare_or_in_row(kPlacePath), Type::kText}},
+      {.fields = {{bare_or_in_row(kAuthorPath), Type::kUint64}, {bare_or_in_row(kPlacePath), Type::kText, kLongestPlaceName}},
        .records = options.records,
        .record_keys = {"data", "doc"},
        .on_error = job.options().on_error});
@@ -47,13 +48,12 @@ class TweetRows final : public BatchSink {
   // For each input, two counts: its tweets, and its rows with no tweet in them.
   using Census = std::vector<std::atomic<uint64_t>>;
 
-  TweetRows(const Cluster& cluster, PlaceMatcher& matcher, size_t cities, Census& census, RowSink& by_author,
+  TweetRows(Cluster& cluster, PlaceMatcher& matcher, size_t cities, Census& census, RowSink& by_author,
             RowSink& by_place)
-      : matcher_(matcher),
-        author_bytes_((1 + cities) * kNumberBytes),
+      : author_bytes_((1 + cities) * kNumberBytes),
         census_(census),
         authors_(cluster.threads(), cluster, by_author),
-        places_(cluster.threads(), cluster, by_place) {}
+        places_(cluster.threads(), cluster, matcher, by_place) {}
 
   void Consume(Worker& worker, const Batch& batch) override {
     constexpr uint64_t kOne = 1;
@@ -67,9 +67,8 @@ class TweetRows final : public BatchSink {
       std::memset(counts, 0, author_bytes_);
       Store(counts, kOne);
       if (!place.IsNull(row)) {
-        const int city = matcher_.Match(worker, place.GetText(row)).city;
+        const int city = places_[worker].Count(worker, place.GetText(row));
         if (city != PlaceMatcher::kNoCity) Store(counts + (1 + city) * kNumberBytes, kOne);
-        places_[worker].Add(worker, place.GetText(row), BytesOf(kOne));
       }
       authors_[worker].FlushIfFull(worker);
     }
@@ -83,11 +82,10 @@ class TweetRows final : public BatchSink {
   }
 
  private:
-  PlaceMatcher& matcher_;
   const size_t author_bytes_;
   Census& census_;
   PerWorker<RowWriter> authors_;
-  PerWorker<RowWriter> places_;
+  PerWorker<PlaceCounter> places_;
 };
 
 // Takes author rows. Keys are (tweets, descending; author).
@@ -131,7 +129,7 @@ RowSink& AddPlaces(Graph& graph, PlaceMatcher& matcher, Answers* answers) {
   auto& ranked =
       graph.Add<TopK>(graph.runtime(), TopK::Limit{}, [&matcher, answers](Worker& worker, uint64_t, Row row) {
         const std::string_view name = row.key().substr(kNumberBytes);
-        answers->AddPlace(worker, name, ~KeyAt(row.key(), 0), matcher.Match(worker, name).match);
+        answers->AddPlace(worker, name, ~KeyAt(row.key(), 0), matcher.Match(name).match);
       });
   const auto rekey = [](Worker& worker, Row place, RowWriter& out) {
     Buffer key;
@@ -160,7 +158,7 @@ uint64_t CheckCensus(Job& job, const std::vector<Input>& inputs, const TweetRows
     if (counts[2 * input + 1] == 0 && tweets > 0) {
       job.Warn(complaint);
     } else {
-      throw Error(complaint + (counts[2 * input + 1] > 0 ? "; if they are inside a wrapper, give --records KEY" : ""));
+      throw Error(complaint + (counts[2 * input + 1] > 0 ? "; --records KEY names a wrapper's array" : ""));
     }
   }
   if (others > 0) job.Note(FormatCountOf(others, "row") + " with no tweet");
@@ -171,7 +169,13 @@ uint64_t CheckCensus(Job& job, const std::vector<Input>& inputs, const TweetRows
 
 void Analyse(Job& job, const Options& options) {
   Cluster& cluster = job.cluster();
-  const std::vector<Input> inputs = job.ListInputs(options.inputs);
+  std::vector<Input> inputs = job.ListInputs(options.inputs);
+  job.ProtectInput(options.gazetteer);
+  // A folder of tweets often holds their gazetteer too. Names are compared, so that all ranks agree.
+  const auto is_gazetteer = [&](const Input& input) {
+    return std::filesystem::path(input.path).lexically_normal() == std::filesystem::path(options.gazetteer).lexically_normal();
+  };
+  if (inputs.size() > 1) std::erase_if(inputs, is_gazetteer);
   const Gazetteer gazetteer = LoadGazetteer(cluster, options.gazetteer);
   const std::vector<std::string> city_codes = CityCodes(gazetteer);
   const auto rule = options.rule == Rule::kState ? MakeStateRule(gazetteer) : MakeOriginalRule(gazetteer);
@@ -194,6 +198,8 @@ void Analyse(Job& job, const Options& options) {
 
   const uint64_t tweets = CheckCensus(job, inputs, census);
   if (answers) answers->Finish(tweets);
+  job.PublishOutputs();  // First, so that the files appear even if nobody reads the tables to their end.
+  if (answers) answers->PrintTables();
 }
 
 }  // namespace muster::tweets

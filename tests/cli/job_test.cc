@@ -86,6 +86,28 @@ TEST_F(AnyJob, ProgressIsDrawnOnlyOnATerminal) {
   EXPECT_THAT(Shell(slow).err, ::testing::Not(HasSubstr("\r")));
 }
 
+TEST_F(AnyJob, OutputsNeverLandOnInputsOrOnEachOther) {
+  EXPECT_THAT(Muster(job_ + "--profile " + dir_ / "t.json").err, HasSubstr("is both an input and an output"));
+  EXPECT_THAT(Muster(job_ + "--out " + dir_ / "out >&-").err, HasSubstr("cannot write standard output"));
+  EXPECT_THAT(ReadFile(dir_ / "out/task1.csv"), ::testing::Not(HasSubstr("Authors")));
+}
+
+TEST_F(AnyJob, MistakesInStartingItAreNamedAtOnce) {
+  EXPECT_THAT(Muster(job_ + dir_ / "t.json").err, HasSubstr("more than once"));
+  EXPECT_THAT(Muster(job_ + "--spill " + dir_ / "absent").err, HasSubstr("cannot spill to"));
+  REQUIRE_MPI();
+  EXPECT_THAT(Muster(fmt::format("{0} : -n 1 {1} {0} --match original", job_, Program()), 1).err,
+              HasSubstr("rank 1 has other options"));
+}
+
+TEST_F(AnyJob, ManyZstdFilesStayWithinASmallBudget) {
+  const Finished run = Shell(fmt::format(
+      "cd {0}; mkdir z; {1} gen tweets --size 12M --out - --quiet | zstd -q --long=23 >z/0; for i in 1 2 3 4 5 6 7; do cp z/0 z/$i; "
+      "done; /usr/bin/time -o peak -f %M {1} {2} --memory 16M --threads 8 >/dev/null && cat peak",
+      dir_.path(), Program(), On("z")));
+  EXPECT_LT(std::stoi(run.out), (16 + 32) * 1024);
+}
+
 TEST_F(AnyJob, CopiesThatMpiDidNotJoinAreRefused) {
   REQUIRE_MPI();
   const Finished run = Shell(fmt::format("PMI_SIZE=4 {} {}", Program(), job_));

@@ -65,6 +65,10 @@ TEST(JsonLayout, Wrappers) {
   options.record_keys = {"data"};
   EXPECT_EQ(Read({R"({"rules":[{"v":9}],"data":{},"v":1})"}, options), "1");
   EXPECT_EQ(Read({R"({"data":[{"v":1}]})"}, options), "1");
+  EXPECT_EQ(Read({R"({"data":{},"v":1} {"errors":[{}]})"}, options), "1 ~");
+  for (const std::string joined : {R"([{"data":{},"v":2}])", R"({"rows":[{"data":{},"v":2}]})"}) {
+    EXPECT_THAT(Read({R"({"data":{},"v":1})" + joined}, options), HasSubstr("byte 17: this value holds an array"));
+  }
 }
 
 TEST(JsonLayout, WhatFollowsALongWrapperMustBearTheGuessOut) {
