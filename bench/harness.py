@@ -23,11 +23,15 @@ class Command:
     """A command line, and what running it has cost so far."""
 
     words: list[Word]
+    reads: list[Path] = field(default_factory=list)  # Files that are not among the words.
     seconds: list[float] = field(default_factory=list)
     peak_bytes: int = 0
     output: str = ""
 
     def run(self) -> None:
+        # A virtual machine may drop cached files that lay unused while the other commands ran.
+        inputs = [word for word in self.words[1:] if isinstance(word, Path) and word.is_file()] + self.reads
+        subprocess.run(["cat", os.devnull, *set(inputs)], stdout=subprocess.DEVNULL, check=True)
         # Through time(1): a child of this process would inherit its peak memory.
         with tempfile.NamedTemporaryFile("r") as memory:
             words = ["/usr/bin/time", "-f", "%M", "-o", memory.name, *map(str, self.words)]
@@ -64,14 +68,14 @@ def generate(kind: str, name: str, *options: Word) -> Path:
     return path
 
 
-def duckdb(sql: str) -> Command:
+def duckdb(reads: Path, sql: str) -> Command:
     """DuckDB on two threads: the one on the PATH, or conda-forge's, installed under build/."""
     program = shutil.which("duckdb") or ROOT / "build/peers/bin/duckdb"
     if not Path(program).exists():
         if not shutil.which("micromamba"):
             sys.exit("The benchmark needs duckdb on the PATH, or micromamba to install it.")
         Command(["micromamba", "create", "-qy", "-p", ROOT / "build/peers", "-c", "conda-forge", "duckdb-cli"]).run()
-    return Command([program, "-csv", "-noheader", "-c", f"SET threads = 2; {sql}"])
+    return Command([program, "-csv", "-noheader", "-c", f"SET threads = 2; {sql}"], [reads])
 
 
 def mpirun(ranks: int) -> list[Word]:

@@ -29,6 +29,11 @@ void Store(char* to, const T& value) {
 inline uint64_t BigEndian(uint64_t value) { return __builtin_bswap64(value); }
 inline uint32_t BigEndian(uint32_t value) { return __builtin_bswap32(value); }
 
+[[gnu::always_inline]] inline void Prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // GCC deletes a loop or function that does nothing but prefetch.
+}
+
 // memcpy, without the call for the short keys and values that most rows have.
 inline void CopyBytes(char* to, const char* from, size_t size) {
   if (size > 16) {

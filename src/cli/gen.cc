@@ -31,7 +31,8 @@ class Generator {
 
   int Run(Arguments arguments, FunctionRef<void(Job&, Write)> generate) {
     line_.Parse(arguments);
-    if (path_.ends_with(".gz") || path_.ends_with(".zst")) throw UsageError("gen writes plain text; pipe --out - to gzip or zstd");
+    if (path_.ends_with(".gz") || path_.ends_with(".zst"))
+      throw UsageError("gen writes plain text; pipe --out - to gzip or zstd");
     return RunJob(kProgram, job_options_, [&](Job& job) {
       if (!job.is_first_rank()) return;
       OutputFile& file = job.CreateOutput(path_);

@@ -14,7 +14,7 @@ struct Deal {
   enum class Kind : uint32_t {
     // To the ledger, from `worker`.
     kAskIdle,      // It has nothing to do. Answered when there is work, or by kFinished.
-    kAskToHelp,  // The same, from a worker that must not open an input.
+    kAskToHelp,    // The same, from a worker that must not open an input.
     kAskAhead,     // It is busy, and wants the next piece at hand. May be answered by kNothing.
     kOpened,       // The first record of `input` is at `start`. The payload is the input's layout.
     kStreaming,    // `input` cannot be split; `worker` reads it through.

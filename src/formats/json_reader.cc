@@ -77,12 +77,14 @@ class JsonReader final : public RecordReader {
   // Files of different layouts that were joined would otherwise lose all that the later ones hold, as one empty row.
   void RefuseIfItHoldsRecords(const Window& window, uint64_t offset, std::string_view record) const {
     const auto values = finder_.values();
-    if (options_.records || std::any_of(values.begin(), values.end(), [](auto value) { return !value.empty(); })) return;
+    if (options_.records || std::any_of(values.begin(), values.end(), [](auto value) { return !value.empty(); }))
+      return;
     const std::string_view from_array = record.substr(std::min(record.find('['), record.size()));
     for (const std::string& key : options_.record_keys) {
       if (from_array.find('"' + key + '"') == std::string_view::npos) continue;
-      window.Fail(offset, "this value holds an array of records, among values that are records themselves; give files "
-                          "of different layouts separately, or name a wrapper's array with --records KEY");
+      window.Fail(offset,
+                  "this value holds an array of records, among values that are records themselves; give files "
+                  "of different layouts separately, or name a wrapper's array with --records KEY");
     }
   }
 

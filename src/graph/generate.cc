@@ -46,7 +46,8 @@ uint64_t Generate(const GenerateOptions& options, FunctionRef<void(std::string_v
       const uint64_t from = first + random.Below(size);
       const uint64_t kind = random.Below(100);
       // One user in forty is followed from everywhere.
-      const uint64_t to = kind < 88 ? first + skewed(size) : kind < 97 ? 40 * skewed((users + 39) / 40)
+      const uint64_t to = kind < 88   ? first + skewed(size)
+                          : kind < 97 ? 40 * skewed((users + 39) / 40)
                                       : random.Below(users);
       add(from, to);
       if (kind < 88 && random.Percent(12)) add(to, from);

@@ -31,7 +31,7 @@ class PairFinder {
     }
     // Finding all the lists first lets their cache misses overlap.
     for (Other& other : others_) other.list = LowerBound(lists.users(), other.id);
-    for (const Other& other : others_) __builtin_prefetch(lists.ListAt(other.list).data());
+    for (const Other& other : others_) Prefetch(lists.ListAt(other.list).data());
     return !others_.empty();
   }
 

@@ -20,7 +20,7 @@ namespace {
 constexpr uint64_t kLeastMemoryPerThread = 256 * kKiB;
 
 std::optional<std::pair<uint64_t, uint64_t>> IdentityOf(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   return std::pair(status.st_dev, status.st_ino);
 }

@@ -6,7 +6,7 @@
 namespace muster {
 namespace {
 
-constexpr size_t kLargestPartialTable = 16 * kMiB;
+constexpr size_t kLargestPartialTable = 8 * kMiB;
 
 }  // namespace
 

@@ -32,9 +32,9 @@ inline void HashTable::PrefetchRow(const Pending& pending) const {
   const size_t home = pending.hash & mask;
   const char* const row = arena_.data() + slots_[(home + (slots_[home].hash != pending.hash ? 1 : 0)) & mask].place;
   const size_t reach = std::min<size_t>(pending.row.bytes().size() - 2, 128);
-  __builtin_prefetch(row);
-  __builtin_prefetch(row + reach / 2);
-  __builtin_prefetch(row + reach);
+  Prefetch(row);
+  Prefetch(row + reach / 2);
+  Prefetch(row + reach);
 }
 
 std::string_view HashTable::Add(std::string_view block) {
@@ -46,7 +46,7 @@ std::string_view HashTable::Add(std::string_view block) {
     for (; rows < kChunkRows && bytes < std::min(block.size(), block_bytes_); ++rows) {
       const Row row(block.data() + bytes);
       chunk[rows] = {row, static_cast<uint32_t>(HashBytes(row.key()) & hash_mask_)};
-      __builtin_prefetch(slots_.data() + (slots_.empty() ? 0 : chunk[rows].hash & (slots_.size() - 1)));
+      Prefetch(slots_.data() + (slots_.empty() ? 0 : chunk[rows].hash & (slots_.size() - 1)));
       bytes += row.bytes().size();
     }
     if (!MakeRoom(rows, bytes)) break;

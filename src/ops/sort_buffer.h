@@ -26,7 +26,7 @@ class SortBuffer {
   // After Sort. Reading in order is fastest.
   Row operator[](size_t i) const {
     constexpr size_t kAhead = 12;
-    if (i + kAhead < count_) __builtin_prefetch(arena_.data() + entries_[i + kAhead].place);
+    if (i + kAhead < count_) Prefetch(arena_.data() + entries_[i + kAhead].place);
     return RowOf(entries_[i]);
   }
 

@@ -22,8 +22,8 @@ Window::Window(Cluster& cluster, Worker& worker, size_t chunk_bytes)
       reservation_(cluster.budget()),
       budget_per_limit_(kRecordsPerWorkerBudget * cluster.threads()),
       chunk_bytes_(chunk_bytes),
-      limit_(std::clamp<uint64_t>(cluster.sizing().worker_bytes / kRecordsPerWorkerBudget, std::max(kSmallestLimitOfRank / cluster.threads(), kSmallestLimit),
-                                  kLargestLimit)) {}
+      limit_(std::clamp<uint64_t>(cluster.sizing().worker_bytes / kRecordsPerWorkerBudget,
+                                  std::max(kSmallestLimitOfRank / cluster.threads(), kSmallestLimit), kLargestLimit)) {}
 
 void Window::Attach(ByteStream& stream, std::string name, uint64_t offset) {
   if (bytes_.capacity() > kSmallestLimit) bytes_ = {};

@@ -34,7 +34,8 @@ std::string TakeCode(JsonCursor& cursor, const std::string& name) {
       }
     });
   }
-  if (code.size() < 2 || code.size() > 15 || !absl::ascii_isdigit(code[0]) || !std::all_of(code.begin(), code.end(), absl::ascii_isalnum)) {
+  if (code.size() < 2 || code.size() > 15 || !absl::ascii_isdigit(code[0]) ||
+      !std::all_of(code.begin(), code.end(), absl::ascii_isalnum)) {
     cursor.Fail(start, fmt::format(R"({} has no "gcc" code such as "2gmel"; is this a gazetteer?)", Excerpt(name)));
   }
   return code;

@@ -29,7 +29,8 @@ PlaceMatcher::Result PlaceMatcher::Match(std::string_view place) {
   return result;
 }
 
-PlaceCounter::PlaceCounter(Cluster& cluster, PlaceMatcher& matcher, RowSink& out) : matcher_(matcher), out_(cluster, out) {
+PlaceCounter::PlaceCounter(Cluster& cluster, PlaceMatcher& matcher, RowSink& out)
+    : matcher_(matcher), out_(cluster, out) {
   lines_.Resize(std::bit_floor(std::clamp<uint64_t>(cluster.budget().floor() / sizeof(Line), 64, kMostLines)));
   std::fill(lines_.begin(), lines_.end(), Line{});
 }

@@ -34,11 +34,11 @@ Format TweetFormat(const Job& job, const Options& options) {
   const auto bare_or_in_row = [](std::string_view path) {
     return std::vector{ParseJsonPath(path), ParseJsonPath(fmt::format("doc.{}", path))};
   };
-  return JsonFormat(
-      {.fields = {{bare_or_in_row(kAuthorPath), Type::kUint64}, {bare_or_in_row(kPlacePath), Type::kText, kLongestPlaceName}},
-       .records = options.records,
-       .record_keys = {"data", "doc"},
-       .on_error = job.options().on_error});
+  return JsonFormat({.fields = {{bare_or_in_row(kAuthorPath), Type::kUint64},
+                                {bare_or_in_row(kPlacePath), Type::kText, kLongestPlaceName}},
+                     .records = options.records,
+                     .record_keys = {"data", "doc"},
+                     .on_error = job.options().on_error});
 }
 
 // Turns each tweet into a row for its author and one for its place. An author's value is its tweets in all, then a
@@ -173,7 +173,8 @@ void Analyse(Job& job, const Options& options) {
   job.ProtectInput(options.gazetteer);
   // A folder of tweets often holds their gazetteer too. Names are compared, so that all ranks agree.
   const auto is_gazetteer = [&](const Input& input) {
-    return std::filesystem::path(input.path).lexically_normal() == std::filesystem::path(options.gazetteer).lexically_normal();
+    return std::filesystem::path(input.path).lexically_normal() ==
+           std::filesystem::path(options.gazetteer).lexically_normal();
   };
   if (inputs.size() > 1) std::erase_if(inputs, is_gazetteer);
   const Gazetteer gazetteer = LoadGazetteer(cluster, options.gazetteer);

@@ -101,10 +101,11 @@ TEST_F(AnyJob, MistakesInStartingItAreNamedAtOnce) {
 }
 
 TEST_F(AnyJob, ManyZstdFilesStayWithinASmallBudget) {
-  const Finished run = Shell(fmt::format(
-      "cd {0}; mkdir z; {1} gen tweets --size 12M --out - --quiet | zstd -q --long=23 >z/0; for i in 1 2 3 4 5 6 7; do cp z/0 z/$i; "
-      "done; /usr/bin/time -o peak -f %M {1} {2} --memory 16M --threads 8 >/dev/null && cat peak",
-      dir_.path(), Program(), On("z")));
+  const Finished run =
+      Shell(fmt::format("cd {0}; mkdir z; {1} gen tweets --size 12M --out - --quiet | zstd -q --long=23 >z/0; for i in "
+                        "1 2 3 4 5 6 7; do cp z/0 z/$i; "
+                        "done; /usr/bin/time -o peak -f %M {1} {2} --memory 16M --threads 8 >/dev/null && cat peak",
+                        dir_.path(), Program(), On("z")));
   EXPECT_LT(std::stoi(run.out), (16 + 32) * 1024);
 }
 
