@@ -36,6 +36,14 @@ if(MUSTER_WITH_MEMCACHED)
   set_property(SOURCE src/storage/memcached_store.cc PROPERTY COMPILE_DEFINITIONS MUSTER_WITH_MEMCACHED)
 endif()
 
+# The library that users link: include/muster is all of it that they can see.
+muster_sources(flow_sources flow)
+add_library(muster STATIC ${flow_sources})
+add_library(muster::muster ALIAS muster)
+target_include_directories(muster PUBLIC include)
+target_compile_features(muster PUBLIC cxx_std_20)
+target_link_libraries(muster PRIVATE muster_engine)
+
 muster_sources(product_sources tweets graph)
 add_library(muster_products STATIC ${product_sources})
 target_link_libraries(muster_products PUBLIC muster_engine PRIVATE absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::strings
@@ -46,6 +54,11 @@ add_executable(muster_cli ${cli_sources})
 set_target_properties(muster_cli PROPERTIES OUTPUT_NAME muster)
 target_link_libraries(muster_cli PRIVATE muster_products)
 set_property(SOURCE src/cli/main.cc PROPERTY COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(examples)
+  add_executable(word_count_loop bench/word_count_loop.cc)
+endif()
 
 if(MUSTER_BUILD_TESTS)
   enable_testing()

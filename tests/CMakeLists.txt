@@ -23,6 +23,7 @@ muster_test_sources(support_sources support)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC muster_engine GTest::gmock PRIVATE ZLIB::ZLIB PkgConfig::zstd)
+target_compile_definitions(test_support INTERFACE $<$<BOOL:${MUSTER_WITH_MEMCACHED}>:MUSTER_WITH_MEMCACHED>)
 set_property(SOURCE support/program.cc PROPERTY COMPILE_DEFINITIONS
   MUSTER_BUILD_DIR="${PROJECT_BINARY_DIR}" MUSTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   MUSTER_MPIEXEC="$<$<BOOL:${MUSTER_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>")
@@ -32,6 +33,8 @@ muster_tests(engine_tests base profile cluster storage formats ops exec job)
 target_link_libraries(engine_tests PRIVATE simdjson::simdjson PkgConfig::highway)
 
 # Mostly through the built program, on threads and on real MPI ranks.
-muster_tests(product_tests tweets cli)
-target_link_libraries(product_tests PRIVATE muster_products simdjson::simdjson)
-add_dependencies(product_tests muster_cli)
+muster_tests(product_tests flow graph tweets cli)
+target_link_libraries(product_tests PRIVATE muster muster_products simdjson::simdjson PkgConfig::highway)
+add_executable(user_program programs/user_program.cc)
+target_link_libraries(user_program PRIVATE muster::muster)
+add_dependencies(product_tests muster_cli user_program word_count mutual_friends page_rank)

@@ -1,0 +1,144 @@
+#include "flow/graph_plan.h"
+
+#include <fmt/core.h>
+
+#include "base/units.h"
+#include "cluster/collectives.h"
+#include "exec/kept_rows.h"
+#include "flow/adapters.h"
+#include "formats/edge_reader.h"
+#include "formats/json_reader.h"
+#include "formats/line_reader.h"
+#include "job/ordered_output.h"
+#include "ops/aggregate.h"
+#include "ops/top_k.h"
+#include "storage/input_file.h"
+
+struct muster::detail::Kept {
+  explicit Kept(Runtime runtime) : rows(runtime) {}
+
+  KeptRows rows;
+};
+
+namespace muster::flow {
+namespace {
+
+// What is collected exists several times over: packed, in transit, and decoded.
+constexpr uint64_t kBudgetsPerCollection = 8;
+
+Format FormatOf(const detail::Source& source, OnError on_error) {
+  if (source.format == detail::Source::Format::kLines) return LinesFormat();
+  if (source.format == detail::Source::Format::kEdges) return EdgeFormat({.on_error = on_error});
+  constexpr std::array kTypes = {Type::kUint64, Type::kInt64, Type::kDouble, Type::kText};
+  JsonOptions options{.on_error = on_error};
+  for (const auto& [path, type] : source.json_fields) {
+    options.fields.push_back({{ParseJsonPath(path)}, kTypes[static_cast<size_t>(type)]});
+  }
+  return JsonFormat(std::move(options));
+}
+
+}  // namespace
+
+void GraphPlan::Run() {
+  graph_.Run();
+  job_.PublishOutputs();
+  for (const auto& step : after_run_) step();
+}
+
+void GraphPlan::scan(const detail::Source& source, RecordSink::Function take, Finish finish) {
+  if (source.inputs.empty()) throw UsageError("no input is given");
+  const JobOptions& options = job_.options();
+  auto& sink =
+      graph_.Add<RecordSink>(job_.ListInputs(source.inputs), options.on_error, std::move(take), std::move(finish));
+  for (const Input& input : sink.inputs()) {
+    if (input.size == kEndOfInput && !pipes_read_.insert(input.path).second) {
+      throw Error(fmt::format("{} can be read only once; keep() the dataset that more than one action needs",
+                              DisplayName(input.path)));
+    }
+  }
+  graph_.Add<Scan>(job_.cluster(), sink.inputs(), FormatOf(source, options.on_error), options.split_bytes,
+                   std::vector<BatchSink*>{&sink});
+}
+
+void GraphPlan::generate(uint64_t count, std::function<void(Lane, uint64_t)> take, Finish finish) {
+  const uint64_t workers = job_.cluster().workers();
+  // Workers take turns in short runs, so that a costly range of indexes is shared.
+  const uint64_t run = std::clamp<uint64_t>(count / workers / 64, 1, 4096);
+  graph_.Add<Produce>([=, take = std::move(take), finish = std::move(finish)](Worker& worker) {
+    for (uint64_t first = worker.id() * run; first < count; first += workers * run) {
+      const uint64_t end = std::min(count, first + run);
+      for (uint64_t index = first; index < end; ++index) take(LaneOf(worker), index);
+      worker.counters().records += end - first;
+      worker.Checkpoint();
+    }
+    finish(LaneOf(worker));
+  });
+}
+
+void GraphPlan::replay(detail::Kept& kept, detail::Inlet out) {
+  graph_.Add<Produce>([&kept, out = std::move(out)](Worker& worker) {
+    kept.rows[worker].ForEachBlock(worker, [&](std::string_view block) { out.take(LaneOf(worker), block); });
+    out.finish(LaneOf(worker));
+  });
+}
+
+detail::Inlet GraphPlan::aggregate(detail::Reducer reducer, detail::Inlet out) {
+  const auto& combiner = graph_.Add<ReducerCombiner>(std::move(reducer));
+  auto& sink = graph_.Add<InletSink>(std::move(out));
+  return InletTo(graph_.Add<Aggregate>(job_.runtime(), combiner, graph_.NextResultRank(), sink));
+}
+
+detail::Inlet GraphPlan::group(GroupConsumer::Function take, Finish finish) {
+  return InletTo(graph_.Add<Group>(job_.runtime(), graph_.Add<GroupConsumer>(std::move(take), std::move(finish))));
+}
+
+std::pair<detail::Inlet, detail::Inlet> GraphPlan::join(detail::JoinKind kind, JoinConsumer::Function take,
+                                                        Finish finish) {
+  constexpr std::array kKinds = {JoinKind::kInner, JoinKind::kLeft, JoinKind::kSemi};
+  auto& consumer = graph_.Add<JoinConsumer>(std::move(take), std::move(finish));
+  auto& stage = graph_.Add<Join>(job_.runtime(), kKinds[static_cast<size_t>(kind)], consumer);
+  return {InletTo(stage.left()), InletTo(stage.right())};
+}
+
+detail::Inlet GraphPlan::keep(std::shared_ptr<detail::Kept>& kept) {
+  kept = std::make_shared<detail::Kept>(job_.runtime());
+  return InletTo(kept->rows);
+}
+
+detail::Inlet GraphPlan::write(const std::string& path) {
+  if (!written_.insert(path).second)
+    throw Error(fmt::format("two actions that run together both write {}", Excerpt(path)));
+  const OrderedOutput output(job_, path, ".txt");
+  const auto write_line = [file = output.file()](Worker& worker, Row row) { file->Write(worker, row.value()); };
+  return InletTo(output.AddTo(graph_, OrderedOutput::Rows::kUnsorted, false, write_line));
+}
+
+detail::Inlet GraphPlan::gather(uint64_t limit, size_t element_bytes, bool everywhere,
+                                std::function<void(uint64_t, std::string_view)> done) {
+  struct Gathered {
+    Buffer values;
+    uint64_t count = 0;
+  };
+  auto& gathered = graph_.Add<Gathered>();
+  after_run_.emplace_back([this, &gathered, everywhere, done = std::move(done)] {
+    gathered.values.Put(gathered.count);
+    if (everywhere && job_.cluster().ranks() > 1) {
+      gathered.values = Buffer(Broadcast(job_.network(), job_.main_worker(), gathered.values.view()));
+    }
+    const auto count = gathered.values.Pop<uint64_t>();
+    done(count, gathered.values.view());
+    gathered.values = {};
+  });
+
+  const uint64_t most_bytes = job_.cluster().budget().limit() / kBudgetsPerCollection;
+  const auto take = [&gathered, element_bytes, most_bytes](Worker&, uint64_t, Row row) {
+    gathered.values.Append(row.value());
+    if (gathered.values.size() + ++gathered.count * element_bytes <= most_bytes) return;
+    throw Error(
+        fmt::format("a result that is collected needs over {}, an eighth of the budget; raise --memory, or write() it",
+                    FormatSize(most_bytes)));
+  };
+  return InletTo(graph_.Add<TopK>(job_.runtime(), TopK::Limit{.k = limit}, take));
+}
+
+}  // namespace muster::flow

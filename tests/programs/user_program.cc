@@ -1,0 +1,116 @@
+// A program such as a user writes. Its first argument names a scenario; tests/flow/flow_test.cc checks what each
+// prints.
+#include <iostream>
+#include <map>
+
+#include <muster/muster.h>
+
+namespace {
+
+using muster::Context;
+using muster::later;
+using Number = std::uint64_t;
+
+void Require(bool holds, const std::string& what) {
+  if (!holds) throw std::runtime_error(what + " differs from the model");
+}
+
+struct Sale {
+  std::string shop;
+  std::vector<int> items;
+  auto operator<=>(const Sale&) const = default;
+};
+
+constexpr Number kSales = 20'000;
+Sale MakeSale(Number i) {
+  return {"shop " + std::to_string(i * i % 997), std::vector<int>(i % 3, static_cast<int>(i % 50) - 9)};
+}
+
+// Each operation beside the same thing done with std containers, checked on every rank.
+void Operations(Context& context) {
+  std::vector<Sale> sales;
+  std::map<std::string, std::vector<int>> by_shop;
+  for (Number i = 0; i < kSales; ++i) {
+    const Sale& sale = sales.emplace_back(MakeSale(i));
+    for (const int item : sale.items) by_shop[sale.shop].push_back(item);
+  }
+  const auto all = context.generate(kSales, MakeSale).keep();
+  const auto items = all.flat_map<std::pair<std::string, int>>([](const Sale& sale, auto emit) {
+    for (const int item : sale.items) emit({sale.shop, item});
+  });
+  const auto lists = items.group_by_key([](const std::string& shop, auto& values) {
+    std::pair<std::string, std::vector<int>> list{shop, {}};
+    for (const int value : values) list.second.push_back(value);
+    return list;
+  });
+  Require(lists.collect() == decltype(lists.collect())(by_shop.begin(), by_shop.end()), "group_by_key");
+
+  std::vector<std::pair<std::string, int>> largest;
+  largest.reserve(by_shop.size());
+  for (const auto& [shop, list] : by_shop) largest.emplace_back(shop, *std::ranges::max_element(list));
+  Require(items.reduce_by_key([](int a, int b) { return std::max(a, b); }).collect() == largest, "reduce_by_key");
+  Require(items.map([](const auto& item) { return item.first; }).distinct().count() == by_shop.size(), "distinct");
+
+  const auto size = [](const Sale& sale) { return sale.items.size(); };
+  std::ranges::stable_sort(sales, std::greater(), size);
+  Require(all.top_k(25, size) == std::vector(sales.begin(), sales.begin() + 25), "top_k");
+  const auto is_rare = [](const Sale& sale) { return sale.shop.ends_with("11"); };
+  std::erase_if(sales, std::not_fn(is_rare));
+  std::ranges::stable_sort(sales, std::less(), size);
+  Require(all.filter(is_rare).sort(size).gather() == (context.rank() == 0 ? sales : std::vector<Sale>()),
+          "sort, gather");
+  Require(context.broadcast(MakeSale(context.rank() + 5)) == MakeSale(5), "broadcast");
+}
+
+void Joins(Context& context) {
+  using Key = std::optional<Number>;
+  const auto left = context.generate(4, [](Number i) { return std::pair(i == 0 ? Key() : Key(4 - i), i); });
+  const auto right = context.generate(4, [](Number i) { return std::pair(i == 0 ? Key() : Key(i / 2 + 1), 10 * i); });
+  const auto show = [](const auto& match) {
+    return std::to_string(match.second.first) + ":" + std::to_string(Key(match.second.second).value_or(0));
+  };
+  const auto semi = left.semi_join(right).map([](const auto& match) { return std::to_string(match.second); });
+  left.join(right).map(show).concat(left.left_join(right).map(show)).concat(semi).write("-");
+}
+
+void SharedScan(Context& context) {
+  const auto records = context.json<std::string, double>({context.arguments()[1]}, {"k", "a.v"});
+  const auto count = records.count(later);
+  const auto sum = records.map([](const auto& record) { return muster::ExactSum(std::get<1>(record).value_or(0)); })
+                       .reduce(later, {}, std::plus());
+  records.map([](const auto& record) { return std::get<0>(record).value_or("none"); })
+      .write(later, context.arguments()[2]);
+  const double total = sum.get().value();
+  if (context.rank() == 0) std::cout << count.get() << ' ' << total << '\n';
+}
+
+// 400 MB of states that do not shrink when they are combined.
+void LargeStates(Context& context) {
+  const auto made = context.generate(
+      40'000, [](Number i) { return std::pair(i % 20'000, std::string(10'000, i < 20'000 ? 'a' : 'b')); });
+  const auto largest = made.reduce_by_key([](const std::string& a, const std::string& b) { return std::max(a, b); });
+  const Number count = largest.filter([](const auto& pair) { return pair.second == std::string(10'000, 'b'); }).count();
+  if (context.rank() == 0) std::cout << count << '\n';
+}
+
+void Mistakes(Context& context) {
+  const std::string& mistake = context.arguments()[1];
+  const auto numbers = context.generate(1'000'000, [](Number i) { return i; });
+  if (mistake == "throw")
+    numbers.filter([](Number i) { return i == 777'777 ? throw std::domain_error("unlucky") : true; }).count();
+  if (mistake == "collect") numbers.collect();
+  if (mistake == "diverge" && context.rank() == 0) numbers.count();
+  if (mistake == "nest") numbers.map([&](Number) { return numbers.count(); }).count();
+  if (mistake == "reread") context.lines({"-"}).count(), context.lines({"-"}).count();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  const std::map<std::string, void (*)(Context&)> scenarios = {{"operations", Operations},
+                                                               {"joins", Joins},
+                                                               {"shared-scan", SharedScan},
+                                                               {"large-states", LargeStates},
+                                                               {"mistakes", Mistakes}};
+  return muster::run(argc, argv, [&](Context& context) { scenarios.at(context.arguments().at(0))(context); });
+}
