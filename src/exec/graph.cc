@@ -1,5 +1,7 @@
 #include "exec/graph.h"
 
+#include <malloc.h>
+
 #include <thread>
 
 #include "cluster/collectives.h"
@@ -32,6 +34,7 @@ void Graph::Run() {
     const PhaseScope phase(cluster().worker(0).recorder(), Phase::kWait);
     for (std::thread& thread : threads) thread.join();
   }
+  malloc_trim(0);  // Freed blocks would otherwise stay resident beside the next graph's mapped buffers.
   // Other ranks may still need this one's stages to answer them.
   Barrier(network, cluster().worker(0));
 }

@@ -9,12 +9,13 @@ namespace muster {
 namespace {
 
 // Large enough that dealing costs nothing, and small enough that the workers end together and can hold a few.
-uint64_t ChooseSplitBytes(const Cluster& cluster, const std::vector<Input>& inputs) {
+uint64_t ChooseSplitBytes(const Cluster& cluster, const std::vector<Input>& inputs, uint64_t expansion) {
   constexpr uint64_t kSplitsPerWorker = 16;
   uint64_t total = 0;
   for (const Input& input : inputs) total += input.size == kEndOfInput ? kGiB : input.size;
-  const uint64_t for_balance = std::clamp(total / cluster.workers() / kSplitsPerWorker, 128 * kKiB, 8 * kMiB);
-  return std::min(for_balance, std::max(cluster.sizing().worker_bytes / 64, 16 * kKiB));
+  const uint64_t for_balance =
+      std::clamp(total / cluster.workers() / kSplitsPerWorker, 128 * kKiB, 8 * kMiB / expansion);
+  return std::min(for_balance, std::max(cluster.sizing().worker_bytes / 64 / expansion, 16 * kKiB));
 }
 
 std::vector<Ledger::Input> ForLedger(const std::vector<Input>& inputs) {
@@ -26,10 +27,10 @@ std::vector<Ledger::Input> ForLedger(const std::vector<Input>& inputs) {
 
 }  // namespace
 
-Scan::Scan(Cluster& cluster, const std::vector<Input>& inputs, Format format, uint64_t split_bytes,
+Scan::Scan(Cluster& cluster, const std::vector<Input>& inputs, const Format& format, uint64_t split_bytes,
            std::vector<BatchSink*> sinks)
-    : plan_{cluster, inputs, std::move(format), split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs),
-            std::move(sinks)},
+    : plan_{cluster, inputs, format,
+            split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, format()->expansion()), std::move(sinks)},
       dealer_(cluster, ForLedger(inputs), plan_.split_bytes) {}
 
 Task Scan::Run(Worker& worker) {

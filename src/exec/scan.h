@@ -31,7 +31,7 @@ class Scan final : public Stage {
   };
 
   // Collective. A `split_bytes` of 0 is chosen from the inputs, the workers and the budget.
-  Scan(Cluster& cluster, const std::vector<Input>& inputs, Format format, uint64_t split_bytes,
+  Scan(Cluster& cluster, const std::vector<Input>& inputs, const Format& format, uint64_t split_bytes,
        std::vector<BatchSink*> sinks);
 
   Task Run(Worker& worker) override;

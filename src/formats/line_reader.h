@@ -10,6 +10,7 @@ namespace muster {
 // recognise that without seeing the byte before its split, so its guess is always right.
 class LineReader : public RecordReader {
  public:
+  uint64_t expansion() const final { return 8; }
   Preamble ReadPreamble(Window& window) final;
   uint64_t GuessRecordStart(Window& window, std::string_view layout) final;
   uint64_t Read(Window& window, const Range& range, Emit emit) final;

@@ -34,6 +34,9 @@ class RecordReader {
 
   virtual ~RecordReader() = default;
 
+  // About how many bytes of batches a byte of input gives, rounded up. Splits are sized so that a few can be held.
+  virtual uint64_t expansion() const { return 1; }
+
   // Reads from the start of an input up to its first record, which it leaves in the window.
   virtual Preamble ReadPreamble(Window& window) = 0;
 

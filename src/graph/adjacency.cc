@@ -216,7 +216,7 @@ template <class Id>
 void SendFragments(Cluster& cluster, Worker& worker, EdgeStore& edges, const Census& census, bool directed,
                    RowSink& to) {
   // Nothing else is at work yet, so a quarter of the budget can be taken without asking.
-  const size_t batch_bytes = std::min(cluster.sizing().worker_bytes / 4, 32 * kMiB) / (directed ? 2 : 1);
+  const size_t batch_bytes = std::min(cluster.sizing().worker_bytes / 4, 8 * kMiB) / (directed ? 2 : 1);
   RowWriter out(cluster, to);
   Fragmenter<Id> forward(cluster, worker, directed ? kFollows : kFriend, batch_bytes, out);
   Fragmenter<Id> followers(cluster, worker, kFollowedBy, batch_bytes, out);

@@ -116,7 +116,7 @@ ListJoin<Id>::ListJoin(Runtime runtime, Adjacency<Id>& adjacency, Need need)
     : cluster_(runtime.cluster),
       adjacency_(adjacency),
       // Most of the half of the budget that spilling operators never get.
-      most_bytes_(cluster_.budget().limit() / 8 * 3),
+      most_bytes_(cluster_.budget().limit() / 16 * 5),
       received_(cluster_.threads(), runtime),
       merger_(cluster_.threads()),
       reservation_(cluster_.budget()) {
