@@ -66,12 +66,14 @@ def run(rounds: int) -> Table:
     size, tenfold_size = ((DATA / name).stat().st_size for name in ("free.txt", "tenfold.txt"))
     table = Table()
     table.faster(f"DuckDB, {size / MIB:.0f} MiB of lists", free, theirs, 8)
-    table.memory("Peak resident memory, against a tenth of DuckDB's", free, theirs.peak_mib / 10)
+    table.memory("Peak resident memory, against a tenth of DuckDB's", free, theirs.peak_mib / 10,
+                 f"DuckDB {theirs.peak_mib:.0f} MiB")
     table.within("`--memory 32M` against no limit", tight.median, free.median, 3)
     table.memory("Peak under `--memory 32M`", tight, 32 + SLACK_MIB)
     name = f"Ten times the graph under `--memory 256M`, for each {size / MIB:.0f} MiB of output"
     table.within(name, tenfold.median * size / tenfold_size, free.median, 1.5)
-    table.memory("Peak of that run", tenfold, 256 + SLACK_MIB, f"{tenfold.median:.1f} s, {tenfold_size / MIB:.0f} MiB out")
+    beside = f"{tenfold.median:.1f} s for {tenfold_size / MIB:.0f} MiB of lists"
+    table.memory("Peak of that run", tenfold, 256 + SLACK_MIB, beside)
     table.within("`--count` against listing", count.median, free.median, 1)
     table.faster("Word count through the library, against a `std::unordered_map` loop", library, loop, 4)
     return table
