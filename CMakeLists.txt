@@ -10,14 +10,25 @@ set(MUSTER_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,unde
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 
-# Every .cc file in the given folders of src/.
-function(muster_sources result)
-  list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.cc" OUTPUT_VARIABLE patterns)
-  file(GLOB files CONFIGURE_DEPENDS ${patterns})
-  set(${result} ${files} PARENT_SCOPE)
+# Every .cc file in the given folders of `root`. In a unity build each folder is one unit, which the sanitizers and
+# clang-tidy get through several times faster. Files that Highway compiles more than once stay on their own.
+function(muster_sources result root)
+  set(all)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${root}/${folder}/*.cc)
+    foreach(source IN LISTS files)
+      file(STRINGS ${source} per_target REGEX "hwy/foreach_target.h")
+      if(NOT per_target)
+        string(MAKE_C_IDENTIFIER ${folder} group)
+        set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+      endif()
+    endforeach()
+    list(APPEND all ${files})
+  endforeach()
+  set(${result} ${all} PARENT_SCOPE)
 endfunction()
 
-muster_sources(engine_sources base profile cluster storage formats ops exec job)
+muster_sources(engine_sources src base profile cluster storage formats ops exec job)
 add_library(muster_engine STATIC ${engine_sources})
 target_include_directories(muster_engine PUBLIC src)
 target_compile_definitions(muster_engine PUBLIC _FILE_OFFSET_BITS=64)
@@ -37,23 +48,25 @@ if(MUSTER_WITH_MEMCACHED)
 endif()
 
 # The library that users link: include/muster is all of it that they can see.
-muster_sources(flow_sources flow)
+muster_sources(flow_sources src flow)
 add_library(muster STATIC ${flow_sources})
 add_library(muster::muster ALIAS muster)
 target_include_directories(muster PUBLIC include)
 target_compile_features(muster PUBLIC cxx_std_20)
 target_link_libraries(muster PRIVATE muster_engine)
 
-muster_sources(product_sources tweets graph)
+muster_sources(product_sources src tweets graph)
 add_library(muster_products STATIC ${product_sources})
 target_link_libraries(muster_products PUBLIC muster_engine PRIVATE absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::strings
   PkgConfig::highway PkgConfig::utf8proc)
 
-muster_sources(cli_sources cli)
+muster_sources(cli_sources src cli)
 add_executable(muster_cli ${cli_sources})
 set_target_properties(muster_cli PROPERTIES OUTPUT_NAME muster)
 target_link_libraries(muster_cli PRIVATE muster_products)
 set_property(SOURCE src/cli/main.cc PROPERTY COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
+
+set_target_properties(muster_engine muster muster_products muster_cli PROPERTIES UNITY_BUILD_MODE GROUP)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(examples)

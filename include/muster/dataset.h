@@ -58,7 +58,7 @@ class Dataset {
   }
 
   // This dataset's elements, then the other's.
-  Dataset concat(const Dataset& other) const { return with<T>(detail::concat(node_, other.node_)); }
+  Dataset concat(const Dataset& other) const { return with<T>(detail::concat(node_, other.node_), other.depth_); }
 
   // Transformations that order by key. Equal keys keep their order.
 
@@ -127,11 +127,11 @@ class Dataset {
 
   // Combines `initial` and all elements, as reduce_by_key does.
   template <class Combine>
-  T reduce(T initial, Combine combine) const {
-    return reduce(later, std::move(initial), std::move(combine)).take();
+  T reduce(const T& initial, Combine combine) const {
+    return reduce(later, initial, std::move(combine)).take();
   }
   template <class Combine>
-  Later<T> reduce(LaterTag /*later*/, T initial, Combine combine) const {
+  Later<T> reduce(LaterTag /*later*/, const T& initial, Combine combine) const {
     const auto one = map([](const T& element) { return std::pair(std::tuple(), element); }).reduce_by_key(combine);
     return one.template fetch<T>("reduce", kAll, true, [=](auto all) -> T {
       return all.empty() ? initial : combine(T(initial), std::move(all.front().second));
@@ -179,7 +179,7 @@ class Dataset {
     session_->add_action("keep",
                          [node = node_, kept](detail::Plan& plan) { node->send_in_order(plan, plan.keep(*kept)); });
     session_->run_actions();
-    return with<T>(detail::replay<T>(*kept));
+    return {*session_, detail::replay<T>(*kept)};
   }
 
  private:
@@ -188,13 +188,17 @@ class Dataset {
   friend class Dataset;
 
   static constexpr std::uint64_t kAll = UINT64_MAX;
+  static constexpr std::size_t kMostSteps = 2000;  // Each is a call on the stack.
   static constexpr auto kAsIs = [](auto all) { return all; };
 
-  Dataset(detail::Session& session, detail::NodePtr<T> node) : session_(&session), node_(std::move(node)) {}
+  Dataset(detail::Session& session, detail::NodePtr<T> node, std::size_t depth = 0)
+      : session_(&session), node_(std::move(node)), depth_(depth) {
+    if (depth > kMostSteps) throw std::length_error("a dataset may be 2,000 steps deep; keep() it on the way");
+  }
 
   template <class U>
-  Dataset<U> with(detail::NodePtr<U> node) const {
-    return {*session_, std::move(node)};
+  Dataset<U> with(detail::NodePtr<U> node, std::size_t other_depth = 0) const {
+    return {*session_, std::move(node), std::max(depth_, other_depth) + 1};
   }
 
   template <class U, class Step>
@@ -204,12 +208,12 @@ class Dataset {
 
   template <detail::JoinKind kKind, class Joined, class Other>
   auto join_as(const Other& other) const {
-    return with(detail::join<kKind, Joined>(node_, other.node_));
+    return with(detail::join<kKind, Joined>(node_, other.node_), other.depth_);
   }
 
   // The first `limit` elements, as `finish` makes them into a result.
   template <class R, class Finish>
-  Later<R> fetch(std::string_view name, std::uint64_t limit, bool everywhere, Finish finish) const {
+  Later<R> fetch(std::string_view name, std::uint64_t limit, bool everywhere, const Finish& finish) const {
     Later<R> result(*session_);
     const auto done = [finish, target = result.result_](std::uint64_t count, std::string_view values) {
       std::vector<T> all;
@@ -229,6 +233,7 @@ class Dataset {
 
   detail::Session* session_;
   detail::NodePtr<T> node_;
+  std::size_t depth_;
 };
 
 }  // namespace muster

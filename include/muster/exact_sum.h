@@ -34,9 +34,11 @@ struct detail::Codec<ExactSum> {
   static constexpr bool kFixedWidth = false;
 
   static void encode(Bytes& out, const ExactSum& sum) {
+    detail::encode(out, sum.value());  // So that sums sort by their value.
     detail::encode(out, std::tie(sum.digits_, sum.scale_, sum.not_finite_));
   }
   static void decode(const char*& at, ExactSum& sum) {
+    at += sizeof(double);
     auto members = std::tie(sum.digits_, sum.scale_, sum.not_finite_);
     detail::decode(at, members);
   }

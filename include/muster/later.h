@@ -1,11 +1,13 @@
 #pragma once
 
+#include <utility>
+
 #include <muster/detail/plan.h>
 
 namespace muster {
 
 // Given to an action, it puts the action off. All actions that are put off run together with the next one that is
-// not, sharing their scans and steps; at the latest when the job ends.
+// not, sharing their scans and steps, or at a Later's get(). A job that ends before either fails.
 inline constexpr struct LaterTag {
 } later;
 
@@ -14,10 +16,11 @@ template <class T>
 class Later {
  public:
   // Collective, unless the action has run already.
-  const T& get() const {
+  const T& get() const& {
     if (!*result_) session_->run_actions();
     return result_->value();
   }
+  T get() && { return std::as_const(*this).get(); }
 
  private:
   template <class>
@@ -26,7 +29,7 @@ class Later {
   explicit Later(detail::Session& session) : session_(&session) {}
 
   T take() && {
-    get();
+    std::as_const(*this).get();
     return std::move(**result_);
   }
 

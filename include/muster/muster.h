@@ -32,17 +32,21 @@ class Context {
 
   // Each line, without its line break.
   Dataset<std::string> lines(Inputs inputs) const {
-    return scan<std::string>({detail::Source::Format::kLines, std::move(inputs), {}},
+    return scan<std::string>({detail::Source::Format::kLines, std::move(inputs), {}, {}},
                              [](const detail::Records& records, std::size_t row, std::string& line) {
                                return parse(records, row, 0, line);
                              });
   }
 
+  struct EdgeOptions {
+    std::optional<bool> header;  // As muster friends' --header and --no-header. Unset, it is judged from the file.
+  };
+
   // The source and target of each row of an edge list, repeats and self loops included.
   template <class Id = std::uint64_t>
     requires std::integral<Id> || std::same_as<Id, std::string>
-  Dataset<std::pair<Id, Id>> edges(Inputs inputs) const {
-    return scan<std::pair<Id, Id>>({detail::Source::Format::kEdges, std::move(inputs), {}},
+  Dataset<std::pair<Id, Id>> edges(Inputs inputs, const EdgeOptions& options = {}) const {
+    return scan<std::pair<Id, Id>>({detail::Source::Format::kEdges, std::move(inputs), {}, options.header},
                                    [](const detail::Records& records, std::size_t row, std::pair<Id, Id>& edge) {
                                      return parse(records, row, 0, edge.first) && parse(records, row, 1, edge.second);
                                    });
@@ -55,7 +59,7 @@ class Context {
                                                      const std::array<std::string, sizeof...(Fields)>& paths) const {
     using Record = std::tuple<std::optional<Fields>...>;
     std::size_t next = 0;
-    return scan<Record>({detail::Source::Format::kJson, std::move(inputs), {{paths[next++], type_of<Fields>()}...}},
+    return scan<Record>({detail::Source::Format::kJson, std::move(inputs), {{paths[next++], type_of<Fields>()}...}, {}},
                         [](const detail::Records& records, std::size_t row, Record& record) {
                           std::size_t field = 0;
                           std::apply([&](auto&... values) { (read_json(records, row, field++, values), ...); }, record);
@@ -109,7 +113,8 @@ class Context {
     const std::string_view text = records.text(row, field);
     if constexpr (std::integral<T>) {
       const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-      if (error == std::errc() && end == text.data() + text.size()) return true;
+      const bool padded = text.size() > 1 && text[0] == '0';  // 007 is not the user 7.
+      if (error == std::errc() && end == text.data() + text.size() && !padded) return true;
       records.reject(row, field, "is not a whole number of the type that the program reads");
       return false;
     } else {

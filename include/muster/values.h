@@ -1,6 +1,8 @@
 #pragma once
 
 #include <iterator>
+#include <stdexcept>
+#include <utility>
 
 #include <muster/detail/codec.h>
 #include <muster/detail/plan.h>
@@ -37,7 +39,10 @@ class Values {
   Values(const Values&) = delete;
   Values& operator=(const Values&) = delete;
 
-  iterator begin() { return iterator(this); }
+  iterator begin() {
+    if (std::exchange(begun_, true)) throw std::logic_error("a group's values can be gone through only once");
+    return iterator(this);
+  }
   std::default_sentinel_t end() const { return {}; }
 
  private:
@@ -51,6 +56,7 @@ class Values {
 
   const detail::NextValue& next_;
   V current_{};
+  bool begun_ = false;
   bool ended_ = false;
 };
 

@@ -15,7 +15,7 @@ concept Plain = std::is_trivially_copyable_v<T>;
 
 template <Plain T>
 T Load(const char* from) {
-  T value;
+  T value;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   std::memcpy(&value, from, sizeof value);
   return value;
 }

@@ -17,7 +17,7 @@ class FunctionRef<Result(Args...)> {
   template <class F>
     requires(!std::same_as<F, FunctionRef> && std::is_invocable_r_v<Result, const F&, Args...>)
   FunctionRef(const F& callable)  // NOLINT(google-explicit-constructor)
-      : callable_(std::addressof(callable)), call_([](const void* f, Args... args) -> Result {
+      : callable_(static_cast<const void*>(std::addressof(callable))), call_([](const void* f, Args... args) -> Result {
           return (*static_cast<const F*>(f))(std::forward<Args>(args)...);
         }) {}
 

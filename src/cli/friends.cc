@@ -1,8 +1,29 @@
 #include "graph/friends.h"
 
+#include "base/units.h"
 #include "cli/commands.h"
 
 namespace muster::cli {
+namespace {
+
+char ParseSeparator(const std::string& text) {
+  if (text == "tab" || text == "\\t") return '\t';
+  if (text == "space") return EdgeDialect::kBlanks;
+  if (text.size() != 1) throw UsageError("--separator takes one character, tab or space, not " + Excerpt(text));
+  return text[0];
+}
+
+std::array<uint8_t, 2> ParseColumns(std::string_view text) {
+  const size_t comma = text.find(',');
+  const uint64_t source = ParseCount(text.substr(0, comma)).value_or(0) - 1;
+  const uint64_t target = ParseCount(text.substr(comma + 1)).value_or(0) - 1;
+  if (source == target || std::max(source, target) >= UINT8_MAX) {
+    throw UsageError("--columns takes two different numbers from 1 to 255, such as 2,3, not " + Excerpt(text));
+  }
+  return {static_cast<uint8_t>(source), static_cast<uint8_t>(target)};
+}
+
+}  // namespace
 
 int Friends(Arguments arguments) {
   graph::Options options;
@@ -22,13 +43,17 @@ int Friends(Arguments arguments) {
       {"--pair", "ID", "Only these two users, friends or not"}, [&](const std::string& id) { pair.push_back(id); }, 2);
   line.AddCount({"--suggest", "K", "For each user, the K non-friends with most mutual friends, as CSV"}, 1, 10'000,
                 options.suggest);
-  line.AddFlag("--header", "Each file's first row is a header (default: judged from the file)", header);
-  line.AddFlag("--no-header", "Each file's first row is an edge", no_header);
+  line.AddFlag("--header", "The input begins with a header (default: judged from the file)", header);
+  line.AddFlag("--no-header", "The first row is an edge", no_header);
+  line.Add({"--separator", "CHAR", "One character, tab or space (default: judged from the file)"},
+           [&](const std::string& text) { options.hints.separator = ParseSeparator(text); });
+  line.Add({"--columns", "A,B", "The columns of source and target, counted from 1"},
+           [&](const std::string& text) { options.hints.columns = ParseColumns(text); });
   job_options.AddTo(line);
   line.Parse(arguments);
 
   if (header && no_header) throw UsageError("--header and --no-header contradict each other");
-  if (header || no_header) options.header = header;
+  if (header || no_header) options.hints.header = header;
   if (!pair.empty()) options.pair = {pair[0], pair[1]};
   if (options.pair && pair[0] == pair[1]) throw UsageError("--pair takes two different users");
   if (int{options.count} + int{options.pair.has_value()} + int{options.suggest > 0} > 1) {

@@ -66,16 +66,16 @@ void ReadCgroups(const std::string& root, Machine& machine) {
        std::getline(cgroups, id, ':') && std::getline(cgroups, controllers, ':') && std::getline(cgroups, group);) {
     const std::string listed = fmt::format(",{},", controllers);
     if (controllers.empty()) {
-      Tighten(machine.memory_limit, mount, group, [](auto dir) { return ReadNumbers(dir + "/memory.max")[0]; });
-      Tighten(machine.cpu_quota, mount, group, [](auto dir) {
+      Tighten(machine.memory_limit, mount, group, [](const auto& dir) { return ReadNumbers(dir + "/memory.max")[0]; });
+      Tighten(machine.cpu_quota, mount, group, [](const auto& dir) {
         const auto [quota, period] = ReadNumbers(dir + "/cpu.max");
         return Ratio(quota, period);
       });
     } else if (listed.find(",memory,") != std::string::npos) {
       Tighten(machine.memory_limit, mount + "/memory", group,
-              [](auto dir) { return ReadNumbers(dir + "/memory.limit_in_bytes")[0]; });
+              [](const auto& dir) { return ReadNumbers(dir + "/memory.limit_in_bytes")[0]; });
     } else if (listed.find(",cpu,") != std::string::npos) {
-      Tighten(machine.cpu_quota, mount + "/cpu", group, [](auto dir) {
+      Tighten(machine.cpu_quota, mount + "/cpu", group, [](const auto& dir) {
         return Ratio(ReadNumbers(dir + "/cpu.cfs_quota_us")[0], ReadNumbers(dir + "/cpu.cfs_period_us")[0]);
       });
     }

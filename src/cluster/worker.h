@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -65,19 +66,19 @@ class PerWorker {
  public:
   // Each T is made from `args`.
   template <class... Args>
-  explicit PerWorker(int threads, Args&&... args) : slots_(threads) {
-    for (Slot& slot : slots_) slot.value.emplace(args...);
+  explicit PerWorker(int threads, Args&&... args) {
+    for (int thread = 0; thread < threads; ++thread) slots_.emplace_back(new Slot{T(args...)});
   }
 
   T& operator[](const Worker& worker) { return at(worker.thread()); }
-  T& at(int thread) { return *slots_[thread].value; }
+  T& at(int thread) { return slots_[thread]->value; }
   int size() const { return static_cast<int>(slots_.size()); }
 
  private:
   struct alignas(128) Slot {
-    std::optional<T> value;
+    T value;
   };
-  std::vector<Slot> slots_;
+  std::vector<std::unique_ptr<Slot>> slots_;
 };
 
 }  // namespace muster

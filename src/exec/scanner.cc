@@ -99,7 +99,8 @@ void Scanner::Accept(Message message) {
 }
 
 void Scanner::Open(uint64_t input) {
-  file_ = std::make_unique<InputFile>(worker_, plan_.inputs[input].path, plan_.inputs[input].size);
+  file_ = std::make_unique<InputFile>(worker_, plan_.inputs[input].path, plan_.inputs[input].size,
+                                      plan_.inputs[input].peeked.get());
   file_input_ = input;
   std::unique_ptr<ByteStream> decompressed =
       Decompress(*file_, worker_.recorder(), plan_.cluster.sizing().worker_bytes / 4);

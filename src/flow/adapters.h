@@ -97,8 +97,6 @@ class RecordSink final : public BatchSink {
   RecordSink(std::vector<Input> inputs, OnError on_error, Function take, Finisher finish)
       : inputs_(std::move(inputs)), on_error_(on_error), take_(std::move(take)), finish_(std::move(finish)) {}
 
-  const std::vector<Input>& inputs() const { return inputs_; }
-
   void Consume(Worker& worker, const Batch& batch) override;
   void Finish(Worker& worker) override { finish_(LaneOf(worker)); }
 

@@ -1,12 +1,14 @@
 #include "flow/graph_plan.h"
 
+#include <filesystem>
+
 #include <fmt/core.h>
 
 #include "base/units.h"
 #include "cluster/collectives.h"
-#include "exec/kept_rows.h"
+#include "exec/edge_input.h"
 #include "flow/adapters.h"
-#include "formats/edge_reader.h"
+#include "flow/kept.h"
 #include "formats/json_reader.h"
 #include "formats/line_reader.h"
 #include "job/ordered_output.h"
@@ -14,21 +16,18 @@
 #include "ops/top_k.h"
 #include "storage/input_file.h"
 
-struct muster::detail::Kept {
-  explicit Kept(Runtime runtime) : rows(runtime) {}
-
-  KeptRows rows;
-};
-
 namespace muster::flow {
 namespace {
 
 // What is collected exists several times over: packed, in transit, and decoded.
 constexpr uint64_t kBudgetsPerCollection = 8;
 
-Format FormatOf(const detail::Source& source, OnError on_error) {
+Format FormatOf(Job& job, const detail::Source& source, std::vector<Input>& inputs) {
+  const OnError on_error = job.options().on_error;
   if (source.format == detail::Source::Format::kLines) return LinesFormat();
-  if (source.format == detail::Source::Format::kEdges) return EdgeFormat({.on_error = on_error});
+  if (source.format == detail::Source::Format::kEdges) {
+    return EdgeFormatOfPieces(job.cluster(), inputs, {.hints = {.header = source.header}, .on_error = on_error});
+  }
   constexpr std::array kTypes = {Type::kUint64, Type::kInt64, Type::kDouble, Type::kText};
   JsonOptions options{.on_error = on_error};
   for (const auto& [path, type] : source.json_fields) {
@@ -48,19 +47,22 @@ void GraphPlan::Run() {
 void GraphPlan::scan(const detail::Source& source, RecordSink::Function take, Finish finish) {
   if (source.inputs.empty()) throw UsageError("no input is given");
   const JobOptions& options = job_.options();
-  auto& sink =
-      graph_.Add<RecordSink>(job_.ListInputs(source.inputs), options.on_error, std::move(take), std::move(finish));
-  for (const Input& input : sink.inputs()) {
+  std::vector<Input> inputs = job_.ListInputs(source.inputs);
+  for (const Input& input : inputs) {
     if (input.size == kEndOfInput && !pipes_read_.insert(input.path).second) {
       throw Error(fmt::format("{} can be read only once; keep() the dataset that more than one action needs",
                               DisplayName(input.path)));
     }
   }
-  graph_.Add<Scan>(job_.cluster(), sink.inputs(), FormatOf(source, options.on_error), options.split_bytes,
-                   std::vector<BatchSink*>{&sink});
+  const Format format = FormatOf(job_, source, inputs);
+  auto& sink = graph_.Add<RecordSink>(inputs, options.on_error, std::move(take), std::move(finish));
+  graph_.Add<Scan>(job_.cluster(), inputs, format, options.split_bytes, std::vector<BatchSink*>{&sink});
 }
 
 void GraphPlan::generate(uint64_t count, std::function<void(Lane, uint64_t)> take, Finish finish) {
+  if (Broadcast(job_.network(), job_.main_worker(), BytesOf(count)) != BytesOf(count)) {
+    throw Error(fmt::format("rank {} gives generate another count than rank 0", job_.cluster().rank()));
+  }
   const uint64_t workers = job_.cluster().workers();
   // Workers take turns in short runs, so that a costly range of indexes is shared.
   const uint64_t run = std::clamp<uint64_t>(count / workers / 64, 1, 4096);
@@ -77,7 +79,7 @@ void GraphPlan::generate(uint64_t count, std::function<void(Lane, uint64_t)> tak
 
 void GraphPlan::replay(detail::Kept& kept, detail::Inlet out) {
   graph_.Add<Produce>([&kept, out = std::move(out)](Worker& worker) {
-    kept.rows[worker].ForEachBlock(worker, [&](std::string_view block) { out.take(LaneOf(worker), block); });
+    kept.rows(worker).ForEachBlock(worker, [&](std::string_view block) { out.take(LaneOf(worker), block); });
     out.finish(LaneOf(worker));
   });
 }
@@ -102,12 +104,14 @@ std::pair<detail::Inlet, detail::Inlet> GraphPlan::join(detail::JoinKind kind, J
 
 detail::Inlet GraphPlan::keep(std::shared_ptr<detail::Kept>& kept) {
   kept = std::make_shared<detail::Kept>(job_.runtime());
-  return InletTo(kept->rows);
+  after_run_.emplace_back([kept] { kept->ShortenPositions(); });
+  return InletTo(*kept);
 }
 
 detail::Inlet GraphPlan::write(const std::string& path) {
-  if (!written_.insert(path).second)
+  if (!written_.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second) {
     throw Error(fmt::format("two actions that run together both write {}", Excerpt(path)));
+  }
   const OrderedOutput output(job_, path, ".txt");
   const auto write_line = [file = output.file()](Worker& worker, Row row) { file->Write(worker, row.value()); };
   return InletTo(output.AddTo(graph_, OrderedOutput::Rows::kUnsorted, false, write_line));

@@ -46,7 +46,11 @@ class JobSession final : public detail::Session {
 
   void Finish() {
     job_.network().ThrowIfCancelled();
-    if (!actions_.empty()) run_actions();
+    // Running them now would call functions whose captured variables are gone.
+    if (!actions_.empty()) {
+      throw Error(fmt::format("the job ended before what was put off ({}) ran; leave muster::later off the last action",
+                              names_));
+    }
     RequireAllRanksAt("the end");
   }
 

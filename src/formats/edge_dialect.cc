@@ -11,24 +11,12 @@ using Fields = std::vector<std::string>;
 
 constexpr size_t kMostHeadingRows = 6;
 
-// In lower case, with only letters and digits.
-constexpr std::array<std::array<std::string_view, 2>, 16> kUsualNames = {{
-    {"source", "target"},
-    {"from", "to"},
-    {"src", "dst"},
-    {"src", "dest"},
-    {"source", "destination"},
-    {"sourceid", "targetid"},
-    {"fromid", "toid"},
-    {"fromnode", "tonode"},
-    {"fromnodeid", "tonodeid"},
-    {"node1", "node2"},
-    {"id1", "id2"},
-    {"user1", "user2"},
-    {"user", "friend"},
-    {"userid", "friendid"},
-    {"follower", "followee"},
-    {"follower", "followed"},
+constexpr std::array<std::array<std::string_view, 2>, 19> kUsualNames = {{
+    {"source", "target"},       {"from", "to"},           {"src", "dst"},           {"src", "dest"},
+    {"source", "destination"},  {"sourceid", "targetid"}, {"fromid", "toid"},       {"fromnode", "tonode"},
+    {"fromnodeid", "tonodeid"}, {"node1", "node2"},       {"id1", "id2"},           {"user1", "user2"},
+    {"usera", "userb"},         {"name1", "name2"},       {"person1", "person2"},   {"user", "friend"},
+    {"userid", "friendid"},     {"follower", "followee"}, {"follower", "followed"},
 }};
 
 bool IsBlank(char c) { return c == ' ' || c == '\t'; }
@@ -49,36 +37,22 @@ bool StartsWithNumbers(const Fields& fields) {
   return fields.size() >= 2 && IsNumber(fields[0]) && IsNumber(fields[1]);
 }
 
-// The separator that gives two numbers in most rows or, failing that, two fields.
-char ChooseSeparator(std::span<const std::string> rows) {
-  char best = EdgeDialect::kBlanks;
-  std::pair<size_t, size_t> best_score;
-  for (const char separator : {EdgeDialect::kBlanks, '\t', ';', ',', '|'}) {
-    size_t numeric = 0;
-    size_t split = 0;
-    for (const std::string& row : rows) {
-      const Fields fields = Split(row, separator);
-      numeric += StartsWithNumbers(fields) ? 1 : 0;
-      // NetworkX ends a row of blanks with {'a': 1, 'b': 2}.
-      split += fields.size() >= 2 && fields[0].find(" {") == std::string::npos ? 1 : 0;
-    }
-    const std::pair score(2 * numeric > rows.size() ? numeric : 0, split);
-    // Names may hold spaces, so among rows of text any other separator that most have beats blanks.
-    const bool beats_blanks = best == EdgeDialect::kBlanks && best_score.first == 0 && 2 * split > rows.size();
-    if (score > best_score || beats_blanks) {
-      best = separator;
-      best_score = score;
-    }
-  }
-  return best;
+// Whether the separator only occurs in a number or list after two ids, as in "ann bob 1,5" and "1 2 {'a': 1, 'b': 2}".
+bool IsInsideWeight(const Fields& fields) {
+  const Fields words = Split(fields[0], EdgeDialect::kBlanks);
+  return words.size() > 2 && words[2].find_first_of("-0123456789[({") == 0;
+}
+
+// In lower case, with only letters and digits.
+std::string Folded(std::string name) {
+  std::erase_if(name, [](unsigned char c) { return std::isalnum(c) == 0; });
+  for (char& c : name) c = static_cast<char>(std::tolower(c));
+  return name;
 }
 
 std::optional<std::array<uint8_t, 2>> FindUsualNames(Fields fields) {
   fields.resize(std::min<size_t>(fields.size(), UINT8_MAX));
-  for (std::string& field : fields) {
-    std::erase_if(field, [](unsigned char c) { return std::isalnum(c) == 0; });
-    for (char& c : field) c = static_cast<char>(std::tolower(c));
-  }
+  for (std::string& field : fields) field = Folded(field);
   for (const auto& [source_name, target_name] : kUsualNames) {
     const auto source = std::find(fields.begin(), fields.end(), source_name);
     const auto target = std::find(fields.begin(), fields.end(), target_name);
@@ -90,6 +64,47 @@ std::optional<std::array<uint8_t, 2>> FindUsualNames(Fields fields) {
 }
 
 bool IsTitle(const Fields& fields) { return fields.size() < 2 || fields[1].empty(); }
+
+// Whether the first column only numbers the rows, as pandas and R write it. `table` begins with the header.
+bool HasIndexColumn(std::span<const Fields> table) {
+  if (table.front().size() < 3) return false;
+  const std::string name = Folded(table.front()[0]);
+  if (name.empty() || name == "unnamed0") return true;
+  if (table.size() < 3 || (name != "id" && name != "index" && name != "row" && name != "edgeid")) return false;
+  const size_t first = table[1][0] == "0" ? 0 : 1;
+  for (size_t row = 1; row < table.size(); ++row) {
+    if (table[row][0] != std::to_string(first + row - 1)) return false;
+  }
+  return true;
+}
+
+// Sets the heading's rows, and its columns if the header names them.
+void FindHeader(const std::vector<Fields>& table, std::optional<bool> header, EdgeHeading& heading) {
+  const size_t text_rows = std::find_if(table.begin(), table.end(), StartsWithNumbers) - table.begin();
+  const size_t titles = std::find_if_not(table.begin(), table.end(), IsTitle) - table.begin();
+  const bool above_numbers = text_rows < table.size() && text_rows <= kMostHeadingRows &&
+                             std::all_of(
+                                 table.begin() + static_cast<ptrdiff_t>(text_rows), table.end(),
+                                 [](const Fields& row) { return StartsWithNumbers(row) || IsTitle(row); });
+  for (size_t row = 0; row < std::min(text_rows, kMostHeadingRows); ++row) {
+    const auto columns = FindUsualNames(table[row]);
+    if (!columns) continue;
+    heading.dialect.columns = *columns;
+    heading.rows = row + 1;
+    // Among rows of text, one that is as wide as the header may be an edge.
+    heading.ambiguous = !header && !above_numbers && row > titles && table[row - 1].size() == table[row].size();
+    return;
+  }
+  const bool names_two_columns = titles < text_rows && !IsNumber(table[text_rows - 1][0]) &&
+                                 !IsTitle(table[text_rows - 1]) && !IsNumber(table[text_rows - 1][1]);
+  if (above_numbers && names_two_columns) {
+    heading.rows = text_rows;
+    heading.ambiguous = !header && text_rows > titles + 1;
+  } else if (header == true || (titles < table.size() && table[titles].size() > 2 && table[titles][0].empty())) {
+    heading.rows = std::min(titles + 1, table.size());
+  }
+  if (heading.rows > 0 && HasIndexColumn(std::span(table).subspan(heading.rows - 1))) heading.dialect.columns = {1, 2};
+}
 
 }  // namespace
 
@@ -114,7 +129,9 @@ std::optional<std::string_view> FieldSplitter::Next(std::string& unquoted) {
 std::string_view FieldSplitter::TakeQuoted(std::string& unquoted) {
   unquoted.clear();
   for (size_t at = 1; at < rest_.size(); ++at) {
-    if (rest_[at] == '"' && (++at == rest_.size() || rest_[at] != '"')) {
+    const bool quote = rest_[at] == '"';
+    if (quote) ++at;
+    if (quote && (at == rest_.size() || rest_[at] != '"')) {
       rest_.remove_prefix(at);
       return unquoted;
     }
@@ -127,39 +144,44 @@ std::string_view FieldSplitter::TakeQuoted(std::string& unquoted) {
 
 bool IsEmptyRow(std::string_view line) { return line.find_first_not_of(" \t,;|\"\x1A") == std::string_view::npos; }
 
-bool IsCommentRow(std::string_view line) {
+bool IsCommentRow(std::string_view line, char separator) {
   const size_t first = line.find_first_not_of(" \t");
-  return first != std::string_view::npos && (line[first] == '#' || line[first] == '%');
+  if (first == std::string_view::npos || (line[first] != '#' && line[first] != '%')) return false;
+  if (separator == EdgeDialect::kBlanks || line.find(separator) == std::string_view::npos) return true;
+  return line.find_first_of(std::string{' ', '\t', line[first], separator}, first + 1) == first + 1;
 }
 
-EdgeHeading DetectEdgeHeading(std::span<const std::string> rows, std::optional<bool> header) {
-  EdgeHeading heading{{.separator = ChooseSeparator(rows)}};
-  if (header == false || rows.empty()) return heading;
-  std::vector<Fields> table;
-  for (const std::string& row : rows) table.push_back(Split(row, heading.dialect.separator));
+// The one that gives two numbers in most rows or, failing that, two fields.
+char ChooseEdgeSeparator(std::span<const std::string> rows) {
+  char best = EdgeDialect::kBlanks;
+  std::pair<size_t, size_t> best_score;
+  for (const char separator : {EdgeDialect::kBlanks, '\t', ';', ',', '|'}) {
+    size_t numeric = 0;
+    size_t split = 0;
+    for (const std::string& row : rows) {
+      const Fields fields = Split(row, separator);
+      numeric += StartsWithNumbers(fields) ? 1 : 0;
+      split += fields.size() >= 2 && !IsInsideWeight(fields) ? 1 : 0;
+    }
+    const std::pair score(2 * numeric > rows.size() ? numeric : 0, split);
+    // Names may hold spaces, so among rows of text any other separator that most have beats blanks.
+    const bool beats_blanks = best == EdgeDialect::kBlanks && best_score.first == 0 && 2 * split > rows.size();
+    if (score > best_score || beats_blanks) {
+      best = separator;
+      best_score = score;
+    }
+  }
+  return best;
+}
 
-  const size_t text_rows = std::find_if(table.begin(), table.end(), StartsWithNumbers) - table.begin();
-  const size_t titles = std::find_if_not(table.begin(), table.end(), IsTitle) - table.begin();
-  const bool above_numbers = text_rows < table.size() && text_rows <= kMostHeadingRows &&
-                             std::all_of(
-                                 table.begin() + static_cast<ptrdiff_t>(text_rows), table.end(),
-                                 [](const Fields& row) { return StartsWithNumbers(row) || IsTitle(row); });
-  for (size_t row = 0; row < std::min(text_rows, kMostHeadingRows); ++row) {
-    // Among rows of text, only rows that cannot be edges may come before the header.
-    const auto columns = row <= titles || above_numbers ? FindUsualNames(table[row]) : std::nullopt;
-    if (!columns) continue;
-    heading.dialect.columns = *columns;
-    heading.rows = row + 1;
-    return heading;
-  }
-  const bool names_two_columns = titles < text_rows && !IsNumber(table[text_rows - 1][0]) &&
-                                 !IsTitle(table[text_rows - 1]) && !IsNumber(table[text_rows - 1][1]);
-  if (above_numbers && names_two_columns) {
-    heading.rows = text_rows;
-    heading.ambiguous = !header && text_rows > titles + 1;
-  } else if (header == true) {
-    heading.rows = std::min(titles + 1, rows.size());
-  }
+EdgeHeading DetectEdgeHeading(std::span<const std::string> rows, char separator, const EdgeHints& hints) {
+  EdgeHeading heading{{.separator = separator}};
+  std::vector<Fields> table;
+  for (const std::string& row : rows) table.push_back(Split(row, separator));
+  if (hints.header != false && !rows.empty()) FindHeader(table, hints.header, heading);
+  if (hints.columns) heading.dialect.columns = *hints.columns;
+  if (heading.rows > 0) heading.header = rows[heading.rows - 1];
+  if (!table.empty()) heading.fields = table[std::min(heading.rows, table.size() - 1)].size();
   return heading;
 }
 

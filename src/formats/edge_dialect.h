@@ -41,16 +41,26 @@ class FieldSplitter {
 // Nothing but blanks, separators and quotes, as spreadsheets save an empty row.
 bool IsEmptyRow(std::string_view line);
 
-// Begins with '#' or '%'.
-bool IsCommentRow(std::string_view line);
+// Begins with '#' or '%'. But with a separator other than blanks, "#tag,user" is a row.
+bool IsCommentRow(std::string_view line, char separator = EdgeDialect::kBlanks);
+
+// What the user has said about an input.
+struct EdgeHints {
+  std::optional<bool> header;
+  std::optional<char> separator;
+  std::optional<std::array<uint8_t, 2>> columns;
+};
 
 struct EdgeHeading {
   EdgeDialect dialect;
   size_t rows = 0;         // Of title and header, before the data.
-  bool ambiguous = false;  // They may be data too.
+  std::string header;      // The last of those.
+  size_t fields = 0;       // In the first row of data.
+  bool ambiguous = false;  // The rows may be data too.
 };
 
-// Judges by the first rows of a file that are not empty or comments.
-EdgeHeading DetectEdgeHeading(std::span<const std::string> rows, std::optional<bool> header);
+// Both judge by the first rows of a file that are not empty or comments.
+char ChooseEdgeSeparator(std::span<const std::string> rows);
+EdgeHeading DetectEdgeHeading(std::span<const std::string> rows, char separator, const EdgeHints& hints);
 
 }  // namespace muster

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
-#include "formats/edge_dialect.h"
 #include "formats/line_reader.h"
 
 namespace muster {
@@ -29,11 +28,53 @@ size_t CountDigits(const char* text) {
 
 class EdgeReader final : public LineReader {
  public:
-  explicit EdgeReader(EdgeOptions options) : LineReader(2), options_(options) {}
+  explicit EdgeReader(EdgeOptions options) : LineReader(2), options_(std::move(options)) {}
+
+  // Returns it with the offset of the first row of data.
+  std::pair<EdgeHeading, uint64_t> ReadHeading(Window& window, uint64_t offset) const {
+    Banner banner;
+    offset = PassComments(window, offset, banner);
+    std::vector<std::string> rows;
+    std::vector<std::string> uncommented;
+    std::vector<uint64_t> ends;
+    const uint64_t top = offset;
+    for (std::optional<Line> line;
+         rows.size() < kSampleRows && offset - top < kSampleBytes && (line = LineAt(window, offset, top));
+         offset = line->next) {
+      if (line->text.find('\0') != std::string_view::npos) window.Fail(line->offset, "this is not a text file");
+      if (IsEmptyRow(line->text)) continue;
+      rows.emplace_back(line->text.substr(0, kSampleBytes));
+      ends.push_back(line->next);
+      if (!IsCommentRow(line->text)) uncommented.push_back(rows.back());
+    }
+    const char separator = options_.hints.separator.value_or(ChooseEdgeSeparator(uncommented));
+    for (size_t row = rows.size(); row-- > 0;) {
+      if (!IsCommentRow(rows[row], separator)) continue;
+      rows.erase(rows.begin() + static_cast<ptrdiff_t>(row));
+      ends.erase(ends.begin() + static_cast<ptrdiff_t>(row));
+    }
+
+    EdgeHints hints = options_.hints;
+    const std::optional<EdgeHeading>& first = options_.first_piece;
+    if (first && hints.header == true && std::count(rows.begin(), rows.end(), first->header) == 0) hints.header.reset();
+    EdgeHeading heading = DetectEdgeHeading(rows, separator, hints);
+    if (heading.ambiguous) {
+      window.Fail(top, fmt::format("the first {} rows may be a title and a header; give --header if they are, or "
+                                   "--no-header if they are edges",
+                                   heading.rows));
+    }
+    heading.dialect.symmetric = banner.symmetric;
+    if (first && !banner.present && heading.rows == 0 && heading.fields == first->fields &&
+        separator == first->dialect.separator) {
+      heading.dialect = first->dialect;
+    }
+    return {heading, heading.rows == 0 ? top : ends[heading.rows - 1]};
+  }
 
  private:
   // What the comments at the top of a file declare.
   struct Banner {
+    bool present = false;
     bool size_line = false;
     bool symmetric = false;
   };
@@ -45,42 +86,32 @@ class EdgeReader final : public LineReader {
       if (text.find("coordinate") == std::string::npos) {
         window.Fail(line.offset, "only Matrix Market files in coordinate form are edge lists");
       }
-      banner = {.size_line = true, .symmetric = text.find("general") == std::string::npos};
-    } else if (text.starts_with("% sym ")) {
-      banner.symmetric = true;
+      banner = {.present = true, .size_line = true, .symmetric = text.find("general") == std::string::npos};
+    } else if (text.starts_with("% sym ") || text.starts_with("% asym ")) {
+      banner = {.present = true, .symmetric = text[2] == 's'};
+    } else if (text.starts_with("% bip ")) {
+      window.Fail(line.offset,
+                  "this graph is bipartite: its two columns number different things, which would be mixed up");
     }
   }
 
-  uint64_t FindFirstLine(Window& window, uint64_t offset, Buffer& dialect) override {
-    Banner banner;
+  // Passes the rows at the top that are comments whatever the separator, and Matrix Market's size line.
+  static uint64_t PassComments(Window& window, uint64_t offset, Banner& banner) {
     for (std::optional<Line> line; (line = LineAt(window, offset, offset)); offset = line->next) {
-      if (IsCommentRow(line->text)) {
+      const auto is_comment = [&](char separator) { return IsCommentRow(line->text, separator); };
+      if (std::ranges::all_of(std::string_view(banner.present ? " " : "\t,;|"), is_comment)) {
         ReadBanner(window, *line, banner);
       } else if (!IsEmptyRow(line->text) && !std::exchange(banner.size_line, false)) {
         break;
       }
     }
+    return offset;
+  }
 
-    const uint64_t first_row = offset;
-    std::vector<std::string> rows;
-    std::vector<uint64_t> starts = {first_row};  // Of the data, if that many rows are passed.
-    for (std::optional<Line> line;
-         rows.size() < kSampleRows && offset - first_row < kSampleBytes && (line = LineAt(window, offset, first_row));
-         offset = line->next) {
-      if (line->text.find('\0') != std::string_view::npos) window.Fail(line->offset, "this is not a text file");
-      if (IsCommentRow(line->text) || IsEmptyRow(line->text)) continue;
-      rows.emplace_back(line->text.substr(0, kSampleBytes));
-      starts.push_back(line->next);
-    }
-    EdgeHeading heading = DetectEdgeHeading(rows, options_.header);
-    if (heading.ambiguous) {
-      window.Fail(first_row, fmt::format("{} rows of text come before the numbers; give --header if they are a title "
-                                         "and a header, or --no-header if they are edges",
-                                         heading.rows));
-    }
-    heading.dialect.symmetric = banner.symmetric;
+  uint64_t FindFirstLine(Window& window, uint64_t offset, Buffer& dialect) override {
+    const auto [heading, first_row] = ReadHeading(window, offset);
     dialect.Put(heading.dialect);
-    return starts[heading.rows];
+    return first_row;
   }
 
   void SetDialect(std::string_view dialect) override {
@@ -97,15 +128,7 @@ class EdgeReader final : public LineReader {
         return Add(row.substr(0, first), row.substr(first + 1), line.offset, batch);
       }
     }
-    if (!IsEmptyRow(row) && !IsCommentAmongRows(row)) ParseFields(window, line, batch);
-  }
-
-  // In a CSV, "#tag,user" is an edge.
-  bool IsCommentAmongRows(std::string_view row) const {
-    if (!IsCommentRow(row)) return false;
-    if (dialect_.separator == EdgeDialect::kBlanks) return true;
-    const size_t separator = row.find(dialect_.separator);
-    return separator == std::string_view::npos || separator < 2 || row.find(' ') < separator;
+    if (!IsEmptyRow(row) && !IsCommentRow(row, dialect_.separator)) ParseFields(window, line, batch);
   }
 
   void ParseFields(const Window& window, const Line& line, Batch& batch) {
@@ -166,7 +189,11 @@ class EdgeReader final : public LineReader {
 }  // namespace
 
 Format EdgeFormat(EdgeOptions options) {
-  return [options] { return std::make_unique<EdgeReader>(options); };
+  return [options = std::move(options)] { return std::make_unique<EdgeReader>(options); };
+}
+
+EdgeHeading ReadEdgeHeading(Window& window, const EdgeOptions& options) {
+  return EdgeReader(options).ReadHeading(window, window.SkipByteOrderMark()).first;
 }
 
 }  // namespace muster

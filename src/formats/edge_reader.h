@@ -2,18 +2,24 @@
 
 #include <optional>
 
+#include "formats/edge_dialect.h"
 #include "formats/record_reader.h"
 
 namespace muster {
 
 struct EdgeOptions {
-  std::optional<bool> header;  // Unset, each file is judged by its first rows.
+  EdgeHints hints;
   // Whether a file that declares itself symmetric (Matrix Market, KONECT) gives each row in both directions.
   bool mirror_symmetric = false;
   OnError on_error = OnError::kFail;
+  // A file that has no heading, and rows like this one's, is read as its continuation.
+  std::optional<EdgeHeading> first_piece;
 };
 
 // Reads edge lists as two text columns, source and target, that are never null.
 Format EdgeFormat(EdgeOptions options);
+
+// From the start of an input.
+EdgeHeading ReadEdgeHeading(Window& window, const EdgeOptions& options);
 
 }  // namespace muster

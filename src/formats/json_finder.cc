@@ -19,6 +19,10 @@ constexpr uint64_t kNeverFound = uint64_t{1} << 63;
   return at;
 }
 
+[[gnu::always_inline]] inline const char* SkipSpaceUnless(char expected, const char* at) {
+  return *at == expected ? at : SkipSpace(at);
+}
+
 // `at` is inside a string.
 [[gnu::always_inline]] inline const char* NextMark(const JsonIndex& index, const char* at) {
   return index.text() + index.NextMark(at - index.text());
@@ -129,13 +133,15 @@ bool JsonFinder::WalkObject(const Node& object, Place place) {
       missing &= ~bit;
     }
 
-    if (*++at != ':' && *(at = SkipSpace(at)) != ':') return false;
+    at = SkipSpaceUnless(':', at + 1);
+    if (*at != ':') return false;
     if (*++at == ' ') ++at;
     place.at = SkipSpace(at);
     if (missing == 0 && LeadsOn(*member, *place.at)) return Walk(*member, place);
     place = PassValue(member, place);
     if (place.at == nullptr) return false;
-    if (*place.at != ',' && *(place.at = SkipSpace(place.at)) != ',') return *place.at == '}';
+    place.at = SkipSpaceUnless(',', place.at);
+    if (*place.at != ',') return *place.at == '}';
     if (missing == 0) return true;
     place.at = SkipSpace(place.at + 1);
   }

@@ -117,8 +117,8 @@ HWY_INLINE void MaskBlocks(const char* text, size_t end, size_t size, JsonIndex:
 // does not speculate past such stores (most virtual machines) would finish each block before loading the next.
 uint32_t* ScanJsonPiece(const char* text, uint32_t size, JsonIndex::State& state, uint64_t* marks,
                         uint32_t* positions) {
-  std::array<uint64_t, JsonIndex::kPieceBytes / kBlockBytes>
-      brackets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init)
+  std::array<uint64_t, JsonIndex::kPieceBytes / kBlockBytes> brackets;
   const uint32_t begin = state.position;
   MaskBlocks(text, std::min(size, begin + JsonIndex::kPieceBytes), size, state, marks, brackets.data());
   const size_t blocks = (state.position - begin + kBlockBytes - 1) / kBlockBytes;

@@ -93,7 +93,8 @@ void JsonRecords::Advance() {
   size_t at = 0;
   const auto take_after_space = [&](char c) {
     while (at < rest.size() && IsJsonSpace(rest[at])) ++at;
-    return at < rest.size() && rest[at++] == c;
+    ++at;
+    return at <= rest.size() && rest[at - 1] == c;
   };
   if ((!framing_.in_array() || take_after_space(',')) && take_after_space('{')) [[likely]] {
     start_ = end_ + at - 1;

@@ -71,7 +71,7 @@ void EdgeStore::PackText(const Batch& batch, Tally& tally) {
     for (const std::string_view id : ids) {
       PutIdKey(packed, id);
       if (const std::optional<Integer> number = ParseInteger(id); !number) {
-        tally.text = true;
+        if (tally.text_ids++ == 0 || id < tally.least_text_id) tally.least_text_id = id;
         tally.needs_quotes |= id.find_first_of(",\"") != std::string_view::npos;
       } else if (number->negative) {
         tally.negative = true;
@@ -83,20 +83,31 @@ void EdgeStore::PackText(const Batch& batch, Tally& tally) {
   AppendRow(tally.row, kText, packed.view());
 }
 
+std::string EdgeStore::LeastTextId() {
+  std::string least;
+  const auto consider = [&](const std::string& id) {
+    if (!id.empty() && (least.empty() || id < least)) least = id;
+  };
+  for (int thread = 0; thread < cluster_.threads(); ++thread) consider(tallies_.at(thread).least_text_id);
+  for (const std::string& id : AllGather(cluster_.network(), cluster_.worker(0), least)) consider(id);
+  return least;
+}
+
 Census EdgeStore::TakeCensus() {
-  enum : uint8_t { kRows, kSelfLoops, kTextBytes, kAnyWide, kAnyUnsigned, kAnyNegative, kAnyText, kAnyQuoted, kSums };
+  enum : uint8_t { kRows, kSelfLoops, kTextBytes, kAnyWide, kAnyUnsigned, kAnyNegative, kTextIds, kAnyQuoted, kSums };
   std::vector<uint64_t> sums(kSums);
   for (int thread = 0; thread < cluster_.threads(); ++thread) {
     const Tally& tally = tallies_.at(thread);
     const std::array<uint64_t, kSums> own = {
         tally.rows,     tally.self_loops, tally.text_bytes,  tally.largest > UINT32_MAX, tally.largest >= kSignBias,
-        tally.negative, tally.text,       tally.needs_quotes};
+        tally.negative, tally.text_ids,   tally.needs_quotes};
     for (size_t i = 0; i < own.size(); ++i) sums[i] += own[i];
   }
   sums = AllSum(cluster_.network(), cluster_.worker(0), sums);
 
   Census census{.rows = sums[kRows], .self_loops = sums[kSelfLoops], .ids_need_quotes = sums[kAnyQuoted] > 0};
-  if (sums[kAnyText] > 0 || (sums[kAnyNegative] > 0 && sums[kAnyUnsigned] > 0)) {
+  if (sums[kTextIds] > 0 && sums[kTextIds] * 100 < 2 * census.rows) census.stray_id = LeastTextId();
+  if (sums[kTextIds] > 0 || (sums[kAnyNegative] > 0 && sums[kAnyUnsigned] > 0)) {
     census.id_type = Census::IdType::kText;
     census.id_bytes = sums[kTextBytes];
   } else if (sums[kAnyWide] > 0 || sums[kAnyNegative] > 0) {

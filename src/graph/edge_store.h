@@ -16,6 +16,7 @@ struct Census {
   IdType id_type = IdType::kNarrow;
   uint64_t bias = 0;             // Added to every integer id.
   bool ids_need_quotes = false;  // In a CSV.
+  std::string stray_id;          // The least id that is no integer, if under 1% of the ids in the rows are such.
 };
 
 // The id that the input spells as `text`, if the graph's type can hold it.
@@ -54,12 +55,14 @@ class EdgeStore final : public BatchSink {
     uint64_t text_bytes = 0;
     uint64_t largest = 0;
     bool negative = false;
-    bool text = false;
+    uint64_t text_ids = 0;
+    std::string least_text_id;
     bool needs_quotes = false;
     Array<uint64_t> numbers;
     Buffer row;
   };
 
+  std::string LeastTextId();
   static bool PackNumbers(const Batch& batch, Tally& tally);
   static void PackText(const Batch& batch, Tally& tally);
 

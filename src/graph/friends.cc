@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
-#include "formats/edge_reader.h"
+#include "exec/edge_input.h"
 #include "graph/mutual.h"
 #include "graph/one_pair.h"
 #include "graph/suggest.h"
@@ -97,18 +97,22 @@ class Analysis {
 }  // namespace
 
 void FindFriends(Job& job, const Options& options) {
-  const std::vector<Input> inputs = job.ListInputs(options.inputs);
+  std::vector<Input> inputs = job.ListInputs(options.inputs);
   const OrderedOutput output(job, options.out, WritesCsv(options) ? ".csv" : ".txt");
   EdgeStore edges(job.runtime());
   {
     const EdgeOptions reading{
-        .header = options.header, .mirror_symmetric = options.directed, .on_error = job.options().on_error};
+        .hints = options.hints, .mirror_symmetric = options.directed, .on_error = job.options().on_error};
+    const Format format = EdgeFormatOfPieces(job.cluster(), inputs, reading);
     Graph graph(job.runtime());
-    graph.Add<Scan>(job.cluster(), inputs, EdgeFormat(reading), job.options().split_bytes,
-                    std::vector<BatchSink*>{&edges});
+    graph.Add<Scan>(job.cluster(), inputs, format, job.options().split_bytes, std::vector<BatchSink*>{&edges});
     graph.Run();
   }
   const Census census = edges.TakeCensus();
+  if (!census.stray_id.empty()) {
+    job.Warn(fmt::format("nearly all ids are integers, but not {}, so all are read as text; is its row no edge?",
+                         Excerpt(census.stray_id)));
+  }
   switch (census.id_type) {
     case Census::IdType::kNarrow: return Analysis<uint32_t>(job, options, output, edges, census).Run();
     case Census::IdType::kWide: return Analysis<uint64_t>(job, options, output, edges, census).Run();

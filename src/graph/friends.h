@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "formats/edge_dialect.h"
 #include "job/job.h"
 
 namespace muster::graph {
@@ -11,7 +12,7 @@ enum class OutputFormat : uint8_t { kText, kCsv };
 
 struct Options {
   std::vector<std::string> inputs;
-  std::optional<bool> header;
+  EdgeHints hints;
   bool directed = false;
   std::string out = std::string(kStandardOutput);
   OutputFormat format = OutputFormat::kText;

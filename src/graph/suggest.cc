@@ -41,7 +41,7 @@ class Shortlist {
   }
 
  private:
-  struct Entry {
+  struct Entry {  // NOLINT(cppcoreguidelines-pro-type-member-init)
     bool operator<(const Entry& other) const {
       return count != other.count ? count > other.count : order < other.order;
     }

@@ -39,7 +39,7 @@ class HashTable {
     uint32_t hash;
     uint32_t place;  // In the arena, plus one. 0 marks an empty slot.
   };
-  struct Pending {
+  struct Pending {  // NOLINT(cppcoreguidelines-pro-type-member-init)
     Row row;
     uint32_t hash;
   };

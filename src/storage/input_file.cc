@@ -18,23 +18,27 @@ constexpr int kPipePatienceMs = 50;
 
 std::string DisplayName(const std::string& path) { return path == kStandardInput ? "standard input" : path; }
 
-InputFile::InputFile(Worker& worker, const std::string& path, uint64_t size)
-    : worker_(worker),
-      name_(DisplayName(path)),
-      size_(size),
-      // Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to cancellation.
-      descriptor_(path == kStandardInput ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+InputFile::InputFile(Worker& worker, const std::string& path, uint64_t size, PeekedPipe* peeked)
+    : worker_(worker), name_(DisplayName(path)), size_(size), peeked_(peeked) {
+  const int open_already = path == kStandardInput ? STDIN_FILENO : peeked ? peeked->descriptor.get() : -1;
+  // Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to cancellation.
+  descriptor_ =
+      Descriptor(open_already >= 0 ? dup(open_already) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!descriptor_.valid()) throw SystemError("cannot open", name_);
   // A pipe holds 64 KiB by default, which makes its two ends take turns.
   if (!seekable()) fcntl(descriptor_.get(), F_SETPIPE_SZ, 1 << 20);
+  if (peeked != nullptr) {
+    peeked->descriptor = Descriptor(dup(descriptor_.get()));
+    head_ = peeked->bytes;
+  }
 }
 
 std::string_view InputFile::Head() {
   std::string head(kHeadBytes, '\0');
   head.resize(Read(head.data(), head.size()));
   position_ = 0;
-  head_ = std::move(head);
-  return head_;
+  if (head.size() > head_.size()) head_ = std::move(head);
+  return std::string_view(head_).substr(0, kHeadBytes);
 }
 
 size_t InputFile::Read(char* out, size_t size) {
@@ -43,8 +47,9 @@ size_t InputFile::Read(char* out, size_t size) {
   if (seekable()) {
     got = ReadFile(out, std::min<uint64_t>(size, size_ - position_), position_);
   } else {
-    if (position_ < head_.size()) got = head_.copy(out, size, position_);
-    got += ReadPipe(out + got, size - got);
+    const size_t again = position_ < head_.size() ? head_.copy(out, size, position_) : 0;
+    got = again + ReadPipe(out + again, size - again);
+    if (keeping_) peeked_->bytes.append(out + again, got - again);
   }
   position_ += got;
   return got;

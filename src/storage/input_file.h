@@ -11,6 +11,12 @@ namespace muster {
 
 inline constexpr std::string_view kStandardInput = "-";
 
+// A pipe that has been looked into: it is held open, with the bytes that were taken from it.
+struct PeekedPipe {
+  Descriptor descriptor;
+  std::string bytes;
+};
+
 // The stored bytes of a file, a pipe or standard input, for one worker.
 //
 // Files are read with pread, not mapped: that is nearly as fast from the page cache, faster on network file systems,
@@ -18,7 +24,11 @@ inline constexpr std::string_view kStandardInput = "-";
 class InputFile final : public ByteStream {
  public:
   // `size` is what listing found, or kEndOfInput for a pipe. Bytes that are appended later are not read.
-  InputFile(Worker& worker, const std::string& path, uint64_t size);
+  // What `peeked` holds is read first.
+  InputFile(Worker& worker, const std::string& path, uint64_t size, PeekedPipe* peeked = nullptr);
+
+  // Adds all that is taken from a pipe to `peeked`.
+  void KeepWhatIsRead() { keeping_ = true; }
 
   size_t Read(char* out, size_t size) override;
 
@@ -40,6 +50,8 @@ class InputFile final : public ByteStream {
   Descriptor descriptor_;
   uint64_t position_ = 0;
   std::string head_;
+  PeekedPipe* const peeked_;
+  bool keeping_ = false;
 };
 
 // How messages name an input.

@@ -7,10 +7,13 @@
 
 namespace muster {
 
+struct PeekedPipe;
+
 struct Input {
   std::string path;        // As this rank opens it or, if it cannot, as one that can.
   uint64_t size = 0;       // kEndOfInput for a pipe.
   std::vector<int> ranks;  // Those that can read it, ascending. Empty for all.
+  std::shared_ptr<PeekedPipe> peeked;
 };
 
 // Collective. Expands files, folders, globs and "-" into one list, in the same order on every rank. A folder gives

@@ -37,6 +37,11 @@ TEST_P(Library, JoinsKeepTheLeftOrderAndNullsMatchNothing) {
               ElementsAre("2:20", "2:30", "3:10", "0:0", "1:0", "2:20", "2:30", "3:10", "2", "3"));
 }
 
+TEST_P(Library, RoundsOfJoinsStaySmallAndInOrder) {
+  const Finished run = Scenario("rounds");
+  EXPECT_EQ(run.exit_code, 0) << run.err;
+}
+
 TEST_P(Library, ResultsShareOneScanAndSumExactly) {
   const std::string input =
       dir_.Write("in", R"({"k":"x","a":{"v":1e16}} {"a":{"v":1}} {"k":"y","a":{"v":-1e16}} {"k":"z","a":{"v":1}})");
@@ -99,6 +104,8 @@ TEST(LibraryLimits, MistakesAreNamed) {
   const std::string mistakes = Program("tests/user_program") + " mistakes ";
   EXPECT_THAT(Shell(mistakes + "collect --memory 32M").err, HasSubstr("raise --memory, or write() it"));
   EXPECT_THAT(Shell(mistakes + "nest").err, HasSubstr("an action was called inside a function"));
+  EXPECT_THAT(Shell(mistakes + "forget").err, HasSubstr("leave muster::later off the last action"));
+  EXPECT_THAT(Shell(mistakes + "deep").err, HasSubstr("2,000 steps deep"));
   EXPECT_THAT(Shell(mistakes + "reread").err, HasSubstr("standard input can be read only once"));
   const TempDir dir;
   EXPECT_THAT(Shell(Program("examples/page_rank") + " " + dir.Write("g", "1 2\n3 x\n")).err,

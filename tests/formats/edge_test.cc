@@ -67,6 +67,9 @@ TEST(Edges, AsPeopleHaveThem) {
            "My graph, exported today\n\nfrom,to\n1,2\n30,4\n",
            "Friends\nleft;right\n1;2\n30;4\n",
            "sep=;\nsource;target\n1;2\n30;4\n",
+           ",a,b\n0,1,2\n1,30,4\n",
+           "id,left,right\n1,1,2\n2,30,4\n",
+           "#left,right\n1,2\n30,4\n",
            ",target,source\n0,2,1\n1,4,30\n",
            "1 2 {'a': 1, 'b': 2}\n30 4 {'a': 1, 'b': 2}\n",
        }) {
@@ -80,13 +83,19 @@ TEST(Edges, TextIds) {
   EXPECT_EQ(Edges("Title\nsource,target\n\"Lee, \"\"A\"\"\",Bob Ray\n#tag,Cy\n# a note, here\n"),
             "Lee, \"A\"|Bob Ray #tag|Cy ");
   EXPECT_EQ(Edges("ann 1\n2 3\n"), "ann|1 2|3 ");
+  EXPECT_EQ(Edges("ann bob 1,5\nbob cy [1,2]\n"), "ann|bob bob|cy ");
+  EXPECT_EQ(Edges("#tag,ann\n#my tag,bob\nann,bob\n"), "#tag|ann #my tag|bob ann|bob ");
+  EXPECT_EQ(Edges(",a,b\n0,ann,bob\n"), "ann|bob ");
+  EXPECT_EQ(Edges("Graph, of us, today\nsource,target\nann,bob\n"), "ann|bob ");
+  EXPECT_THAT(Edges("Graph, today\nsource,target\nann,bob\n"), HasSubstr("may be a title and a header"));
+  EXPECT_EQ(Edges("Graph, today\nsource,target\nann,bob\n", {{.header = true}}), "ann|bob ");
 }
 
 TEST(Edges, OptionsSettleTheHeader) {
-  EXPECT_EQ(Edges("a,b\nann,bob\n", {.header = true}), "ann|bob ");
-  EXPECT_EQ(Edges("from,to\n1,2\n", {.header = false}), "from|to 1|2 ");
-  EXPECT_THAT(Edges("My graph\nleft right\n1 2\n3 4\n"), HasSubstr("give --header if they are a title and a header"));
-  EXPECT_EQ(Edges("My graph\nleft right\n1 2\n3 4\n", {.header = true}), "1|2 3|4 ");
+  EXPECT_EQ(Edges("a,b\nann,bob\n", {{.header = true}}), "ann|bob ");
+  EXPECT_EQ(Edges("from,to\n1,2\n", {{.header = false}}), "from|to 1|2 ");
+  EXPECT_THAT(Edges("My graph\nleft right\n1 2\n3 4\n"), HasSubstr("may be a title and a header; give --header"));
+  EXPECT_EQ(Edges("My graph\nleft right\n1 2\n3 4\n", {{.header = true}}), "1|2 3|4 ");
 }
 
 TEST(Edges, ASymmetricMatrixStandsForBothDirections) {
@@ -100,6 +109,7 @@ TEST(Edges, FaultsAreLocated) {
   EXPECT_THAT(Edges("1,2\n3,\n4,5\n"), HasSubstr("byte 4: the row \"3,\" has an empty id"));
   EXPECT_THAT(Edges("1,2,x\n3,4,\"two\n5,6 lines\"\n"), HasSubstr("byte 6:"));
   EXPECT_THAT(Edges("%%MatrixMarket matrix array real general\n1 1\n1\n"), HasSubstr("coordinate form"));
+  EXPECT_THAT(Edges("% bip unweighted\n1 1\n"), HasSubstr("bipartite"));
   EXPECT_EQ(Edges("1 2\n3\n4 5\n", {.on_error = OnError::kSkip}), "1|2 4|5 ");
 }
 

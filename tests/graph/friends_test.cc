@@ -67,6 +67,26 @@ class Friends : public ::testing::Test {
   const TempDir dir_;
 };
 
+TEST_F(Friends, PiecesAreReadLikeTheFileThatTheyWereCutFrom) {
+  const auto expect_same = [&](const std::string& heading, const std::string& rows, const std::string& options) {
+    const Finished whole = On(heading + rows, options);
+    EXPECT_GT(Lines(whole.out).size(), 2U) << heading << whole.err;
+    Shell(fmt::format("cd {} && rm -f x??; split -l 2 edges", dir_.path()));
+    EXPECT_EQ(Muster(fmt::format("friends {} {}", dir_ / "x??", options)).out, whole.out) << heading;
+  };
+  expect_same("%%MatrixMarket matrix coordinate pattern symmetric\n4 4 4\n", "2 1\n3 1\n3 2\n4 3\n", "--directed");
+  expect_same("weight,source,target\n", "9,1,2\n9,2,3\n9,1,3\n9,3,4\n", "");
+  expect_same("left,right\n", "ann,bob\n#cy,bob\nann,#cy\ndee,ann\n", "--header");
+}
+
+TEST_F(Friends, OptionsNameTheSeparatorAndColumns) {
+  EXPECT_EQ(On("x:1:2\nx:2:3\n", "--separator : --columns 2,3").out, "[1, 2]:\n[2, 3]:\n");
+}
+
+TEST_F(Friends, WarnsOfAStrayTextId) {
+  EXPECT_THAT(On(Repeat("1 2\n", 300) + "total 300\n").err, HasSubstr("integers, but not \"total\""));
+}
+
 TEST_F(Friends, CountsWhatItDrops) {
   const Finished run = On("10 9\n9 10\n9 2\n2 10\n7 7\n2 5\n", "--count");
   EXPECT_EQ(run.out, "nodes 4\nedges 4\npairs 4\nmutual 3\ntriangles 1\n");

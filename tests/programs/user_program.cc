@@ -73,6 +73,20 @@ void Joins(Context& context) {
   left.join(right).map(show).concat(left.left_join(right).map(show)).concat(semi).write("-");
 }
 
+// A join's result is ordered by both its sides, so each round would double what keep() has to store.
+void Rounds(Context& context) {
+  auto pairs = context.generate(50, [](Number i) { return std::pair(49 - i, Number{0}); });
+  for (int round = 0; round < 30; ++round) {
+    pairs =
+        pairs.join(pairs).map([](const auto& match) { return std::pair(match.first, match.second.first + 1); }).keep();
+  }
+  const auto all = pairs.collect();
+  for (Number i = 0; i < 50; ++i) Require(all.at(i) == std::pair(49 - i, Number{30}), "a kept join");
+  const auto sums = context.generate(3, [](Number i) { return muster::ExactSum(std::array{300.0, -2.0, 0.5}[i]); });
+  Require(sums.sort().map([](const auto& sum) { return sum.value(); }).collect() == std::vector{-2.0, 0.5, 300.0},
+          "sort of sums");
+}
+
 void SharedScan(Context& context) {
   const auto records = context.json<std::string, double>({context.arguments()[1]}, {"k", "a.v"});
   const auto count = records.count(later);
@@ -101,16 +115,18 @@ void Mistakes(Context& context) {
   if (mistake == "collect") numbers.collect();
   if (mistake == "diverge" && context.rank() == 0) numbers.count();
   if (mistake == "nest") numbers.map([&](Number) { return numbers.count(); }).count();
+  if (mistake == "forget") numbers.count(later);
+  if (mistake == "deep") {
+    for (auto longer = numbers;;) longer = longer.concat(numbers);
+  }
   if (mistake == "reread") context.lines({"-"}).count(), context.lines({"-"}).count();
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
-  const std::map<std::string, void (*)(Context&)> scenarios = {{"operations", Operations},
-                                                               {"joins", Joins},
-                                                               {"shared-scan", SharedScan},
-                                                               {"large-states", LargeStates},
-                                                               {"mistakes", Mistakes}};
+  const std::map<std::string, void (*)(Context&)> scenarios = {
+      {"operations", Operations},    {"joins", Joins},      {"rounds", Rounds}, {"shared-scan", SharedScan},
+      {"large-states", LargeStates}, {"mistakes", Mistakes}};
   return muster::run(argc, argv, [&](Context& context) { scenarios.at(context.arguments().at(0))(context); });
 }

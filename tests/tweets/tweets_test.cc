@@ -148,7 +148,7 @@ TEST_F(Tweets, TheGeneratorIsSeededAndInProportion) {
   EXPECT_TRUE(text == generate(1) && text != generate(2));
   EXPECT_TRUE(text.starts_with("[\n  {\n    \"_id\": \"") && text.ends_with("\n  }\n]\n"));
   const std::vector<std::string> lines = Lines(text);
-  EXPECT_NEAR(text.size() / std::count(lines.begin(), lines.end(), "  {"), 2057, 150);
+  EXPECT_NEAR(static_cast<double>(text.size()) / std::count(lines.begin(), lines.end(), "  {"), 2057, 150);
 }
 
 }  // namespace

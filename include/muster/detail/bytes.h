@@ -39,7 +39,7 @@ class Bytes {
 
 template <class Number>
 Number take(const char*& at) {
-  Number number;
+  Number number{};
   std::memcpy(&number, at, sizeof number);
   at += sizeof number;
   return number;

@@ -35,6 +35,7 @@ struct Source {
   Format format = Format::kLines;
   std::vector<std::string> inputs;
   std::vector<std::pair<std::string, Type>> json_fields;
+  std::optional<bool> header;
 };
 
 // A batch of a source's records.

@@ -1,0 +1,41 @@
+#include "flow/kept.h"
+
+#include "cluster/collectives.h"
+#include "exec/graph.h"
+#include "ops/sort.h"
+
+namespace muster {
+namespace {
+
+constexpr size_t kLongestPosition = 64;
+
+}  // namespace
+
+void detail::Kept::Consume(Worker& worker, std::string_view block) {
+  for (const Row row : Rows(block)) has_long_positions_[worker] |= row.key().size() > kLongestPosition;
+  rows_->Consume(worker, block);
+}
+
+void detail::Kept::ShortenPositions() {
+  Cluster& cluster = runtime_.cluster;
+  uint64_t long_here = 0;
+  for (int thread = 0; thread < cluster.threads(); ++thread) long_here += has_long_positions_.at(thread) ? 1 : 0;
+  if (AllSum(cluster.network(), cluster.worker(0), {long_here}).front() == 0) return;
+
+  const std::unique_ptr<KeptRows> old = std::exchange(rows_, std::make_unique<KeptRows>(runtime_));
+  PerWorker<uint64_t> counts(cluster.threads(), 0);
+  // The sort's ranges ascend with the workers' numbers.
+  const auto renumber = [&](Worker& worker, Row row, RowWriter& out) {
+    const std::array position = {BigEndian(static_cast<uint64_t>(worker.id())), BigEndian(counts[worker]++)};
+    out.Add(worker, BytesOf(position), row.value());
+  };
+  Graph graph(runtime_);
+  auto& sort = graph.Add<Sort>(runtime_, graph.Add<Transform>(cluster, renumber, *rows_));
+  graph.Add<Produce>([&](Worker& worker) {
+    (*old)[worker].Drain(worker, [&](std::string_view block) { sort.Consume(worker, block); });
+    sort.Finish(worker);
+  });
+  graph.Run();
+}
+
+}  // namespace muster
