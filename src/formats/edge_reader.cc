@@ -67,6 +67,8 @@ class EdgeReader final : public LineReader {
     if (first && !banner.present && heading.rows == 0 && heading.fields == first->fields &&
         separator == first->dialect.separator) {
       heading.dialect = first->dialect;
+    } else if (first && !banner.present && first->fields == 0) {
+      heading.dialect.symmetric = first->dialect.symmetric;  // The first piece holds the banner alone.
     }
     return {heading, heading.rows == 0 ? top : ends[heading.rows - 1]};
   }
