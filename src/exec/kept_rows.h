@@ -1,6 +1,7 @@
 // Keeping rows from one graph for the next.
 #pragma once
 
+#include "exec/graph.h"
 #include "ops/row_log.h"
 
 namespace muster {
@@ -32,5 +33,13 @@ class Produce final : public Stage {
  private:
   std::function<void(Worker&)> function_;
 };
+
+// Gives `next` the rows that each worker holds, and frees them.
+inline void AddReplay(Graph& graph, KeptRows& rows, RowSink& next) {
+  graph.Add<Produce>([&rows, &next](Worker& worker) {
+    rows[worker].Drain(worker, [&](std::string_view block) { next.Consume(worker, block); });
+    next.Finish(worker);
+  });
+}
 
 }  // namespace muster

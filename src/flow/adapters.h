@@ -41,7 +41,7 @@ class ReducerCombiner final : public Combiner {
  public:
   explicit ReducerCombiner(detail::Reducer reducer) : reducer_(std::move(reducer)) {}
 
-  bool fixed_width() const override { return static_cast<bool>(reducer_.fold_in_place); }
+  size_t folds_below() const override { return reducer_.fold_in_place ? SIZE_MAX : 0; }
   void FoldAll(std::span<const Fold> folds) const override {
     static_assert(sizeof(Fold) == sizeof(detail::Reducer::Fold));
     reducer_.fold_in_place(reinterpret_cast<const detail::Reducer::Fold*>(folds.data()), folds.size());

@@ -31,10 +31,7 @@ void detail::Kept::ShortenPositions() {
   };
   Graph graph(runtime_);
   auto& sort = graph.Add<Sort>(runtime_, graph.Add<Transform>(cluster, renumber, *rows_));
-  graph.Add<Produce>([&](Worker& worker) {
-    (*old)[worker].Drain(worker, [&](std::string_view block) { sort.Consume(worker, block); });
-    sort.Finish(worker);
-  });
+  AddReplay(graph, *old, sort);
   graph.Run();
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "base/array.h"
+#include "formats/reading.h"
 
 namespace muster {
 
@@ -44,6 +46,17 @@ class Column {
   Buffer& text() { return text_; }
   void EndText() { AddCell(text_.size(), true); }
 
+  // For a reader that fills a whole column at once: adds rows, to be set through the pointers.
+  std::pair<uint64_t*, uint8_t*> Extend(size_t rows) {
+    const size_t before = size();
+    cells_.Resize(before + rows);
+    present_.Resize(before + rows);
+    return {cells_.data() + before, present_.data() + before};
+  }
+
+  const uint64_t* cells() const { return cells_.data(); }
+  const uint8_t* present() const { return present_.data(); }
+
   // Keeps the first `rows` rows, and drops any unfinished text.
   void Truncate(size_t rows) {
     cells_.Resize(rows);
@@ -62,6 +75,14 @@ class Column {
   Array<uint64_t> cells_;  // A number, or where a row's text ends.
   Array<uint8_t> present_;
   Buffer text_;
+};
+
+// A value that does not fit the reading that was guessed for its column. The column has a null in its place.
+struct Misfit {
+  size_t column = 0;
+  Readings fitting;
+  uint64_t offset = 0;
+  std::string excerpt;
 };
 
 // Consecutive records of one input, by column.
@@ -84,12 +105,23 @@ struct Batch {
     for (Column& column : columns) column.Truncate(0);
     offsets.Clear();
     skipped = 0;
+    misfits.clear();
+    unknown_keys.clear();
+  }
+
+  // Keeps the first of each kind.
+  void AddMisfit(size_t column, Readings fitting, uint64_t offset, std::string_view value) {
+    const auto same = [&](const Misfit& other) { return other.column == column && other.fitting == fitting; };
+    if (std::none_of(misfits.begin(), misfits.end(), same))
+      misfits.push_back({column, fitting, offset, Excerpt(value)});
   }
 
   std::vector<Column> columns;
   uint64_t input = 0;       // Its place in the list of inputs.
   Array<uint64_t> offsets;  // Where each record starts. With `input`, a row's position.
   uint64_t skipped = 0;     // Records left out for a bad value, under --on-error skip.
+  std::vector<Misfit> misfits;
+  std::vector<std::pair<std::string, uint64_t>> unknown_keys;  // With their offsets. See JsonOptions::known_keys.
 };
 
 }  // namespace muster

@@ -35,7 +35,8 @@ constexpr uint64_t kNeverFound = uint64_t{1} << 63;
 
 }  // namespace
 
-JsonFinder::JsonFinder(const std::vector<JsonField>& fields) : values_(fields.size()) {
+JsonFinder::JsonFinder(const JsonOptions& options) : values_(options.fields.size()) {
+  const std::vector<JsonField>& fields = options.fields;
   // A record's own members are walked to the end: if it has lost a bracket, the next record shows up among them.
   root_.member_bits = kNeverFound;
   for (size_t field = 0; field < fields.size(); ++field) {
@@ -46,22 +47,31 @@ JsonFinder::JsonFinder(const std::vector<JsonField>& fields) : values_(fields.si
       Node* node = &root_;
       for (const JsonStep& step : path) {
         const auto* key = std::get_if<std::string>(&step);
-        node = key != nullptr ? &Member(*node, *key) : &Item(*node, std::get<uint32_t>(step));
+        node = key != nullptr ? &Member(*node, *key, options) : &Item(*node, std::get<uint32_t>(step));
       }
       node->fields.push_back(field);
     }
   }
+  if (!options.known_keys) return;
+  root_.lists_unknown_keys = true;
+  for (const std::string& key : *options.known_keys) Member(root_, key, options);
 }
 
-JsonFinder::Node& JsonFinder::Member(Node& object, const std::string& key) {
+JsonFinder::Node& JsonFinder::Member(Node& object, const std::string& key, const JsonOptions& options) {
   for (Node& member : object.members) {
-    if (member.key == key) return member;
+    if (member.HasKey(key)) return member;
   }
   Node member{.bit = object.members.size() < 63 ? uint64_t{1} << object.members.size() : 0, .key = key};
   object.member_bits |= member.bit != 0 ? member.bit : kNeverFound;
-  const std::string head = (key + '"').substr(0, sizeof member.key_head);
+  member.ignore_case = options.ignore_case && std::ranges::count(options.exact_keys, LowerCase(key)) == 0;
+  std::string head = (key + '"').substr(0, sizeof member.key_head);
+  std::string mask(head.size(), '\xFF');
+  for (size_t i = 0; i < head.size(); ++i) {
+    if (member.ignore_case && LowerCase(head[i]) >= 'a' && LowerCase(head[i]) <= 'z') mask[i] = '\xDF';
+    head[i] = static_cast<char>(head[i] & mask[i]);
+  }
   std::memcpy(member.key_head.data(), head.data(), head.size());
-  std::memset(member.key_mask.data(), 0xFF, head.size());
+  std::memcpy(member.key_mask.data(), mask.data(), mask.size());
   return object.members.emplace_back(std::move(member));
 }
 
@@ -81,7 +91,7 @@ const JsonFinder::Node* JsonFinder::MemberForEscaped(const Node& object, std::st
   decoded_key_.Clear();
   if (!DecodeJsonString(raw_key, decoded_key_)) return nullptr;
   const auto member = std::find_if(object.members.begin(), object.members.end(),
-                                   [&](const Node& wanted) { return wanted.key == decoded_key_.view(); });
+                                   [&](const Node& wanted) { return wanted.HasKey(decoded_key_.view()); });
   return member == object.members.end() ? nullptr : &*member;
 }
 
@@ -117,7 +127,7 @@ bool JsonFinder::WalkObject(const Node& object, Place place) {
       for (const Node& wanted : object.members) {
         if ((head & wanted.key_mask[0]) != wanted.key_head[0] ||
             (Load<uint64_t>(key + 8) & wanted.key_mask[1]) != wanted.key_head[1] || key + wanted.key.size() != at ||
-            (at - key > 16 && wanted.key != std::string_view(key, at))) {
+            (at - key > 16 && !wanted.HasKey({key, at}))) {
           continue;
         }
         member = &wanted;
@@ -131,6 +141,8 @@ bool JsonFinder::WalkObject(const Node& object, Place place) {
       const uint64_t bit = member->bit;
       if ((bit & ~missing) != 0) member = nullptr;  // The key has come before.
       missing &= ~bit;
+    } else if (object.lists_unknown_keys) [[unlikely]] {
+      unknown_keys_.emplace_back(key, at);
     }
 
     at = SkipSpaceUnless(':', at + 1);
@@ -167,6 +179,7 @@ bool JsonFinder::WalkArray(const Node& array, Place place) {
 bool JsonFinder::Find(std::string_view record, const JsonIndex& index, uint32_t bracket) {
   index_ = &index;
   for (std::string_view& value : values_) value = {};
+  unknown_keys_.clear();
   Capture(root_, record);
   return !IsOpeningBracket(record.front()) || Walk(root_, {record.data(), bracket});
 }

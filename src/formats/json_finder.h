@@ -12,7 +12,7 @@ namespace muster {
 // last thing it wants from each, and jumps over every other value.
 class JsonFinder {
  public:
-  explicit JsonFinder(const std::vector<JsonField>& fields);
+  explicit JsonFinder(const JsonOptions& options);
 
   // Takes a record and, if it is an object or array, its first bracket, which JsonIndex::Pair has closed.
   // False if it is not well formed.
@@ -20,6 +20,9 @@ class JsonFinder {
 
   // The text of each field in the last record; empty where it has none.
   std::span<const std::string_view> values() const { return values_; }
+
+  // As they are written. See JsonOptions::known_keys.
+  std::span<const std::string_view> unknown_keys() const { return unknown_keys_; }
 
  private:
   // The wanted paths, as a tree.
@@ -29,10 +32,14 @@ class JsonFinder {
     uint64_t bit = 0;  // Among its parent's members; 0 if those have run out.
     uint64_t member_bits = 0;
     std::string key;
+    bool ignore_case = false;
+    bool lists_unknown_keys = false;
     uint32_t index = 0;
     std::vector<Node> members;
     std::vector<Node> items;  // By index.
     std::vector<size_t> fields;
+
+    bool HasKey(std::string_view text) const { return ignore_case ? EqualsIgnoringCase(key, text) : key == text; }
   };
 
   // A place in the text, and the first bracket at or after it. A null `at` means that the record is malformed.
@@ -41,7 +48,7 @@ class JsonFinder {
     uint32_t bracket;
   };
 
-  static Node& Member(Node& object, const std::string& key);
+  static Node& Member(Node& object, const std::string& key, const JsonOptions& options);
   static Node& Item(Node& array, uint32_t index);
 
   void Capture(const Node& node, std::string_view value);
@@ -58,6 +65,7 @@ class JsonFinder {
 
   Node root_;
   std::vector<std::string_view> values_;
+  std::vector<std::string_view> unknown_keys_;
   const JsonIndex* index_ = nullptr;
   Buffer decoded_key_;
 };

@@ -19,7 +19,7 @@ constexpr uint64_t kLongestGapInBlock = 4 * kKiB;
 
 class JsonReader final : public RecordReader {
  public:
-  explicit JsonReader(JsonOptions options) : options_(std::move(options)), finder_(options_.fields) {}
+  explicit JsonReader(JsonOptions options) : options_(std::move(options)), finder_(options_) {}
 
   Preamble ReadPreamble(Window& window) override {
     const auto [framing, first_record] = JsonFraming::Detect(window, options_);
@@ -88,6 +88,22 @@ class JsonReader final : public RecordReader {
     }
   }
 
+  static uint64_t OffsetOf(const Window& window, std::string_view part) {
+    return window.begin() + (part.data() - window.At(window.begin()));
+  }
+
+  void AddUnknownKey(const Window& window, std::string_view raw_key) {
+    constexpr size_t kMostReported = 4096;  // More than a table may have.
+    Buffer key;
+    if (!DecodeJsonString(raw_key, key))
+      window.Fail(OffsetOf(window, raw_key), "a key has a bad escape or is not UTF-8");
+    auto& keys = batch_.unknown_keys;
+    if (keys.size() < kMostReported &&
+        std::ranges::none_of(keys, [&](auto& known) { return known.first == key.view(); })) {
+      keys.emplace_back(key.view(), OffsetOf(window, raw_key));
+    }
+  }
+
   void AddRow(const Window& window, uint64_t offset) {
     const std::span<const std::string_view> values = finder_.values();
     size_t field = 0;
@@ -96,12 +112,17 @@ class JsonReader final : public RecordReader {
         if (const size_t longest = options_.fields[field].longest; values[field].size() > longest) {
           throw BadJsonValue{fmt::format("{} is longer than {} bytes, the limit", Excerpt(values[field]), longest)};
         }
-        AddJsonValue(values[field], options_.fields[field].type, batch_.columns[field]);
+        if (const std::optional<Reading> guess = options_.fields[field].guess; !guess) {
+          AddJsonValue(values[field], options_.fields[field].type, batch_.columns[field]);
+        } else if (!AddGuessedJsonValue(values[field], *guess, batch_.columns[field])) {
+          batch_.AddMisfit(field, Readings::OfJson(values[field]), OffsetOf(window, values[field]), values[field]);
+        }
       }
+      for (const std::string_view key : finder_.unknown_keys()) AddUnknownKey(window, key);
       batch_.offsets.Push(offset);
     } catch (const BadJsonValue& bad) {
       if (options_.on_error == OnError::kFail) {
-        window.Fail(offset + (values[field].data() - window.At(offset)),
+        window.Fail(OffsetOf(window, values[field]),
                     fmt::format("{}: {}; --on-error skip leaves such records out",
                                 FormatJsonPath(options_.fields[field].paths.front()), bad.cause));
       }

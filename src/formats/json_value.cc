@@ -76,6 +76,30 @@ void AddText(std::string_view value, Column& column) {
   column.AddText(value);
 }
 
+void AddWithoutSpace(std::string_view value, Column& column) {
+  JsonCursor(value).SkipValue();
+  const size_t before = column.text().size();
+  char* const begin = column.text().Extend(value.size());
+  char* out = begin;
+  bool in_string = false;
+  for (size_t at = 0; at < value.size(); ++at) {
+    if (value[at] == '"') in_string = !in_string;
+    if (value[at] == '\\') *out++ = value[at++];
+    if (in_string || !IsJsonSpace(value[at])) *out++ = value[at];
+  }
+  column.text().Resize(before + (out - begin));
+  column.EndText();
+}
+
+std::optional<uint64_t> ReadJsonCell(std::string_view value, Reading reading) {
+  uint64_t cell = 0;
+  if (reading == Reading::kInt && ReadShortInt(value, cell)) return cell;
+  if (reading == Reading::kDouble && value.back() != '.' && ReadShortDouble(value, cell)) return cell;
+  const bool quoted = reading == Reading::kDate || reading == Reading::kTimestamp;
+  if (quoted ? !IsString(value) : !IsJsonWord(value)) return std::nullopt;
+  return ReadCell(Unquoted(value), reading);
+}
+
 }  // namespace
 
 void AddJsonValue(std::string_view value, Type type, Column& column) {
@@ -87,6 +111,26 @@ void AddJsonValue(std::string_view value, Type type, Column& column) {
     case Type::kText: return AddText(value, column);
     case Type::kJson: JsonCursor(value).SkipValue(); return column.AddText(value);
   }
+}
+
+bool AddGuessedJsonValue(std::string_view value, Reading reading, Column& column) {
+  if (value.empty() || value == "null") {
+    column.AddNull();
+    return value.empty() || reading != Reading::kAbsent;
+  }
+  if (reading == Reading::kJson) {
+    AddWithoutSpace(value, column);
+  } else if (reading == Reading::kText && !IsOpeningBracket(value.front())) {
+    AddText(value, column);
+  } else if (const auto cell = reading == Reading::kText ? std::nullopt : ReadJsonCell(value, reading); !cell) {
+    column.AddNull();
+    return false;
+  } else if (reading == Reading::kHuge) {
+    column.AddText(value);
+  } else {
+    column.Add(*cell);
+  }
+  return true;
 }
 
 }  // namespace muster

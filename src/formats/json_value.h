@@ -13,4 +13,7 @@ namespace muster {
 // its spelling.
 void AddJsonValue(std::string_view value, Type type, Column& column);
 
+// The same for a column whose type is guessed. False if the value does not fit; then a null has been added.
+bool AddGuessedJsonValue(std::string_view value, Reading reading, Column& column);
+
 }  // namespace muster

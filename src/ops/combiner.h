@@ -16,8 +16,9 @@ class Combiner {
 
   virtual ~Combiner() = default;
 
-  // Whether all values have one width. Those are folded in place, many to a call; others go through Combine.
-  virtual bool fixed_width() const { return true; }
+  // States and values that are shorter than this have one width, and are folded in place, many to a call. Others go
+  // through Combine.
+  virtual size_t folds_below() const { return SIZE_MAX; }
 
   // Folds each value into its state, in order. Neither is aligned.
   virtual void FoldAll(std::span<const Fold> folds) const = 0;

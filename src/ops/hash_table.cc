@@ -8,6 +8,9 @@
 namespace muster {
 namespace {
 
+// Rows that take no more than this are in the cache already.
+constexpr size_t kCachedBytes = size_t{256} << 10;
+
 // Both keys are followed by readable padding.
 bool SameKey(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
@@ -37,43 +40,58 @@ inline void HashTable::PrefetchRow(const Pending& pending) const {
   Prefetch(row + reach);
 }
 
-std::string_view HashTable::Add(std::string_view block) {
-  // Rows are taken in chunks, so that the cache misses of a chunk overlap.
-  std::array<Pending, kChunkRows> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  while (!block.empty()) {
-    size_t rows = 0;
-    size_t bytes = 0;
-    for (; rows < kChunkRows && bytes < std::min(block.size(), block_bytes_); ++rows) {
-      const Row row(block.data() + bytes);
-      chunk[rows] = {row, static_cast<uint32_t>(HashBytes(row.key()) & hash_mask_)};
-      Prefetch(slots_.data() + (slots_.empty() ? 0 : chunk[rows].hash & (slots_.size() - 1)));
-      bytes += row.bytes().size();
-    }
-    if (!MakeRoom(rows, bytes)) break;
-    for (const Pending& pending : std::span(chunk.data(), rows)) PrefetchRow(pending);
+// Rows are taken in chunks, so that the cache misses of a chunk overlap.
+inline size_t HashTable::HashChunk(std::string_view block, std::span<Pending, kChunkRows> chunk, size_t& bytes) const {
+  const size_t mask = slots_.empty() ? 0 : slots_.size() - 1;
+  const char* at = block.data();
+  const char* const end = at + std::min(block.size(), block_bytes_);
+  size_t rows = 0;
+  for (; rows < kChunkRows && at < end; ++rows) {
+    const Row row(at);
+    const auto hash = static_cast<uint32_t>(HashBytes(row.key()) & hash_mask_);
+    at += row.bytes().size();
+    chunk[rows] = {row, hash};
+    Prefetch(slots_.data() + (hash & mask));
+  }
+  bytes = at - block.data();
+  return rows;
+}
 
-    if (combiner_.fixed_width()) {
-      FoldInPlace({chunk.data(), rows});
-    } else if (const size_t taken = CombineOneByOne({chunk.data(), rows}); taken < rows) {
-      return block.substr(chunk[taken].row.bytes().data() - block.data());
+std::string_view HashTable::Add(std::string_view block) {
+  std::array<Pending, kChunkRows> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (size_t bytes = 0; !block.empty(); block.remove_prefix(bytes)) {
+    const std::span<const Pending> rows(chunk.data(), HashChunk(block, chunk, bytes));
+    if (!MakeRoom(rows.size(), bytes)) break;
+    if (arena_.size() > kCachedBytes) {
+      for (const Pending& pending : rows) PrefetchRow(pending);
     }
-    block.remove_prefix(bytes);
+    size_t taken = FoldInPlace(rows);
+    taken += CombineOneByOne(rows.subspan(taken));
+    if (taken < rows.size()) return block.substr(rows[taken].row.bytes().data() - block.data());
   }
   return block;
 }
 
-inline HashTable::Slot& HashTable::Probe(std::string_view key, uint32_t hash) {
+inline size_t HashTable::Probe(std::string_view key, uint32_t hash) const {
   const size_t mask = slots_.size() - 1;
   for (size_t at = hash & mask;; at = (at + 1) & mask) {
-    Slot& slot = slots_[at];
-    if (slot.place == 0 || (slot.hash == hash && SameKey(RowAt(slot).key(), key))) return slot;
+    const Slot& slot = slots_[at];
+    if (slot.place == 0 || (slot.hash == hash && SameKey(RowAt(slot).key(), key))) return at;
   }
 }
 
-std::optional<Row> HashTable::Find(std::string_view key) {
-  if (empty()) return std::nullopt;
-  const Slot& slot = Probe(key, static_cast<uint32_t>(HashBytes(key) & hash_mask_));
-  return slot.place == 0 ? std::nullopt : std::optional(RowAt(slot));
+void HashTable::FindAll(std::string_view block, FunctionRef<void(std::span<const char* const> values)> take) const {
+  std::array<Pending, kChunkRows> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<const char*, kChunkRows> values{};
+  for (size_t bytes = 0; !block.empty(); block.remove_prefix(bytes)) {
+    const size_t rows = HashChunk(block, chunk, bytes);
+    for (size_t i = 0; i < rows && arena_.size() > kCachedBytes; ++i) PrefetchRow(chunk[i]);
+    for (size_t i = 0; i < rows && !empty(); ++i) {
+      const Slot& slot = slots_[Probe(chunk[i].row.key(), chunk[i].hash)];
+      values[i] = slot.place == 0 ? nullptr : RowAt(slot).value().data();
+    }
+    take({values.data(), rows});
+  }
 }
 
 inline void HashTable::Insert(Slot& slot, const Pending& pending) {
@@ -82,26 +100,32 @@ inline void HashTable::Insert(Slot& slot, const Pending& pending) {
   ++count_;
 }
 
-void HashTable::FoldInPlace(std::span<const Pending> chunk) {
+// Stops at the first row that is too wide for it.
+size_t HashTable::FoldInPlace(std::span<const Pending> chunk) {
   std::array<Combiner::Fold, kChunkRows> folds;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const size_t too_wide = combiner_.folds_below();
   size_t count = 0;
-  for (const Pending& pending : chunk) {
-    const std::string_view key = pending.row.key();
-    Slot& slot = Probe(key, pending.hash);
+  size_t taken = 0;
+  for (; taken < chunk.size(); ++taken) {
+    const Row row = chunk[taken].row;
+    Slot& slot = slots_[Probe(row.key(), chunk[taken].hash)];
     if (slot.place == 0) {
-      Insert(slot, pending);
-    } else {
-      folds[count++] = {arena_.data() + slot.place - 1 + Row::kHeaderBytes + key.size(), pending.row.value().data()};
+      Insert(slot, chunk[taken]);
+      continue;
     }
+    const std::string_view state = RowAt(slot).value();
+    if (std::max(state.size(), row.value().size()) >= too_wide) break;
+    folds[count++] = {arena_.data() + (state.data() - arena_.data()), row.value().data()};
   }
-  combiner_.FoldAll({folds.data(), count});
+  if (count > 0) combiner_.FoldAll({folds.data(), count});
+  return taken;
 }
 
 size_t HashTable::CombineOneByOne(std::span<const Pending> chunk) {
   for (size_t i = 0; i < chunk.size(); ++i) {
     const Row row = chunk[i].row;
     if (!MakeRoom(1, row.bytes().size())) return i;
-    Slot& slot = Probe(row.key(), chunk[i].hash);
+    Slot& slot = slots_[Probe(row.key(), chunk[i].hash)];
     if (slot.place == 0) {
       Insert(slot, chunk[i]);
       continue;

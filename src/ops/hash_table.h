@@ -19,8 +19,8 @@ class HashTable {
   // Combines the rows of `block` into the table until it is full, and returns the rest.
   [[nodiscard]] std::string_view Add(std::string_view block);
 
-  // `key` must be followed by Buffer::kPadding readable bytes. The row is valid until the table changes.
-  std::optional<Row> Find(std::string_view key);
+  // Looks up the key of each row of `block`. `take` gets where their values are, or null, some at a time and in order.
+  void FindAll(std::string_view block, FunctionRef<void(std::span<const char* const> values)> take) const;
 
   // Passes on every row, in blocks and in no particular order, and leaves the table empty.
   void Drain(FunctionRef<void(std::string_view block)> take);
@@ -44,12 +44,13 @@ class HashTable {
     uint32_t hash;
   };
 
+  size_t HashChunk(std::string_view block, std::span<Pending, kChunkRows> chunk, size_t& bytes) const;
   bool MakeRoom(size_t rows, size_t bytes);
   void PrefetchRow(const Pending& pending) const;
   void Rehash(size_t slot_count);
-  Slot& Probe(std::string_view key, uint32_t hash);
+  size_t Probe(std::string_view key, uint32_t hash) const;
   void Insert(Slot& slot, const Pending& pending);
-  void FoldInPlace(std::span<const Pending> chunk);
+  size_t FoldInPlace(std::span<const Pending> chunk);
   size_t CombineOneByOne(std::span<const Pending> chunk);
   Row RowAt(const Slot& slot) const { return Row(arena_.data() + slot.place - 1); }
 

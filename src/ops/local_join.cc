@@ -1,52 +1,10 @@
 #include "ops/local_join.h"
 
 #include "ops/group.h"
-#include "ops/hash_table.h"
+#include "ops/join_index.h"
 
 namespace muster {
 namespace {
-
-// Where a key's right rows lie among the sorted ones.
-struct Extent {
-  uint64_t begin;
-  uint64_t bytes;
-};
-
-class RightIndex {
- public:
-  explicit RightIndex(Cluster& cluster) : reservation_(cluster.budget()), table_(cluster, no_combining_) {}
-
-  // False if the budget has no room for it.
-  bool TryBuild(Runtime runtime, Worker& worker, const RowLog& right) {
-    if (!reservation_.TryResize(right.bytes())) return false;
-    Sorter sorter(runtime);
-    right.ForEachBlock(worker, [&](std::string_view block) { sorter.Add(worker, block); });
-    sorter.Sort(worker);
-    rows_.Reserve(right.bytes());
-    Buffer entry;
-    for (GroupReader groups(worker, sorter, WholeKey); groups.NextGroup();) {
-      const size_t begin = rows_.size();
-      while (const std::optional<Row> row = groups.Next()) rows_.Append(row->bytes());
-      entry.Clear();
-      AppendRow(entry, groups.key(), BytesOf(Extent{begin, rows_.size() - begin}));
-      if (!table_.Add(entry.view()).empty()) return false;
-    }
-    return true;
-  }
-
-  std::string_view RowsOf(std::string_view key) {
-    const std::optional<Row> entry = table_.Find(key);
-    if (!entry) return {};
-    const auto extent = Load<Extent>(entry->value().data());
-    return rows_.view().substr(extent.begin, extent.bytes);
-  }
-
- private:
-  Reservation reservation_;
-  Buffer rows_;
-  const SumCombiner no_combining_{0};
-  HashTable table_;
-};
 
 void EmitPairs(Row left, std::string_view right_rows, JoinEmit emit) {
   for (const Row right : Rows(right_rows)) emit(left, right.value());
@@ -59,13 +17,20 @@ bool EmitAloneOrPair(JoinKind kind, Row left, bool matched, JoinEmit emit) {
 }
 
 bool TryIndexJoin(Runtime runtime, Worker& worker, JoinKind kind, RowLog& left, RowLog& right, JoinEmit emit) {
-  RightIndex index(runtime.cluster);
-  if (!index.TryBuild(runtime, worker, right)) return false;
+  JoinIndex index(runtime.cluster);
+  RowLog::Reader reader(right);
+  for (std::string_view block; !(block = reader.NextBlock(worker)).empty(); worker.Checkpoint()) {
+    if (!index.TryAdd(block)) return false;
+  }
   right.Clear();
+  Array<JoinIndex::Link> links;
   left.Drain(worker, [&](std::string_view block) {
+    index.FindAll(block, links);
+    const JoinIndex::Link* first = links.begin();
     for (const Row row : Rows(block)) {
-      const std::string_view matches = index.RowsOf(row.key());
-      if (EmitAloneOrPair(kind, row, !matches.empty(), emit)) EmitPairs(row, matches, emit);
+      JoinIndex::Link link = *first++;
+      if (!EmitAloneOrPair(kind, row, link != JoinIndex::kNoRow, emit)) continue;
+      for (; link != JoinIndex::kNoRow; link = index.Next(link)) emit(row, index.ValueAt(link));
     }
   });
   return true;

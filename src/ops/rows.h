@@ -3,6 +3,7 @@
 // compares their meaning, which lets one hash table and one sorter serve every type.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "base/buffer.h"
@@ -56,9 +57,24 @@ class Rows {
   std::string_view block_;
 };
 
+inline void CheckRowSize(size_t bytes) {
+  if (bytes > Row::kLargestBytes) throw Error("one key and value exceed 1 GiB, the limit");
+}
+
+// For a row whose size is not known beforehand: append its key and then its value between these two.
+inline size_t BeginRow(Buffer& block) {
+  block.Extend(Row::kHeaderBytes);
+  return block.size() - Row::kHeaderBytes;
+}
+inline void EndRow(Buffer& block, size_t start, size_t key_end) {
+  CheckRowSize(block.size() - start);
+  Store(block.data() + start, std::array{static_cast<uint32_t>(key_end - start - Row::kHeaderBytes),
+                                         static_cast<uint32_t>(block.size() - key_end)});
+}
+
 // Appends a row with room for its value, which it returns.
 inline char* AppendRow(Buffer& block, std::string_view key, size_t value_size) {
-  if (key.size() + value_size > Row::kLargestBytes) throw Error("one key and value exceed 1 GiB, the limit");
+  CheckRowSize(key.size() + value_size);
   char* const row = block.Extend(Row::kHeaderBytes + key.size() + value_size);
   Store(row, static_cast<uint32_t>(key.size()));
   Store(row + sizeof(uint32_t), static_cast<uint32_t>(value_size));
@@ -110,8 +126,9 @@ class RowWriter {
 
   // For rows that are built in place: append whole ones to block(), then call FlushIfFull.
   Buffer& block() { return block_; }
+  bool full() const { return block_.size() >= block_bytes_; }
   void FlushIfFull(Worker& worker) {
-    if (block_.size() >= block_bytes_) Flush(worker);
+    if (full()) Flush(worker);
   }
 
   void Flush(Worker& worker) {

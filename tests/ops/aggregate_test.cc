@@ -13,7 +13,7 @@ class LongestThenLargest final : public Combiner {
     return std::pair(a.size(), a) < std::pair(b.size(), b) ? b : a;
   }
 
-  bool fixed_width() const override { return false; }
+  size_t folds_below() const override { return 0; }
   void FoldAll(std::span<const Fold> /*folds*/) const override { FAIL(); }
   void Combine(std::string_view state, std::string_view value, Buffer& combined) const override {
     combined = Buffer(Pick(state, value));

@@ -1,0 +1,39 @@
+// Small tests on text. Letter case is ASCII's.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+namespace muster {
+
+inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+inline char LowerCase(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c; }
+
+inline std::string LowerCase(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = LowerCase(c);
+  return lower;
+}
+
+inline std::string UpperCase(std::string_view text) {
+  std::string upper(text);
+  for (char& c : upper) c = c >= 'a' && c <= 'z' ? static_cast<char>(c & ~0x20) : c;
+  return upper;
+}
+
+inline bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](char x, char y) { return LowerCase(x) == LowerCase(y); });
+}
+
+inline std::string_view TrimBlanks(std::string_view text) {
+  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
+  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
+  return text;
+}
+
+// How many bytes at the start of `text` are well-formed UTF-8.
+size_t ValidUtf8Bytes(std::string_view text);
+
+}  // namespace muster

@@ -1,0 +1,43 @@
+// Dates and times, as microseconds since 1970 in UTC. A date is its midnight.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace muster {
+
+inline constexpr int64_t kSecond = 1'000'000;
+inline constexpr int64_t kMinute = 60 * kSecond;
+inline constexpr int64_t kHour = 60 * kMinute;
+inline constexpr int64_t kDay = 24 * kHour;
+
+// Rounds towards the past.
+inline int64_t FloorTo(int64_t time, int64_t unit) { return (time / unit - (time % unit < 0 ? 1 : 0)) * unit; }
+
+struct CivilDate {
+  int year = 1970;
+  int month = 1;
+  int day = 1;
+};
+
+CivilDate DateOf(int64_t time);
+
+// Nothing if there is no such day, or if its year is not from 1 to 9999.
+std::optional<int64_t> MidnightOf(CivilDate date);
+
+enum class DateOrder : uint8_t {
+  kYearFirst,   // 2024-02-01, 2024/02/01
+  kDayFirst,    // 01/02/2024, 1.2.2024, 01-02-2024, 1 Feb 2024
+  kMonthFirst,  // 02/01/2024, 02-01-2024, Feb 1, 2024
+};
+
+struct ParsedTime {
+  int64_t time = 0;
+  bool has_clock = false;
+};
+
+// A date, perhaps followed by a time of day, AM or PM, and Z, UTC or an offset.
+std::optional<ParsedTime> ParseTime(std::string_view text, DateOrder order = DateOrder::kYearFirst);
+
+}  // namespace muster

@@ -1,0 +1,25 @@
+// The CSV reader.
+#pragma once
+
+#include "formats/csv_heading.h"
+#include "formats/record_reader.h"
+
+namespace muster {
+
+struct CsvOptions {
+  // A value that does not fit its reading is null, and is reported among the batch's misfits.
+  struct Field {
+    size_t column = 0;  // In `first`. Other files are matched by name or, without a header, by place.
+    Reading reading = Reading::kText;
+  };
+
+  std::vector<Field> fields;
+  CsvHints hints;
+  CsvHeading first;  // Of the first input that has rows.
+  OnError on_error = OnError::kFail;
+};
+
+// Checks every row's quotes and number of fields, and decodes the wanted ones.
+Format CsvFormat(CsvOptions options);
+
+}  // namespace muster

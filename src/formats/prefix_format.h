@@ -1,0 +1,13 @@
+#pragma once
+
+#include <atomic>
+
+#include "formats/record_reader.h"
+
+namespace muster {
+
+// Reads as `format` does, but takes each input to end with the last record that starts before `*end`. That may be
+// lowered during the scan of a pipe, which has one reader.
+Format PrefixFormat(Format format, std::shared_ptr<const std::atomic<uint64_t>> end);
+
+}  // namespace muster
