@@ -3,6 +3,7 @@ project(muster VERSION 0.1.0 LANGUAGES CXX)
 
 option(MUSTER_WITH_MPI "Run on MPI ranks as well as on threads" ON)
 option(MUSTER_WITH_MEMCACHED "Spill to memcached servers as well as to folders" ON)
+option(MUSTER_WITH_SQL "Build muster sql" ON)
 option(MUSTER_BUILD_TESTS "Build the tests" OFF)
 option(MUSTER_WERROR "Treat compiler warnings as errors" OFF)
 set(MUSTER_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
@@ -61,10 +62,23 @@ target_link_libraries(muster_products PUBLIC muster_engine PRIVATE absl::flat_ha
   PkgConfig::highway PkgConfig::utf8proc)
 
 muster_sources(cli_sources src cli)
+if(NOT MUSTER_WITH_SQL)
+  list(FILTER cli_sources EXCLUDE REGEX "/sql\\.cc$")
+endif()
 add_executable(muster_cli ${cli_sources})
 set_target_properties(muster_cli PROPERTIES OUTPUT_NAME muster)
 target_link_libraries(muster_cli PRIVATE muster_products)
-set_property(SOURCE src/cli/main.cc PROPERTY COMPILE_DEFINITIONS MUSTER_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(muster_cli PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
+
+if(MUSTER_WITH_SQL)
+  muster_sources(sql_sources src sql)
+  add_library(muster_sql STATIC ${sql_sources})
+  set_target_properties(muster_sql PROPERTIES UNITY_BUILD_MODE GROUP)
+  target_compile_definitions(muster_sql INTERFACE MUSTER_WITH_SQL)
+  target_link_libraries(muster_sql PUBLIC muster_engine muster absl::int128
+    PRIVATE absl::strings ${MUSTER_PG_QUERY} PkgConfig::protobuf_c PkgConfig::re2 PkgConfig::utf8proc)
+  target_link_libraries(muster_cli PRIVATE muster_sql)
+endif()
 
 set_target_properties(muster_engine muster muster_products muster_cli PROPERTIES UNITY_BUILD_MODE GROUP)
 

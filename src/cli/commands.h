@@ -22,6 +22,7 @@ int Dispatch(std::string_view prefix, std::string_view description, std::span<co
 
 int Tweets(Arguments arguments);
 int Friends(Arguments arguments);
+int Sql(Arguments arguments);
 int Gen(Arguments arguments);
 
 }  // namespace muster::cli

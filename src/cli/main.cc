@@ -11,6 +11,9 @@ namespace {
 constexpr std::array kCommands = {
     Command{"tweets", "Top authors and tweets by capital city, from a JSON dump", Tweets},
     Command{"friends", "Mutual friends, triangles and suggestions, from an edge list", Friends},
+#ifdef MUSTER_WITH_SQL
+    Command{"sql", "Any question, in SQL, of JSON, CSV and edge files", Sql},
+#endif
     Command{"gen", "Write seeded sample data", Gen},
 };
 

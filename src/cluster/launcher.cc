@@ -18,9 +18,11 @@ std::optional<uint64_t> LaunchedProcesses() {
 
 }  // namespace
 
+bool IsLaunched() { return LaunchedProcesses() || std::getenv("PMIX_RANK") != nullptr; }
+
 std::unique_ptr<Transport> JoinLaunchedRanks() {
   const std::optional<uint64_t> launched = LaunchedProcesses();
-  const bool several = launched ? *launched > 1 : std::getenv("PMIX_RANK") != nullptr;
+  const bool several = launched ? *launched > 1 : IsLaunched();
   if (!several) return std::move(MakeInProcessTransports(1).front());
 
   std::unique_ptr<Transport> transport = MakeMpiTransport();

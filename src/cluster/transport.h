@@ -40,4 +40,7 @@ std::unique_ptr<Transport> MakeMpiTransport();
 // MPI when a launcher (mpirun, srun) started this process as one of several, else a lone in-process rank.
 std::unique_ptr<Transport> JoinLaunchedRanks();
 
+// Whether mpirun or srun started this process, even as the only one.
+bool IsLaunched();
+
 }  // namespace muster

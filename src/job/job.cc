@@ -130,10 +130,15 @@ OutputFile& Job::CreateOutput(const std::string& path) {
   return outputs_.emplace_back(path);
 }
 
-void Job::PublishOutputs() {
-  for (OutputFile& output : outputs_) output.Close(main_worker());
+void Job::PublishOutputs(const OutputFile* except) {
+  for (OutputFile& output : outputs_) {
+    if (&output != except) output.Close(main_worker());
+  }
   Barrier(network(), main_worker());
-  for (; !outputs_.empty(); outputs_.pop_front()) outputs_.front().Publish();
+  for (OutputFile& output : outputs_) {
+    if (&output != except) output.Publish();
+  }
+  outputs_.remove_if([&](const OutputFile& output) { return &output != except; });
   for (const std::string& path : std::exchange(outdated_, {})) unlink(path.c_str());
 }
 

@@ -37,7 +37,7 @@ class Job {
   void RemoveOnPublish(std::string path) { outdated_.push_back(std::move(path)); }
 
   // Collective. No rank renames a file until every rank has written all of its own.
-  void PublishOutputs();
+  void PublishOutputs(const OutputFile* except = nullptr);
 
   // Shown at once, even under --quiet. Only rank 0's are.
   void Warn(const std::string& line) {

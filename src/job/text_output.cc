@@ -12,8 +12,7 @@ std::string CsvField(std::string_view text) {
 }
 
 std::string SpreadsheetSafeCsvField(std::string_view text) {
-  const bool formula = text.find_first_of("=+-@\t\r") == 0;
-  return formula ? CsvField('\'' + std::string(text)) : CsvField(text);
+  return LooksLikeFormula(text) ? CsvField('\'' + std::string(text)) : CsvField(text);
 }
 
 std::string TextTable::Render() const {

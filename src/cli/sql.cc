@@ -1,0 +1,71 @@
+#include "sql/sql.h"
+
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cluster/collectives.h"
+#include "cluster/transport.h"
+#include "exec/peek.h"
+#include "sql/script.h"
+#include "storage/output_file.h"
+
+namespace muster::cli {
+namespace {
+
+constexpr size_t kLongestScript = size_t{1} << 20;
+
+// Collective. Only rank 0 needs the file.
+std::string ReadScript(Job& job, const std::string& path) {
+  Input input = job.is_first_rank() ? FindInput(path) : Input{path};
+  job.ProtectInput(path);
+  Window window(job.cluster(), job.main_worker());
+  if (!Peek(job.cluster(), input, kLongestScript, window))
+    throw Error(window.name() + " is longer than 1 MiB, the limit for a script");
+  return std::string(window.From(window.SkipByteOrderMark()));
+}
+
+}  // namespace
+
+int Sql(Arguments arguments) {
+  sql::Options options;
+  JobOptions job_options;
+  std::string file;
+  constexpr auto kUnset = static_cast<sql::Style::Format>(UINT8_MAX);
+  sql::Style::Format format = kUnset;
+  bool spreadsheet_safe = false;
+  CommandLine line("muster sql",
+                   "Runs SQL over JSON, CSV and edge files:\n"
+                   "  muster sql \"SELECT lang, count(*) FROM 'tweets.json' GROUP BY lang ORDER BY 2 DESC LIMIT 10\"");
+  line.AddText({"QUERY", "", "One statement, or several with semicolons between them"}, options.script);
+  line.AddText({"-f,--file", "FILE", "Read the statements from this file instead; - is standard input"}, file);
+  line.AddText(
+      {"--out", "FILE", "Instead of standard output: .csv, .tsv or .ndjson. With DIR/, each rank writes its own part"},
+      options.out);
+  line.AddChoice(
+      {"--format", "table|csv|ndjson", "Default: by the extension of --out, a table on a terminal, else CSV"}, format);
+  line.AddFlag("--spreadsheet-safe",
+               "In CSV, put an apostrophe before formulas and digits that a spreadsheet would change",
+               spreadsheet_safe);
+  job_options.AddTo(line);
+  line.Parse(arguments);
+
+  if (options.script.empty() == file.empty()) throw UsageError("give either a query or -f FILE; see muster sql --help");
+  // mpirun gives its ranks a terminal, wherever its own output goes.
+  const bool to_terminal = options.out == kStandardOutput && isatty(STDOUT_FILENO) != 0 && !IsLaunched();
+  if (format == kUnset && to_terminal) format = sql::Style::Format::kTable;
+  try {
+    options.style = sql::StyleFor(options.out, format == kUnset ? std::nullopt : std::optional(format));
+  } catch (const sql::Refusal& refusal) {
+    throw UsageError(refusal.cause);
+  }
+  options.style.spreadsheet_safe = spreadsheet_safe;
+
+  return RunJob(kProgram, job_options, [&](Job& job) {
+    if (!file.empty()) options.script = ReadScript(job, file);
+    if (Broadcast(job.network(), job.main_worker(), options.script) != options.script)
+      throw UsageError("the ranks were given different queries");
+    sql::RunScript(job, options);
+  });
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,25 @@
+// Places in UTF-8 text, counted in characters.
+#pragma once
+
+#include <algorithm>
+
+#include "sql/type.h"
+
+namespace muster::sql {
+
+inline bool BeginsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
+
+inline Int CountCharacters(Text text) { return std::count_if(text.begin(), text.end(), BeginsCharacter); }
+
+// The bytes of the first `count` characters, or of all.
+inline size_t BytesOfCharacters(Text text, Int count) {
+  size_t at = 0;
+  for (; count > 0 && at < text.size(); --count) {
+    for (++at; at < text.size() && !BeginsCharacter(text[at]);) ++at;
+  }
+  return at;
+}
+
+inline Text FirstCharacters(Text text, Int count) { return text.substr(0, BytesOfCharacters(text, count)); }
+
+}  // namespace muster::sql

@@ -1,0 +1,64 @@
+// What is known of the values in an input.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "formats/json_cursor.h"
+#include "formats/reading.h"
+
+namespace muster::sql {
+
+// Of a column, or of one path of JSON records. All the items of an array share one.
+struct Shape {
+  Reading reading() const { return readings.Best(); }
+  bool seen() const { return !readings.Has(Reading::kAbsent); }
+  bool has_objects() const { return !readings.Has(Reading::kAnythingButObjects); }
+
+  // True if that makes the shape text or JSON, so that the value is the one to blame.
+  bool Narrow(Readings fitting);
+
+  // "includes.places[].full_name"
+  std::string Path() const;
+  std::vector<std::string> SeenMembers() const;
+
+  size_t id = 0;  // The same on every rank.
+  std::string name;
+  Shape* parent = nullptr;
+  Readings readings;
+  std::string blame;
+  std::vector<Shape*> members;
+  Shape* items = nullptr;
+};
+
+class Shapes {
+ public:
+  Shapes() { shapes_.emplace_back(); }
+
+  Shape& root() { return shapes_.front(); }
+  Shape& operator[](size_t id) { return shapes_[id]; }
+  const Shape& operator[](size_t id) const { return shapes_[id]; }
+
+  // Both make the shape if there is none. A key matches in any letter case, but prefers its own.
+  Shape& Member(Shape& object, const std::string& key);
+  Shape& ItemsOf(Shape& array);
+
+  void Learn(const std::vector<std::string>& json_records);
+
+  // In lower case, the keys that some object has in two spellings.
+  const std::vector<std::string>& exact_keys() const { return exact_keys_; }
+  bool IsExact(const std::string& key) const { return std::ranges::count(exact_keys_, LowerCase(key)) > 0; }
+
+ private:
+  Shape& Add(Shape& parent, std::string name);
+  void Learn(Shape& shape, std::string_view record, JsonCursor& cursor);
+
+  std::deque<Shape> shapes_;
+  std::map<std::pair<size_t, std::string>, Shape*> members_;  // By parent, and the key as spelt or in lower case.
+  std::vector<std::string> exact_keys_;
+  bool learning_ = false;
+};
+
+}  // namespace muster::sql

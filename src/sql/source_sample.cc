@@ -1,0 +1,132 @@
+// A source's first guess at its format, columns and types.
+#include <fmt/core.h>
+
+#include "base/units.h"
+#include "exec/peek.h"
+#include "formats/json_reader.h"
+#include "sql/script.h"
+#include "sql/source.h"
+#include "storage/input_file.h"
+
+namespace muster::sql {
+namespace {
+
+constexpr uint64_t kSampledBytes = 512 * kKiB;
+constexpr size_t kPeekedBytes = 1280 * kKiB;  // A JSON wrapper may take a MiB to show itself.
+constexpr size_t kSampledCsvRows = 2000;
+
+// Shows `visit` the batches of the first records in a window that may end in the middle of one.
+void ReadSample(const Format& format, Window& window, bool whole, RecordReader::Emit visit) {
+  const std::unique_ptr<RecordReader> reader = format();
+  try {
+    const RecordReader::Preamble preamble = reader->ReadPreamble(window);
+    uint64_t step = 1;
+    for (uint64_t next = preamble.first_record; next < kSampledBytes; step = 16 * kKiB) {
+      next = reader->Read(window, {preamble.layout, next, next + step}, visit);
+    }
+  } catch (const InputError&) {
+    if (whole) throw;  // Otherwise the scan will meet it, if it is more than the end of the window.
+  }
+}
+
+}  // namespace
+
+Source::Source(Job& job, SourceSpec spec) : job_(job), spec_(std::move(spec)), inputs_(job.ListInputs({spec_.path})) {
+  using enum SourceSpec::Kind;
+  if (spec_.kind == kLines) {
+    shapes_.Member(shapes_.root(), "line").Narrow(Readings::Only(Reading::kText));
+    return;
+  }
+  Window window(job.cluster(), job.main_worker());
+  for (Input& input : inputs_) {
+    if (input.size == 0 && &input != &inputs_.back()) continue;
+    const bool whole = Peek(job.cluster(), input, kPeekedBytes, window);
+    ChooseKind(input, window.From(0));
+    sampled_whole_ = inputs_.size() == 1 && window.end() <= kSampledBytes;
+    if (is_csv() ? SampleCsv(window) : is_json() ? SampleJson(window, whole) : SampleEdges(window, whole)) break;
+  }
+}
+
+void Source::ChooseKind(const Input& input, std::string_view head) {
+  std::string name = LowerCase(input.path);
+  if (name.ends_with(".gz") || name.ends_with(".zst")) name.erase(name.rfind('.'));
+  if (name.ends_with(".parquet") ||
+      (head.starts_with("PAR1") && head.substr(0, kKiB).find('\0') != std::string_view::npos)) {
+    throw Refusal{DisplayName(input.path) + " is a Parquet file, which is not supported; export it as CSV or JSON"};
+  }
+  if (head.starts_with("PK\3\4"))
+    throw Refusal{DisplayName(input.path) + " is a zip archive or a spreadsheet; unpack it, or save it as CSV"};
+  if (spec_.kind != SourceSpec::Kind::kAnything) return;
+  head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n\xEF\xBB\xBF"), head.size()));
+  const bool json =
+      name.ends_with("json") || name.ends_with(".jsonl") ||
+      (!name.ends_with(".csv") && !name.ends_with(".tsv") && (head.empty() || IsOpeningBracket(head.front())));
+  spec_.kind = json ? SourceSpec::Kind::kJson : SourceSpec::Kind::kCsv;
+}
+
+bool Source::SampleJson(Window& window, bool whole) {
+  std::vector<std::string> records;
+  const JsonOptions options{
+      .fields = {{{JsonPath()}, muster::Type::kJson}}, .records = spec_.records, .on_error = OnError::kSkip};
+  ReadSample(JsonFormat(options), window, whole, [&](const Batch& batch) {
+    sampled_whole_ &= batch.skipped == 0;
+    for (size_t row = 0; row < batch.rows(); ++row) {
+      if (!batch.columns[0].IsNull(row)) records.emplace_back(batch.columns[0].GetText(row));
+    }
+  });
+  shapes_.Learn(records);
+  return !records.empty() || !whole;
+}
+
+bool Source::SampleCsv(Window& window) {
+  heading_ = ReadCsvHeading(window, spec_.hints);
+  if (heading_.names.empty()) return false;
+  if (heading_.title_rows > 0)
+    job_.Note(fmt::format("{}: passed {} above the table", window.name(), FormatCountOf(heading_.title_rows, "row")));
+  if (heading_.header_assumed)
+    job_.Note(window.name() + ": took the first row for a header; if it is data, use read_csv(..., header => false)");
+  for (const std::string& name : heading_.names) {
+    shapes_.Member(shapes_.root(), name)
+        .Narrow(spec_.all_text ? Readings::Only(Reading::kText) : Readings::OfJson("null"));
+  }
+  size_t rows = 0;
+  ForEachTopRow(window, heading_.first_record, heading_.dialect, [&](const CsvRow& row) {
+    const size_t columns = heading_.names.size();
+    for (size_t column = 0; column < columns && row.cells.size() >= columns && row.filled() <= columns; ++column) {
+      Shape& shape = shapes_[column + 1];
+      const std::string& cell = row.cells[column];
+      const bool settled = shape.reading() == Reading::kText && !shape.readings.ambiguous();
+      if (settled || TrimBlanks(cell).empty() || cell == spec_.hints.null_text) continue;
+      if (shape.Narrow(Readings::OfText(cell))) {
+        shape.blame =
+            fmt::format("{} in the row at byte {} of {}", Excerpt(cell), row.text.data() - window.At(0), window.name());
+      }
+    }
+    // Only a column that is still open to doubt is worth the whole sample.
+    return ++rows < kSampledCsvRows ||
+           std::ranges::any_of(
+               shapes_.root().members,
+               [](const Shape* shape) { return shape->readings.ambiguous() || shape->reading() == Reading::kNull; });
+  });
+  return true;
+}
+
+bool Source::SampleEdges(Window& window, bool whole) {
+  // An id is a whole number or else text, and both columns have one type.
+  Readings ids = Readings::Only(Reading::kText);
+  ids.Add(Reading::kInt);
+  ids.Add(Reading::kHuge);
+  const EdgeOptions options{.hints = {spec_.hints.header, spec_.hints.separator}, .on_error = OnError::kSkip};
+  ReadSample(EdgeFormat(options), window, whole, [&](const Batch& batch) {
+    for (const Column& column : batch.columns) {
+      uint64_t cell = 0;
+      for (size_t row = 0; row < batch.rows() && ids.Has(Reading::kHuge); ++row) {
+        if (!ReadShortInt(column.GetText(row), cell)) ids.Narrow(Readings::OfText(column.GetText(row)));
+      }
+    }
+  });
+  for (const char* name : {"source", "target"}) shapes_.Member(shapes_.root(), name).Narrow(ids);
+  return true;
+}
+
+}  // namespace muster::sql

@@ -1,0 +1,175 @@
+#include "sql/sql.h"
+
+#include <fnmatch.h>
+
+#include <filesystem>
+
+#include "exec/kept_rows.h"
+#include "job/ordered_output.h"
+#include "sql/executor.h"
+#include "sql/row_text.h"
+#include "sql/script.h"
+#include "storage/input_file.h"
+
+namespace muster::sql {
+namespace {
+
+std::string FullPath(const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); }
+
+// Whether `statement` may read what `copy` writes: as a file, in a folder, or through a glob.
+bool MayRead(const Statement& statement, const Statement& copy) {
+  const std::string written = FullPath(copy.path);
+  return std::ranges::any_of(statement.strings, [&](const std::string& text) {
+    if (text.empty() || text == statement.path) return false;
+    const std::string read = FullPath(text);
+    return fnmatch(read.c_str(), written.c_str(), FNM_LEADING_DIR) == 0 ||
+           (written.ends_with('/') && read.starts_with(written)) || (read.ends_with('/') && written.starts_with(read));
+  });
+}
+
+// A table of the names and types of the columns of `table`.
+Table DescriptionOf(Plan& plan, const Table& table) {
+  std::vector<const Node*> rows;
+  std::vector<Exprs> cells;
+  for (const NamedExpr& column : table.columns) {
+    rows.push_back(plan.OneRow());
+    cells.push_back({plan.exprs().Constant(Type::kText, Text(column.name)),
+                     plan.exprs().Constant(Type::kText, NameOf(column.expr->type))});
+  }
+  Exprs results;
+  const Node* const node = plan.UnionAll(std::move(rows), std::move(cells), results);
+  return {.columns = {{"column_name", results[0]}, {"column_type", results[1]}}, .node = node};
+}
+
+// One statement in one pass.
+struct Bound {
+  Table table;
+  Style style;
+  std::string explanation;
+  std::unique_ptr<KeptRows> lines;  // They wait here until the pass is known to hold.
+};
+
+class Script {
+ public:
+  Script(Job& job, const Options& options) : job_(job), options_(options) {}
+
+  void Run() {
+    const std::vector<Statement> all = Parse(options_.script);
+    if (all.empty()) throw Refusal{"the script has no statement"};
+    for (const Statement& statement : all) StyleOf(statement);  // Refuses before any work is done.
+    for (auto first = all.begin(), last = first; first != all.end(); first = last) {
+      const auto waits_for = [&](const Statement& earlier) {
+        return earlier.kind == Statement::Kind::kCopy && (MayRead(*last, earlier) || last->path == earlier.path);
+      };
+      while (last != all.end() && std::none_of(first, last, waits_for)) ++last;
+      RunTogether({first, last});
+      if (last != all.end()) job_.PublishOutputs(main_output_ ? main_output_->file() : nullptr);
+    }
+  }
+
+ private:
+  Style StyleOf(const Statement& statement) const {
+    try {
+      Style style =
+          statement.kind == Statement::Kind::kCopy ? StyleOfCopy(statement.path, statement.options) : options_.style;
+      style.spreadsheet_safe = options_.style.spreadsheet_safe;
+      return style;
+    } catch (Refusal& refusal) {
+      if (refusal.at == Refusal::kNoPlace) refusal.at = options_.script.find(statement.path, statement.query.at);
+      throw;
+    }
+  }
+
+  void RunTogether(std::span<const Statement> statements) {
+    Catalog catalog(job_, pipes_read_);
+    Executor executor(job_, catalog);
+    std::vector<OrderedOutput> outputs;
+    while (true) {
+      for (Source& source : catalog.sources()) source.BeginPass();
+      Plan plan;
+      std::deque<Bound> bound;
+      std::vector<Result> results;
+      for (const Statement& statement : statements)
+        BindStatement(plan, catalog, statement, bound.emplace_back(), results);
+      // Once the inputs are known, which they may not replace; before the work, so that a bad path shows at once.
+      while (outputs.size() < statements.size()) outputs.push_back(OpenOutput(statements[outputs.size()]));
+      if (!executor.Run(plan, results)) continue;
+
+      for (const Source& source : catalog.sources()) source.CheckNames();
+      for (size_t i = 0; i < statements.size(); ++i) Write(statements[i], bound[i], outputs[i]);
+      return;
+    }
+  }
+
+  void BindStatement(Plan& plan, Catalog& catalog, const Statement& statement, Bound& bound,
+                     std::vector<Result>& results) {
+    bound.table = Bind(plan, catalog, statement.query);
+    bound.style = StyleOf(statement);
+    if (statement.kind == Statement::Kind::kDescribe) bound.table = DescriptionOf(plan, bound.table);
+    Exprs shown;
+    for (const NamedExpr& column : bound.table.columns) shown.push_back(column.expr);
+    if (statement.kind == Statement::Kind::kExplain) {
+      bound.explanation = Explain(plan, bound.table.node, shown);
+      return;
+    }
+    bound.lines = std::make_unique<KeptRows>(job_.runtime());
+    results.push_back({bound.table.node, Union(ColumnsOf(shown), ColumnsOf(ExprsOf(bound.table.node->order))),
+                       [&bound](const Wiring& wiring) -> ChunkSink& {
+                         return AddRowText(wiring, bound.table, bound.style, *bound.lines);
+                       }});
+  }
+
+  OrderedOutput OpenOutput(const Statement& statement) {
+    if (statement.kind == Statement::Kind::kCopy) {
+      if (main_output_ && FullPath(statement.path) == FullPath(options_.out))
+        throw Refusal{"COPY and --out name the same file"};
+      return {job_, statement.path, StyleOf(statement).extension()};
+    }
+    if (!main_output_) {
+      main_output_.emplace(job_, options_.out, options_.style.extension());
+    } else if (options_.out.ends_with('/')) {
+      throw Refusal{"only one result can go to the parts of --out DIR/; use COPY for the others", statement.query.at};
+    }
+    return *main_output_;
+  }
+
+  void Write(const Statement& statement, Bound& bound, const OrderedOutput& output) {
+    const auto write_on_first_rank = [&](std::string_view text) {
+      if (job_.is_first_rank()) output.file()->Write(job_.main_worker(), text);
+    };
+    if (statement.kind != Statement::Kind::kCopy && std::exchange(has_written_, true) &&
+        bound.style.format != Style::Format::kNdjson) {
+      write_on_first_rank("\n");
+    }
+    if (!bound.lines) return write_on_first_rank(bound.explanation);
+
+    std::optional<AlignedTable> table;
+    if (bound.style.format == Style::Format::kTable) table.emplace(bound.table);
+    const auto finished = [&](std::string_view line) { return table ? table->Add(line) : line; };
+    write_on_first_rank(finished(HeadingText(bound.table, bound.style)));
+    Graph graph(job_.runtime());
+    RowSink& sink = output.AddTo(graph, OrderedOutput::Rows::kUnsorted, false,
+                                 [&](Worker& worker, Row row) { output.file()->Write(worker, finished(row.value())); });
+    AddReplay(graph, *bound.lines, sink);
+    graph.Run();
+    if (table) write_on_first_rank(table->Finish());
+  }
+
+  Job& job_;
+  const Options& options_;
+  std::optional<OrderedOutput> main_output_;
+  bool has_written_ = false;
+  std::set<std::string> pipes_read_;
+};
+
+}  // namespace
+
+void RunScript(Job& job, const Options& options) {
+  try {
+    Script(job, options).Run();
+  } catch (const Refusal& refusal) {
+    throw Locate(options.script, refusal);
+  }
+}
+
+}  // namespace muster::sql

@@ -1,0 +1,18 @@
+// muster sql.
+#pragma once
+
+#include "job/job.h"
+#include "sql/style.h"
+
+namespace muster::sql {
+
+struct Options {
+  std::string script;
+  std::string out = "-";  // For the statements that are not COPY.
+  Style style;            // Likewise; but spreadsheet_safe holds for all.
+};
+
+// Collective. Statements run together, and share their scans, until one reads what an earlier one writes.
+void RunScript(Job& job, const Options& options);
+
+}  // namespace muster::sql

@@ -1,0 +1,151 @@
+// Which types become which.
+#include <fmt/core.h>
+
+#include "sql/functions.h"
+#include "sql/script.h"
+#include "sql/typer.h"
+#include "sql/value_text.h"
+
+namespace muster::sql {
+namespace {
+
+bool IsScanned(const Expr* expr) { return expr->origin != nullptr && expr->origin->scan != nullptr; }
+bool IsTextLiteral(const Expr* expr) { return expr->is_constant() && expr->type == Type::kText; }
+
+constexpr auto kQuoteAsJson = [](TextArena& arena, Text text) {
+  AppendJsonString(arena.Begin(), text);
+  return arena.End();
+};
+
+std::optional<Type> Wider(Type a, Type b, bool compared) {
+  using enum Type;
+  if (a > b) std::swap(a, b);
+  if (a == b || a == kNull || b <= kDouble || (a == kDate && b == kTimestamp)) return b;
+  if (a == kText && b == kJson) return kText;
+  if (b == kText && !compared) return kText;
+  if ((b != kText && b != kJson) || !compared) return std::nullopt;
+  return a == kInt ? (b == kJson ? kDouble : kHuge) : a == kDate ? kTimestamp : a;
+}
+
+}  // namespace
+
+std::optional<int> CostOfCast(const Expr* expr, Type to) {
+  using enum Type;
+  const Type from = expr->type;
+  if (from == to) return 0;
+  if (from == kNull) return 1;
+  if ((from == kInt && to == kHuge) || (from == kDate && to == kTimestamp)) return 2;
+  if (IsNumber(from) && to == kDouble) return 3;
+  if (from == kJson && to == kText) return 8;
+  if (from == kText && to == kTimestamp) return 10;
+  if (IsTextLiteral(expr) && to != kList) return to == kDouble ? 13 : 12;
+  if (from == kHuge && to == kInt) return 15;
+  // What was only guessed to be a number or a date is text too.
+  if (to == kText && expr->origin != nullptr) return 20;
+  return std::nullopt;
+}
+
+std::string AdviceOn(const Expr* expr) {
+  if (expr->type != Type::kText && expr->type != Type::kJson) return "";
+  const std::string name = expr->origin != nullptr ? expr->origin->shape->Path() : Describe(expr);
+  std::string remedy = fmt::format("TRY_CAST({} AS DOUBLE)", name);
+  if (expr->origin == nullptr) return "; try " + remedy;
+  const Shape& shape = *expr->origin->shape;
+  const auto number =
+      std::ranges::find_if(shape.members, [](const Shape* member) { return IsNumber(TypeOf(member->reading())); });
+  if (shape.has_objects()) {
+    remedy = fmt::format("COALESCE({}, {})", number != shape.members.end() ? (*number)->Path() : name + ".KEY", remedy);
+  } else if (shape.readings.ambiguous()) {
+    return fmt::format("; {} holds {}, which can be read in two ways; use {}", name, shape.blame,
+                       shape.readings.Has(Reading::kCommaDouble)
+                           ? "replace to drop the comma or make it a point, then CAST"
+                           : "strptime");
+  } else if (expr->origin->source->is_csv()) {
+    remedy += ", or read_csv's option nullstr";
+  }
+  return fmt::format("{}; try {}", shape.blame.empty() ? "" : fmt::format("; {} holds {}", name, shape.blame), remedy);
+}
+
+const Expr* Typer::CastValue(const Expr* expr, Type to, CastMode mode) {
+  if (expr->type == to) return expr;
+  if (expr->is_null()) return exprs_.Null(to);
+  const bool implicit = mode == CastMode::kImplicit;
+  Kernel kernel = CastKernel(expr->type, to, implicit);
+  if (!kernel) throw Refusal{fmt::format("{} cannot be cast to {}", NameOf(expr->type), NameOf(to))};
+  if (mode != CastMode::kTry) {
+    const std::string type = implicit && to == Type::kHuge ? "a whole number" : std::string(NameOf(to));
+    kernel = Insisting(std::move(kernel), expr->type,
+                       fmt::format(" cannot be cast to {}; TRY_CAST gives NULL instead", type));
+  }
+  const std::string name = (mode == CastMode::kTry ? "try_" : implicit ? "as_" : "to_") + LowerCase(NameOf(to));
+  return exprs_.Make(Expr::Kind::kCall, to, name, {expr}, std::move(kernel));
+}
+
+const Expr* Typer::Cast(const Expr* expr, Type to, CastMode mode) {
+  const Type from = expr->type;
+  if (expr->origin == nullptr || from >= Type::kJson) return CastValue(expr, to, mode);
+  // Text keeps the input's spelling. And on a pipe, where a guess cannot be revised, a cast overrides it.
+  const bool respelt =
+      expr->origin->shape->reading() > Reading::kDouble && from != Type::kDate && from != Type::kTimestamp;
+  const bool widens =
+      to == from ? mode == CastMode::kTry : from == Type::kNull || to == Type::kJson || CostOfCast(expr, to) <= 3;
+  const bool overrides = mode != CastMode::kImplicit && expr->origin->source->has_pipe() && widens && !respelt;
+  const bool from_input =
+      overrides || (to == Type::kText && from != to) || (to == Type::kJson && expr->origin->source->is_json());
+  if (!from_input || (!IsScanned(expr) && expr->origin->json == nullptr)) return CastValue(expr, to, mode);
+  if (!IsScanned(expr)) return CastValue(WithoutJsonNull(expr->origin->json), to, mode);
+  const Reading raw = expr->origin->source->is_json() ? Reading::kJson : Reading::kText;
+  const Expr* text = CastValue(expr, Type::kText, CastMode::kImplicit);
+  if (raw == Reading::kJson) text = exprs_.Make(Expr::Kind::kCall, Type::kJson, "to_json", {text}, Lift(kQuoteAsJson));
+  return CastValue(plan_.Field(*expr->origin, raw, text), to, mode);
+}
+
+const Expr* Typer::Require(const Expr* expr, std::initializer_list<Type> types, std::string_view user) {
+  std::optional<std::pair<int, Type>> best;
+  for (const Type type : types) {
+    if (const std::optional<int> cost = CostOfCast(expr, type); cost && (!best || *cost < best->first))
+      best = {*cost, type};
+  }
+  if (best) return Cast(expr, best->second);
+  throw Refusal{fmt::format("{} needs {}, not {}{}", user,
+                            IsNumber(*types.begin()) ? "a number" : NameOf(*types.begin()), NameOf(expr->type),
+                            IsNumber(*types.begin()) ? AdviceOn(expr) : "")};
+}
+
+const Expr* Typer::Condition(const Expr* expr) {
+  return expr->type <= Type::kDouble ? Cast(expr, Type::kBool) : Require(expr, {Type::kBool}, "a condition");
+}
+
+Exprs Typer::Unify(Exprs exprs, bool compared) {
+  Type common = Type::kNull;
+  for (const Expr* expr : exprs) {
+    if (IsTextLiteral(expr)) continue;
+    const std::optional<Type> wider = Wider(common, expr->type, compared);
+    if (!wider) {
+      const auto json = std::ranges::find(exprs, Type::kJson, &Expr::type);
+      throw Refusal{fmt::format("{} and {} do not go together{}", NameOf(common), NameOf(expr->type),
+                                json == exprs.end() ? "" : AdviceOn(*json))};
+    }
+    common = *wider;
+  }
+  // A string takes the type of the others if it can be read as one.
+  for (const Expr* expr : exprs) {
+    if (!IsTextLiteral(expr) || common == Type::kText) continue;
+    const auto fits = [&](Type type) {
+      return CastKernel(Type::kText, type, true) && CastValue(expr, type, CastMode::kImplicit)->is_constant();
+    };
+    if (common == Type::kDate && compared) common = Type::kTimestamp;
+    if (common == Type::kInt && !fits(common) && fits(Type::kHuge)) common = Type::kHuge;
+    if (IsNumber(common) && !fits(common) && fits(Type::kDouble)) common = Type::kDouble;
+    if (common != Type::kNull && common != Type::kJson && fits(common)) continue;
+    const bool guessed = std::ranges::any_of(exprs, [](const Expr* other) { return other->origin != nullptr; });
+    if (compared && common != Type::kNull && common != Type::kJson && (!guessed || IsTime(common))) {
+      throw Refusal{fmt::format("{} cannot be read as {}", Describe(expr), NameOf(common))};
+    }
+    common = Type::kText;
+  }
+  for (const Expr*& expr : exprs) expr = Cast(expr, common);
+  return exprs;
+}
+
+}  // namespace muster::sql
