@@ -16,7 +16,7 @@ def muster(graph: Path, name: str, *options: Word) -> Command:
 
 
 def peer(graph: Path) -> Command:
-    return duckdb(graph, f"""
+    return duckdb([graph], f"""
         CREATE TEMP TABLE edges AS
             SELECT DISTINCT least(a, b) AS a, greatest(a, b) AS b
             FROM read_csv('{graph}', delim = ' ', skip = 1, header = false, columns = {{a: 'INTEGER', b: 'INTEGER'}})

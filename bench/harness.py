@@ -68,14 +68,14 @@ def generate(kind: str, name: str, *options: Word) -> Path:
     return path
 
 
-def duckdb(reads: Path, sql: str) -> Command:
+def duckdb(reads: list[Path], sql: str) -> Command:
     """DuckDB on two threads: the one on the PATH, or conda-forge's, installed under build/."""
     program = shutil.which("duckdb") or ROOT / "build/peers/bin/duckdb"
     if not Path(program).exists():
         if not shutil.which("micromamba"):
             sys.exit("The benchmark needs duckdb on the PATH, or micromamba to install it.")
         Command(["micromamba", "create", "-qy", "-p", ROOT / "build/peers", "-c", "conda-forge", "duckdb-cli"]).run()
-    return Command([program, "-csv", "-noheader", "-c", f"SET threads = 2; {sql}"], [reads])
+    return Command([program, "-csv", "-noheader", "-c", f"SET threads = 2; {sql}"], reads)
 
 
 def mpirun(ranks: int) -> list[Word]:

@@ -16,7 +16,7 @@ def muster(inputs: list[Path], name: str, threads: int, launcher: list[Word] | N
 
 def peer(path: Path, layout: str) -> Command:
     """Tweets by author and by place, in one scan of the two columns. Matching places to cities is spared it."""
-    return duckdb(path, f"""
+    return duckdb([path], f"""
         SELECT author, place, count(*) AS tweets
         FROM (SELECT data.author_id AS author, includes.places[1].full_name AS place
               FROM read_json('{path}', format = '{layout}', columns = {{

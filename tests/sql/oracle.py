@@ -1,0 +1,293 @@
+#!/usr/bin/env python3
+"""Runs seeded random queries over random tables in muster and in DuckDB, and compares the rows.
+
+    oracle.py MUSTER DUCKDB FIRST_SEED SEEDS
+
+Each seed makes three tables and one script of queries, which muster runs on a layout that the seed picks. The queries
+keep clear of what SQL leaves open, such as the order of ties, and of the differences that docs/sql.md lists.
+"""
+
+import csv
+import json
+import math
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+QUERIES_PER_SEED = 50
+WORDS = ["a", "b", "ab", "Ab", "b a", "a,b", 'say "a"', "été", "x_y", "50%", "two\nlines", "日本 語", "a b c", "zz"]
+LAYOUTS = ["--threads 1", "--threads 2", "--threads 3 --split-size 64", "--threads 5 --split-size 1K",
+           "--threads 2 --memory 1M --split-size 300"]
+COLUMNS = {"id": "int", "k": "int", "n": "int", "x": "float", "s": "text", "w": "text", "b": "bool", "t": "time"}
+
+# A form is SQL in which {type} stands for an expression. Sums stay far from overflow, and floats are multiples of 1/8
+# wherever they are compared, so that DuckDB's rounded sums are exact too.
+FORMS = {
+    "int": ["({int} + {int})", "({int} - {int})", "({int} % 7 * ({int} % 9))", "({int} // 3)", "({int} % {int})",
+            "abs({int})", "length({text})", "strpos({text}, {text})", "CAST({float} AS BIGINT)", "sign({float})",
+            "CAST({bool} AS BIGINT)", "year({time})", "month({time})", "day({time})", "hour({time})", "week({time})",
+            "dayofweek({time})", "dayofyear({time})", "extract(minute FROM {time})", "len(string_split({text}, ' '))",
+            "date_diff('day', {time}, {time})", "date_diff('month', {time}, {time})", "ascii({text})",
+            "date_diff('hour', {time}, {time})", "TRY_CAST({text} AS BIGINT)", "(- {int})"],
+    "float": ["({float} + {float})", "({float} - {int})", "({int} / 4)", "({float} * 2)", "abs({float})",
+              "floor({float})", "ceil({float})", "round({float})", "CAST({int} AS DOUBLE)", "trunc({float})"],
+    "text": ["({text} || {text})", "upper({text})", "lower({text})", "substr({text}, {small}, {small})",
+             "substring({text} FROM {small})", "left({text}, {small})", "right({text}, {small})", "trim({text}, 'a ')",
+             "replace({text}, 'a', {text})", "concat({text}, {int})", "concat_ws('-', {text}, {text})",
+             "CAST({int} AS VARCHAR)", "CAST({time} AS VARCHAR)", "CAST({bool} AS VARCHAR)", "reverse({text})",
+             "split_part({text}, ' ', {small})", "string_split({text}, ' ')[{small}]", "lpad({text}, 5, 'xy')",
+             "regexp_extract({text}, '([a-z])([a-z ])', 2)", "regexp_replace({text}, '[ab]', '<\\0>', 'g')",
+             "strftime({time}, '%Y-%m-%d %H %a %b %j')", "repeat({text}, {small})", "dayname({time})"],
+    "bool": ["({bool} AND {bool})", "({bool} OR {bool})", "(NOT {bool})", "({int} < {int})", "({int} = {int})",
+             "({float} >= {int})", "({float} <> {float})", "({text} <= {text})", "({text} = {text})",
+             "({time} > {time})", "({int} BETWEEN {int} AND {int})", "({int} IN (1, 2, {int}))",
+             "({text} NOT IN ('a', 'zz', {text}))", "({text} LIKE '%a%')", "({text} ILIKE 'A_')",
+             "({text} NOT LIKE '_ %')", "({int} IS NULL)", "({text} IS NOT NULL)", "({bool} IS TRUE)",
+             "({int} IS DISTINCT FROM {int})", "contains({text}, 'b')", "starts_with({text}, {text})",
+             "regexp_matches({text}, '^[ab]+$')", "({bool} IS NOT FALSE)"],
+    "time": ["date_trunc('hour', {time})", "CAST(date_trunc('month', {time}) AS TIMESTAMP)",
+             "CAST(date_trunc('week', {time}) AS TIMESTAMP)", "({time} + INTERVAL '90 minutes')",
+             "({time} - INTERVAL 1 MONTH)", "CAST(CAST({time} AS DATE) AS TIMESTAMP)",
+             "strptime(strftime({time}, '%d/%m/%Y %H:%M'), '%d/%m/%Y %H:%M')"],
+}
+ANY_TYPE = ["CASE WHEN {bool} THEN {T} ELSE {T} END", "CASE {int} WHEN 1 THEN {T} WHEN {int} THEN {T} END",
+            "coalesce({T}, {T})", "nullif({T}, {T})", "greatest({T}, {T})", "least({T}, {T})"]
+
+# {key} is a set of columns that tells all rows apart. The type "rough" is compared within a tolerance, and not reused.
+RUNNING = [("int", "count(*)"), ("int", "count({text})"), ("int", "sum({int})"), ("float", "sum({float})"),
+           ("int", "min({int})"), ("float", "max({float})"), ("text", "min({text})"), ("text", "max({text})"),
+           ("time", "max({time})"), ("rough", "avg({int})"), ("rough", "avg({float})"), ("bool", "bool_or({bool})"),
+           ("int", "count(*) FILTER (WHERE {bool})"), ("rough", "stddev({float})")]
+WHOLE = RUNNING + [("int", "count(DISTINCT {int})"), ("int", "count(DISTINCT {text})"), ("int", "sum(DISTINCT {int})"),
+                   ("rough", "median({int})"), ("rough", "quantile_cont({float}, 0.3)"), ("rough", "var_pop({int})")]
+AGGREGATES = WHOLE + [("text", "string_agg({text}, '|' ORDER BY {int} DESC, {key})"),
+                      ("text", "first({text} ORDER BY {float}, {key})")]
+
+
+def spelt(cell):
+    return json.dumps(cell) if isinstance(cell, bool) else cell
+
+
+class Scope:
+    """A FROM clause: its columns by type, and those that tell its rows apart."""
+
+    def __init__(self, sql, columns, key):
+        self.sql, self.columns, self.key = sql, columns, key
+
+
+class Generator:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.names = 0
+
+    def name(self):
+        self.names += 1
+        return f"q{self.names}"
+
+    def value(self, kind):
+        r = self.random
+        return {"int": lambda: r.choice([r.randint(-3, 6), r.randint(-300, 70000)]), "text": lambda: r.choice(WORDS),
+                "float": lambda: r.randint(-40, 40) / 4 + 0.125 * r.randint(0, 1), "bool": lambda: r.random() < 0.5,
+                "time": lambda: f"{r.choice([1999, 2023, 2024])}-{r.choice(['01', '02', '12'])}-"
+                                f"{r.choice(['01', '15', '28'])} {r.randint(0, 23):02}:{r.choice(['00', '59'])}:07"}[kind]()
+
+    def write_tables(self, folder):
+        for file, count in [("t.csv", self.random.choice([12, 150])), ("u.csv", 9), ("j.json", 40)]:
+            rows = [{name: None if number and self.random.random() < 0.15 else self.value(kind)
+                     for name, kind in COLUMNS.items()} | {"id": number} for number in range(count)]
+            for row in rows:
+                row["k"] = row["k"] and row["k"] % 5
+            with open(folder / file, "w", newline="") as out:
+                if file.endswith(".csv"):
+                    csv.writer(out).writerows([list(COLUMNS)] + [[spelt(cell) for cell in row.values()] for row in rows])
+                    continue
+                for row in rows:
+                    items = [{"v": self.value("int")} for _ in range(self.random.randint(0 if row["id"] else 1, 3))]
+                    print(json.dumps(row | {"o": {"n": self.value("int"), "items": items}}), file=out)
+
+    def literal(self, kind):
+        value = self.value(kind)
+        return {"int": f"CAST({value} AS BIGINT)", "float": f"CAST({value} AS DOUBLE)", "text": f"'{value}'",
+                "bool": str(value), "time": f"TIMESTAMP '{value}'"}[kind]
+
+    def fill(self, form, scope, depth):
+        generator = self
+
+        class Holes(dict):
+            def __missing__(self, hole):
+                if hole == "key":
+                    return ", ".join(scope.key)
+                return f"({generator.random.randint(-2, 4)})" if hole == "small" else generator.expression(hole, scope, depth)
+
+        return form.format_map(Holes())
+
+    def expression(self, kind, scope, depth=2):
+        r = self.random
+        columns = [name for name, own in scope.columns.items() if own == kind]
+        if depth == 0 or r.random() < 0.35:
+            return r.choice(columns) if columns and r.random() < 0.85 else self.literal(kind)
+        form = r.choice(ANY_TYPE).replace("{T}", "{" + kind + "}") if r.random() < 0.2 else r.choice(FORMS[kind])
+        text = self.fill(form, scope, depth - 1)
+        return f"CAST({text} AS BIGINT)" if kind == "int" else text
+
+    def file(self):
+        file, alias = self.random.choice(["t.csv", "t.csv", "u.csv", "j.json"]), self.name()
+        columns = COLUMNS | ({"o.n": "int", "o.items[2].v": "int"} if file == "j.json" else {})
+        return Scope(f"'{file}' AS {alias}", {f"{alias}.{name}": kind for name, kind in columns.items()}, [f"{alias}.id"])
+
+    def table(self, depth):
+        if depth == 0 or self.random.random() < 0.6:
+            return self.file()
+        sql, kinds, keys = self.query(depth - 1)
+        alias = self.name()
+        columns = {f"{alias}.c{i}": kind for i, kind in enumerate(kinds)}
+        return Scope(f"({sql}) AS {alias}", columns, [f"{alias}.c{i}" for i in range(keys)] or ["'one' || ''"])
+
+    def source(self, depth):
+        r = self.random
+        left = self.table(depth)
+        choice = r.random()
+        if choice < 0.6:
+            return left
+        if choice < 0.7:
+            alias = self.name()
+            lists = [name[:-len("[2].v")] for name in left.columns if name.endswith("[2].v")]
+            words = f"string_split({self.expression('text', left, 1)}, ' ')"
+            item = {f"{alias}.item.v": "int"} if lists else {f"{alias}.item": "text"}
+            sql = f"{left.sql} CROSS JOIN unnest({(lists or [words])[0]}) WITH ORDINALITY AS {alias}(item, place)"
+            return Scope(sql, left.columns | item | {f"{alias}.place": "int"}, left.key + [f"{alias}.place"])
+        right = self.table(depth)
+        both = Scope("", left.columns | right.columns, left.key + right.key)
+        kind = r.choice(["int", "int", "text", "float"])
+        operator = r.choice(["=", "=", "=", "<"])
+        condition = f"{self.expression(kind, left, 0)} {operator} {self.expression(kind, right, 0)}"
+        if r.random() < 0.4:
+            condition += f" AND {self.expression('bool', both, 1)}"
+        # At most a few thousand rows.
+        condition += f" AND coalesce(length(CAST({right.key[0]} AS VARCHAR)), 0) < 2" if depth < 2 else ""
+        both.sql = f"{left.sql} {r.choice(['JOIN', 'LEFT JOIN'])} {right.sql} ON {condition}"
+        return both
+
+    def condition(self, scope):
+        choice = self.random.random()
+        if choice < 0.75:
+            return self.expression("bool", scope)
+        inner = self.file()
+        rows = f"FROM {inner.sql} WHERE {self.expression('bool', inner, 1)}"
+        value, tested = self.expression("int", inner, 1), self.expression("int", scope, 1)
+        if choice < 0.9:
+            return f"({tested} {self.random.choice(['IN', 'NOT IN'])} (SELECT {value} {rows}))"
+        return f"({tested} < (SELECT max({value}) {rows}))"
+
+    def window(self, scope):
+        r = self.random
+        partition = f"PARTITION BY {self.any(scope, 0)[1]}" if r.random() < 0.7 else ""
+        order = f"ORDER BY {self.any(scope, 1)[1]} {self.direction()}"
+        total = f"{order}, {', '.join(scope.key)}"
+        kind, call, over = r.choice([
+            ("int", "row_number()", total), ("int", "rank()", order), ("int", "dense_rank()", order),
+            ("text", "lag({text})", total), ("int", "lead({int}, 2)", total), ("float", "lag({float}, 3, 0.5)", total),
+            (*r.choice(RUNNING), order), (*r.choice(WHOLE), ""),
+            (*r.choice(RUNNING), f"{total} ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW")])
+        return kind, f"{self.fill(call, scope, 1)} OVER ({partition} {over})"
+
+    def direction(self):
+        return self.random.choice(["", "", "DESC", "NULLS FIRST", "DESC NULLS FIRST"])
+
+    def any(self, scope, depth=2):
+        """An expression that is no bare literal, which ORDER BY and GROUP BY would take for something else."""
+        kind = self.random.choice(list(FORMS))
+        text = self.expression(kind, scope, depth)
+        return kind, text if text in scope.columns else f"coalesce({text}, NULL)"
+
+    def select(self, depth):
+        """The first `keys` columns of the result tell its rows apart."""
+        r = self.random
+        scope = self.source(depth)
+        where = f" WHERE {self.condition(scope)}" if r.random() < 0.5 else ""
+        shape, distinct, rest = r.random(), "", ""
+        if shape < 0.4:
+            items = [self.any(scope, 1) for _ in range(r.randint(0, 2))]
+            keys = len(items)
+            rest = f" GROUP BY {', '.join(str(i + 1) for i in range(keys))}" if keys else ""
+            rest += f" HAVING count(*) > {r.randint(0, 3)}" if r.random() < 0.2 else ""
+            items += [(kind, self.fill(call, scope, 1)) for kind, call in r.sample(AGGREGATES, r.randint(1, 4))]
+        elif shape < 0.5:
+            items, distinct = [self.any(scope) for _ in range(r.randint(1, 3))], "DISTINCT "
+            keys = len(items)
+        else:
+            items = [(scope.columns.get(name, "text"), name) for name in scope.key]
+            keys = len(items)
+            items += [self.window(scope) if shape < 0.7 else self.any(scope, 3) for _ in range(r.randint(1, 3))]
+            items += [("bool", self.condition(scope))] if r.random() < 0.2 else []
+        columns = ", ".join(f"{text} AS c{i}" for i, (_, text) in enumerate(items))
+        return f"SELECT {distinct}{columns} FROM {scope.sql}{where}{rest}", [kind for kind, _ in items], keys
+
+    def query(self, depth):
+        r = self.random
+        sql, kinds, keys = self.select(depth)
+        if r.random() < 0.1:
+            name = self.name()
+            columns = ", ".join(f"c{i} AS c{i + 1}" for i in range(len(kinds)))
+            other = Scope("", {f"c{i}": kind for i, kind in enumerate(kinds)}, [])
+            sql = (f"WITH {name} AS ({sql}) SELECT 1 AS c0, {columns} FROM {name} AS a UNION ALL "
+                   f"SELECT 2, * FROM {name} WHERE {self.expression('bool', other, 1)}")
+            kinds, keys = ["int"] + kinds, keys + 1
+        exact = [i for i, kind in enumerate(kinds) if kind != "rough"]
+        if exact and (depth == 2 or r.random() < 0.3):
+            order = r.sample(exact, 1) + list(range(keys))
+            sql += " ORDER BY " + ", ".join(f"{i + 1} {self.direction()}" for i in order)
+            sql += r.choice(["", "", "", f" LIMIT {r.randint(0, 20)}", " LIMIT 7 OFFSET 3"])
+        elif keys and depth == 2:
+            sql += " ORDER BY ALL"
+        return sql, kinds, keys
+
+
+def same(ours, theirs):
+    if isinstance(ours, float) or isinstance(theirs, float):
+        return None not in (ours, theirs) and math.isclose(float(ours), float(theirs), rel_tol=1e-9, abs_tol=1e-9)
+    return ours == theirs or (isinstance(ours, int) and str(ours) == theirs)
+
+
+def difference(ours, theirs):
+    ours, theirs = ([list(json.loads(line).values()) for line in path.read_text().splitlines()] for path in (ours, theirs))
+    for a, b in zip(ours, theirs):
+        if len(a) != len(b) or not all(map(same, a, b)):
+            return f"muster {a}\nDuckDB {b}"
+    return None if len(ours) == len(theirs) else f"muster has {len(ours)} rows, DuckDB {len(theirs)}"
+
+
+def check(muster, duckdb, seed, folder):
+    generator = Generator(seed)
+    generator.write_tables(folder)
+    queries = [generator.query(2)[0] for _ in range(QUERIES_PER_SEED)]
+    commands = {"muster": [muster, "sql", "-f", "-", "--quiet", *LAYOUTS[seed % len(LAYOUTS)].split()],
+                "duckdb": [duckdb, "-bail", "-cmd", "SET threads = 1"]}
+    for name, command in commands.items():
+        script = "".join(f"COPY ({query}) TO '{name}{i}.json';\n" for i, query in enumerate(queries))
+        run = subprocess.run(command, input=script, text=True, cwd=folder, capture_output=True)
+        if run.returncode != 0:
+            return [f"seed {seed}: {name} failed: {run.stderr}"], 0
+    found = [(query, difference(folder / f"muster{i}.json", folder / f"duckdb{i}.json")) for i, query in enumerate(queries)]
+    with_rows = sum((folder / f"muster{i}.json").stat().st_size > 0 for i in range(len(queries)))
+    return [f"seed {seed}: {query}\n{fault}" for query, fault in found if fault], with_rows
+
+
+def main():
+    muster, duckdb, first, count = sys.argv[1:]
+    faults, with_rows = [], 0
+    for seed in range(int(first), int(first) + int(count)):
+        with tempfile.TemporaryDirectory() as folder:
+            found, filled = check(muster, duckdb, seed, Path(folder))
+        faults += found
+        with_rows += filled
+    total = int(count) * QUERIES_PER_SEED
+    print("\n\n".join(sorted(faults, key=len)[:12]))
+    print(f"{total} queries, {with_rows} of them with rows; {len(faults)} differ")
+    return 1 if faults or with_rows < total / 2 else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
