@@ -33,3 +33,9 @@ target_link_libraries(product_tests PRIVATE muster muster_products simdjson::sim
 add_executable(user_program programs/user_program.cc)
 target_link_libraries(user_program PRIVATE muster::muster)
 add_dependencies(product_tests muster_cli user_program word_count mutual_friends page_rank)
+
+if(MUSTER_WITH_SQL)
+  muster_tests(sql_tests sql)
+  target_link_libraries(sql_tests PRIVATE muster_sql absl::strings nlohmann_json::nlohmann_json)
+  add_dependencies(sql_tests muster_cli)
+endif()

@@ -14,6 +14,10 @@ template <class T>
 concept JsonScalar = std::same_as<T, std::string> || std::same_as<T, std::int64_t> || std::same_as<T, std::uint64_t> ||
                      std::same_as<T, double>;
 
+// What a CSV field can be read as.
+template <class T>
+concept CsvScalar = std::same_as<T, std::string> || std::same_as<T, std::int64_t> || std::same_as<T, double>;
+
 // A rank's view of the job, and the sources of datasets. Use it only on the thread that muster::run gives it to.
 //
 // An input is a file, a folder, a glob or "-", plain or compressed. Elements come in the order of the inputs.
@@ -32,7 +36,7 @@ class Context {
 
   // Each line, without its line break.
   Dataset<std::string> lines(Inputs inputs) const {
-    return scan<std::string>({detail::Source::Format::kLines, std::move(inputs), {}, {}},
+    return scan<std::string>(source_of(detail::Source::Format::kLines, std::move(inputs)),
                              [](const detail::Records& records, std::size_t row, std::string& line) {
                                return parse(records, row, 0, line);
                              });
@@ -46,7 +50,9 @@ class Context {
   template <class Id = std::uint64_t>
     requires std::integral<Id> || std::same_as<Id, std::string>
   Dataset<std::pair<Id, Id>> edges(Inputs inputs, const EdgeOptions& options = {}) const {
-    return scan<std::pair<Id, Id>>({detail::Source::Format::kEdges, std::move(inputs), {}, options.header},
+    detail::Source source = source_of(detail::Source::Format::kEdges, std::move(inputs));
+    source.header = options.header;
+    return scan<std::pair<Id, Id>>(source,
                                    [](const detail::Records& records, std::size_t row, std::pair<Id, Id>& edge) {
                                      return parse(records, row, 0, edge.first) && parse(records, row, 1, edge.second);
                                    });
@@ -57,14 +63,30 @@ class Context {
   template <JsonScalar... Fields>
   Dataset<std::tuple<std::optional<Fields>...>> json(Inputs inputs,
                                                      const std::array<std::string, sizeof...(Fields)>& paths) const {
-    using Record = std::tuple<std::optional<Fields>...>;
-    std::size_t next = 0;
-    return scan<Record>({detail::Source::Format::kJson, std::move(inputs), {{paths[next++], type_of<Fields>()}...}, {}},
-                        [](const detail::Records& records, std::size_t row, Record& record) {
-                          std::size_t field = 0;
-                          std::apply([&](auto&... values) { (read_json(records, row, field++, values), ...); }, record);
-                          return true;
-                        });
+    return scan_fields<Fields...>(source_of(detail::Source::Format::kJson, std::move(inputs)), paths);
+  }
+
+  // What is unset is judged from each file, as docs/csv.md says.
+  struct CsvOptions {
+    std::optional<bool> header{};
+    std::optional<char> separator{};
+    std::optional<std::uint64_t> skip{};  // Lines above the table.
+    bool plain_quotes = false;            // A double quote is text like any other.
+  };
+
+  // The named columns of each row, empty where the field is. Names match in any letter case; without a header they are
+  // "column0", "column1" and so on.
+  //   csv<std::string, double>(inputs, {"station", "temperature"})
+  template <CsvScalar... Fields>
+  Dataset<std::tuple<std::optional<Fields>...>> csv(Inputs inputs,
+                                                    const std::array<std::string, sizeof...(Fields)>& columns,
+                                                    const CsvOptions& options = {}) const {
+    detail::Source source = source_of(detail::Source::Format::kCsv, std::move(inputs));
+    source.header = options.header;
+    source.separator = options.separator;
+    source.skip = options.skip;
+    if (!options.plain_quotes) source.quote = '"';
+    return scan_fields<Fields...>(std::move(source), columns);
   }
 
   // function(0), function(1), ..., function(count - 1).
@@ -92,6 +114,25 @@ class Context {
   friend int run(int argc, char** argv, const std::function<void(Context&)>& body);
 
   explicit Context(detail::Session& session) : session_(session) {}
+
+  static detail::Source source_of(detail::Source::Format format, Inputs inputs) {
+    detail::Source source;
+    source.format = format;
+    source.inputs = std::move(inputs);
+    return source;
+  }
+
+  template <class... Fields>
+  auto scan_fields(detail::Source source, const std::array<std::string, sizeof...(Fields)>& names) const {
+    using Record = std::tuple<std::optional<Fields>...>;
+    std::size_t next = 0;
+    source.fields = {{names[next++], type_of<Fields>()}...};
+    return scan<Record>(source, [](const detail::Records& records, std::size_t row, Record& record) {
+      std::size_t field = 0;
+      std::apply([&](auto&... values) { (read_field(records, row, field++, values), ...); }, record);
+      return true;
+    });
+  }
 
   template <class T, class Fill>
   Dataset<T> scan(const detail::Source& source, Fill fill) const {
@@ -124,7 +165,7 @@ class Context {
   }
 
   template <class T>
-  static void read_json(const detail::Records& records, std::size_t row, std::size_t field, std::optional<T>& value) {
+  static void read_field(const detail::Records& records, std::size_t row, std::size_t field, std::optional<T>& value) {
     if (records.is_null(row, field)) {
       value.reset();
     } else if constexpr (std::same_as<T, std::string>) {

@@ -23,6 +23,17 @@ std::string Excerpt(std::string_view text) {
   return fmt::format(fmt::runtime("{:?}{}"), text.substr(0, kShown), text.size() > kShown ? "..." : "");
 }
 
+std::string ExcerptOfJson(std::string_view value) {
+  const std::string escaped = Excerpt(value);
+  const size_t closing = escaped.rfind('"');
+  std::string shown;
+  for (size_t at = 1; at < closing; ++at) {
+    if (escaped[at] == '\\' && (escaped[at + 1] == '"' || escaped[at + 1] == '\\')) ++at;
+    shown += escaped[at];
+  }
+  return shown + escaped.substr(closing + 1);
+}
+
 void FailCheck(const char* condition, const char* file, int line) {
   throw Error(fmt::format("internal error, please report it: {} is false at {}:{}", condition, file, line));
 }

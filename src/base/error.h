@@ -43,6 +43,9 @@ Error SystemError(std::string_view action, std::string_view path);
 // The start of `text` in quotes, safe to put on one line of a terminal.
 std::string Excerpt(std::string_view text);
 
+// Likewise, for a value that has its own quotes.
+std::string ExcerptOfJson(std::string_view value);
+
 [[noreturn]] void FailCheck(const char* condition, const char* file, int line);
 
 }  // namespace muster

@@ -46,6 +46,7 @@ int Sql(Arguments arguments) {
   line.AddFlag("--spreadsheet-safe",
                "In CSV, put an apostrophe before formulas and digits that a spreadsheet would change",
                spreadsheet_safe);
+  job_options.AddRecordsTo(line);
   job_options.AddTo(line);
   line.Parse(arguments);
 

@@ -16,8 +16,7 @@ int Tweets(Arguments arguments) {
   line.AddText({"--out", "DIR", "Also write the answers and every place name there, as CSV files"}, options.folder);
   line.AddChoice({"--match", "state|original", "How a place name is matched to a city (default: state)"}, options.rule);
   line.AddCount({"--top", "N", "Places in the two rankings of authors (default: 10)"}, 1, INT64_MAX, options.top);
-  line.Add({"--records", "KEY", "The wrapper's array of records; . if there is no wrapper (default: found)"},
-           [&](const std::string& path) { options.records = ParseJsonPath(path); });
+  job_options.AddRecordsTo(line);
   job_options.AddTo(line);
   line.Parse(arguments);
   if (options.folder == kStandardOutput) options.folder.clear();

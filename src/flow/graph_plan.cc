@@ -6,6 +6,7 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
+#include "exec/csv_input.h"
 #include "exec/edge_input.h"
 #include "flow/adapters.h"
 #include "flow/kept.h"
@@ -29,8 +30,15 @@ Format FormatOf(Job& job, const detail::Source& source, std::vector<Input>& inpu
     return EdgeFormatOfPieces(job.cluster(), inputs, {.hints = {.header = source.header}, .on_error = on_error});
   }
   constexpr std::array kTypes = {Type::kUint64, Type::kInt64, Type::kDouble, Type::kText};
-  JsonOptions options{.on_error = on_error};
-  for (const auto& [path, type] : source.json_fields) {
+  if (source.format == detail::Source::Format::kCsv) {
+    std::vector<CsvColumn> columns;
+    columns.reserve(source.fields.size());
+    for (const auto& [name, type] : source.fields) columns.push_back({name, kTypes[static_cast<size_t>(type)]});
+    const CsvHints hints{source.separator, source.header, source.skip, source.quote.value_or(CsvDialect::kNoQuote)};
+    return CsvFormatOfColumns(job.cluster(), inputs, columns, hints, on_error);
+  }
+  JsonOptions options{.records = job.options().records, .on_error = on_error};
+  for (const auto& [path, type] : source.fields) {
     options.fields.push_back({{ParseJsonPath(path)}, kTypes[static_cast<size_t>(type)]});
   }
   return JsonFormat(std::move(options));

@@ -110,10 +110,10 @@ struct Batch {
   }
 
   // Keeps the first of each kind.
-  void AddMisfit(size_t column, Readings fitting, uint64_t offset, std::string_view value) {
+  void AddMisfit(size_t column, Readings fitting, uint64_t offset, std::string_view value,
+                 decltype(Excerpt)* show = Excerpt) {
     const auto same = [&](const Misfit& other) { return other.column == column && other.fitting == fitting; };
-    if (std::none_of(misfits.begin(), misfits.end(), same))
-      misfits.push_back({column, fitting, offset, Excerpt(value)});
+    if (std::none_of(misfits.begin(), misfits.end(), same)) misfits.push_back({column, fitting, offset, show(value)});
   }
 
   std::vector<Column> columns;

@@ -229,7 +229,10 @@ class CsvReader final : public RecordReader {
       if (IsKeptAsText(reading)) {
         DecodeText(text, field);
         if (ValidUtf8Bytes(column.text().view()) == column.text().size()) continue;
-        RejectBadText(window, offset, column);
+        RejectRows(window, offset, [&](size_t row) {
+          const bool valid = ValidUtf8Bytes(column.GetText(row)) == column.GetText(row).size();
+          return valid ? "" : "the text is not UTF-8; convert the file, as with iconv -f WINDOWS-1252 -t UTF-8";
+        });
         return false;
       }
       if (reading == Reading::kInt) {
@@ -241,6 +244,13 @@ class CsvReader final : public RecordReader {
       } else {
         DecodeNumbers(text, offset, field, [](std::string_view, uint64_t&) { return false; });
       }
+      if (options_.fields[field].guessed || batch_.misfits.empty() || batch_.misfits.back().column != field) continue;
+      RejectRows(window, offset, [&](size_t row) {
+        const std::string_view value = Unquote(FieldOf(text, rows_[row], columns_[field]));
+        if (!column.IsNull(row) || IsNull(value)) return std::string();
+        return fmt::format("{} is not a number of the type that the program reads", Excerpt(value));
+      });
+      return false;
     }
     batch_.offsets.Resize(rows_.size());
     std::transform(rows_.begin(), rows_.end(), batch_.offsets.begin(),
@@ -248,18 +258,21 @@ class CsvReader final : public RecordReader {
     return true;
   }
 
-  void RejectBadText(const Window& window, uint64_t offset, const Column& column) {
+  // `fault_of` gives the cause, or nothing for a good row.
+  void RejectRows(const Window& window, uint64_t offset, FunctionRef<std::string(size_t row)> fault_of) {
     size_t kept = 0;
     for (size_t row = 0; row < rows_.size(); ++row) {
-      if (const std::string_view value = column.GetText(row); ValidUtf8Bytes(value) == value.size()) {
+      if (const std::string cause = fault_of(row); cause.empty()) {
         rows_[kept++] = rows_[row];
       } else {
-        Reject(window, offset + rows_[row].begin,
-               "the text is not UTF-8; convert the file, as with iconv -f WINDOWS-1252 -t UTF-8");
+        Reject(window, offset + rows_[row].begin, cause);
       }
     }
     rows_.Resize(kept);
   }
+
+  // In a column that is not text.
+  bool IsNull(std::string_view value) const { return TrimBlanks(value).empty() || value == options_.hints.null_text; }
 
   template <class ReadShort>
   void DecodeNumbers(const char* text, uint64_t offset, size_t field, ReadShort read_short) {
@@ -272,7 +285,7 @@ class CsvReader final : public RecordReader {
       if (read_short(raw, cells[row])) [[likely]]
         continue;
       const std::string_view value = Unquote(raw);
-      const bool null = TrimBlanks(value).empty() || value == options_.hints.null_text;
+      const bool null = IsNull(value);
       const std::optional<uint64_t> cell = null ? std::nullopt : ReadCell(value, options_.fields[field].reading);
       cells[row] = cell.value_or(0);
       present[row] = cell ? 1 : 0;

@@ -7,10 +7,11 @@
 namespace muster {
 
 struct CsvOptions {
-  // A value that does not fit its reading is null, and is reported among the batch's misfits.
   struct Field {
     size_t column = 0;  // In `first`. Other files are matched by name or, without a header, by place.
     Reading reading = Reading::kText;
+    bool guessed =
+        true;  // A value that does not fit is null, and among the batch's misfits. Otherwise it is a bad one.
   };
 
   std::vector<Field> fields;

@@ -63,7 +63,8 @@ std::pair<JsonFraming, uint64_t> JsonFraming::Detect(Window& window, const JsonO
   JsonFraming framing;
   if (options.records) {
     for (const JsonStep& step : *options.records) {
-      if (!std::holds_alternative<std::string>(step)) throw UsageError("--records takes keys only, such as data.rows");
+      if (!std::holds_alternative<std::string>(step))
+        throw UsageError("records are named by keys only, such as data.rows");
       framing.keys_.push_back(std::get<std::string>(step));
     }
     framing.in_array_ = !framing.keys_.empty();
@@ -113,7 +114,8 @@ void JsonFraming::EnterArray(JsonCursor& cursor) const {
     if (!cursor.Take('{')) cursor.FailExpecting(fmt::format("an object with the key {}", Excerpt(key)));
     bool more = !cursor.Take('}');
     for (; more && cursor.TakeKey() != key; more = cursor.TakeSeparator('}')) cursor.SkipValue();
-    if (!more) cursor.Fail(start, fmt::format("this object has no key {}, which --records names", Excerpt(key)));
+    if (!more)
+      cursor.Fail(start, fmt::format("this object has no key {}, which should hold the records", Excerpt(key)));
   }
   if (!cursor.Take('[')) cursor.FailExpecting(keys_.empty() ? "nothing more, or another array" : "an array of records");
 }

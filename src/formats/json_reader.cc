@@ -115,7 +115,8 @@ class JsonReader final : public RecordReader {
         if (const std::optional<Reading> guess = options_.fields[field].guess; !guess) {
           AddJsonValue(values[field], options_.fields[field].type, batch_.columns[field]);
         } else if (!AddGuessedJsonValue(values[field], *guess, batch_.columns[field])) {
-          batch_.AddMisfit(field, Readings::OfJson(values[field]), OffsetOf(window, values[field]), values[field]);
+          batch_.AddMisfit(field, Readings::OfJson(values[field]), OffsetOf(window, values[field]), values[field],
+                           ExcerptOfJson);
         }
       }
       for (const std::string_view key : finder_.unknown_keys()) AddUnknownKey(window, key);

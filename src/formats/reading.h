@@ -8,6 +8,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/bytes.h"
 #include "base/text.h"
 
 namespace muster {
@@ -71,38 +72,58 @@ inline bool IsKeptAsText(Reading reading) { return reading == Reading::kHuge || 
 // The bits of the number that `text` stands for, if it fits. A reading that is kept as text gives 0.
 std::optional<uint64_t> ReadCell(std::string_view text, Reading reading);
 
-// The fast paths of ReadCell, for plain short numbers. False means only that ReadCell must decide.
-[[gnu::always_inline]] inline bool ReadShortInt(std::string_view text, uint64_t& cell) {
-  const bool negative = !text.empty() && text[0] == '-';
-  text.remove_prefix(negative ? 1 : 0);
-  if (text.size() - 1 >= 18 || (text[0] == '0' && text.size() > 1)) return false;
-  uint64_t number = 0;
-  for (const char c : text) {
-    if (!IsDigit(c)) return false;
-    number = number * 10 + (c - '0');
+// The digits that some text begins with, up to eight.
+struct LeadingDigits {
+  [[gnu::always_inline]] LeadingDigits(const char* text, size_t most) {
+    constexpr uint64_t kEachByte = 0x0101010101010101;
+    uint64_t word = Load<uint64_t>(text) ^ (kEachByte * '0');
+    count = std::min<size_t>(std::countr_zero((word | (word + kEachByte * 0x76)) & (kEachByte * 0x80)) / 8, most);
+    word = word << (32 - 4 * count) << (32 - 4 * count);
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+    value = static_cast<int64_t>((word * 10000 + (word >> 32)) & 0xFFFFFFFF);
   }
-  cell = negative ? -number : number;
-  return true;
+
+  // 10^count.
+  int64_t scale() const {
+    static constexpr std::array<int64_t, 9> kPowers = {1,       10,        100,        1000,       10'000,
+                                                       100'000, 1'000'000, 10'000'000, 100'000'000};
+    return kPowers[count];
+  }
+
+  size_t count;
+  int64_t value;
+};
+
+// The fast paths of ReadCell, for plain short numbers; they have no branch that depends on a sign or a length below
+// nine. Padding must follow the text. False means only that ReadCell must decide.
+[[gnu::always_inline]] inline bool ReadShortInt(std::string_view text, uint64_t& cell) {
+  if (text.size() - 1 >= 18) return false;
+  const uint64_t negative = text[0] == '-' ? 1 : 0;
+  text.remove_prefix(negative);
+  LeadingDigits digits(text.data(), text.size());
+  uint64_t number = digits.value;
+  size_t used = digits.count;
+  for (; used < text.size() && digits.count == 8; used += digits.count) {
+    digits = {text.data() + used, text.size() - used};
+    number = number * digits.scale() + digits.value;
+  }
+  cell = (number ^ -negative) + negative;
+  return (int{used == text.size()} & int{used > 0} & (int{*text.data() != '0'} | int{used == 1})) != 0;
 }
 
 // Up to 15 digits and their power of ten are both exact, so one division rounds correctly.
 [[gnu::always_inline]] inline bool ReadShortDouble(std::string_view text, uint64_t& cell) {
-  static constexpr std::array<double, 15> kPowers = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
-                                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-  const bool negative = !text.empty() && text[0] == '-';
-  text.remove_prefix(negative ? 1 : 0);
-  if (text.size() - 1 >= 15 || !IsDigit(text[0]) || (text[0] == '0' && text.size() > 1 && text[1] != '.')) return false;
-  int64_t digits = 0;
-  size_t at = 0;
-  for (; at < text.size() && IsDigit(text[at]); ++at) digits = digits * 10 + (text[at] - '0');
-  if (at < text.size() && text[at++] != '.') return false;
-  const double power = kPowers[text.size() - at];
-  for (; at < text.size(); ++at) {
-    if (!IsDigit(text[at])) return false;
-    digits = digits * 10 + (text[at] - '0');
-  }
-  cell = std::bit_cast<uint64_t>(static_cast<double>(digits) / power) | uint64_t{negative} << 63;
-  return true;
+  if (text.size() - 1 >= 16) return false;
+  const uint64_t negative = text[0] == '-' ? 1 : 0;
+  text.remove_prefix(negative);
+  const LeadingDigits whole(text.data(), text.size());
+  const size_t point = int{whole.count < text.size()} & int{text.data()[whole.count] == '.'};
+  const size_t rest = text.size() - whole.count - point;
+  const LeadingDigits fraction(text.data() + whole.count + point, rest * point);
+  const auto digits = static_cast<double>(whole.value * fraction.scale() + fraction.value);
+  cell = std::bit_cast<uint64_t>(digits / static_cast<double>(fraction.scale())) | negative << 63;
+  return (int{fraction.count == rest} & int{whole.count > 0} & (int{*text.data() != '0'} | int{whole.count == 1})) != 0;
 }
 
 }  // namespace muster

@@ -21,4 +21,9 @@ void JobOptions::AddTo(CommandLine& line) {
   line.AddFlag("--quiet", "No progress or summary", quiet);
 }
 
+void JobOptions::AddRecordsTo(CommandLine& line) {
+  line.Add({"--records", "KEY", "A JSON wrapper's array of records; . if there is no wrapper (default: found)"},
+           [this](const std::string& path) { records = ParseJsonPath(path); });
+}
+
 }  // namespace muster

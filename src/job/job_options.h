@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "formats/json_path.h"
 #include "formats/record_reader.h"
 #include "job/command_line.h"
 
@@ -11,6 +13,9 @@ namespace muster {
 struct JobOptions {
   void AddTo(CommandLine& line);
 
+  // For a job that reads JSON.
+  void AddRecordsTo(CommandLine& line);
+
   uint64_t threads = 0;
   uint64_t memory = 0;
   std::string spill;
@@ -19,6 +24,7 @@ struct JobOptions {
   OnError on_error = OnError::kFail;
   std::string profile;
   bool quiet = false;
+  std::optional<JsonPath> records;
 
   // The options that all ranks must have alike, as they were typed.
   std::string common;

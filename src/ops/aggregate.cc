@@ -6,12 +6,13 @@
 namespace muster {
 namespace {
 
-constexpr size_t kLargestPartialTable = 8 * kMiB;
+constexpr size_t kFirstPartialTable = 8 * kMiB;
+constexpr size_t kLargestPartialTable = 64 * kMiB;
 
 }  // namespace
 
 Aggregate::Tables::Tables(Runtime runtime, const Combiner& combiner)
-    : partial(runtime.cluster, combiner, std::min<uint64_t>(kLargestPartialTable, runtime.cluster.budget().floor())),
+    : partial(runtime.cluster, combiner, std::min<uint64_t>(kFirstPartialTable, runtime.cluster.budget().floor())),
       owned(runtime.cluster, combiner),
       spilled(runtime) {}
 
@@ -26,18 +27,41 @@ Aggregate::Aggregate(Runtime runtime, const Combiner& combiner, int result_rank,
 
 void Aggregate::Consume(Worker& worker, std::string_view block) {
   const PhaseScope phase(worker.recorder(), Phase::kReduce);
-  HashTable& partial = tables_[worker].partial;
-  for (block = partial.Add(block); !block.empty(); block = partial.Add(block)) SendToOwners(worker);
+  Tables& tables = tables_[worker];
+  while (!block.empty() && tables.bypass_bytes == 0) {
+    const std::string_view rest = tables.partial.Add(block);
+    tables.taken_bytes += block.size() - rest.size();
+    block = rest;
+    if (!block.empty()) RelieveFullTable(worker);
+  }
+  if (block.empty()) return;
+  tables.bypass_bytes -= std::min<uint64_t>(tables.bypass_bytes, block.size());
+  SendToOwners(worker, block);
+}
+
+// A table that combines well may grow. One that hardly combines at all is given a rest.
+void Aggregate::RelieveFullTable(Worker& worker) {
+  Tables& tables = tables_[worker];
+  const uint64_t kept = tables.partial.row_bytes();
+  const uint64_t largest = std::min<uint64_t>(kLargestPartialTable, runtime_.cluster.budget().floor());
+  if (tables.taken_bytes > kept + kept / 4 && tables.partial.most_bytes() < largest) {
+    return tables.partial.set_most_bytes(std::min<uint64_t>(2 * tables.partial.most_bytes(), largest));
+  }
+  if (tables.taken_bytes < kept + kept / 64) tables.bypass_bytes = 8 * kept;
+  SendToOwners(worker);
 }
 
 void Aggregate::SendToOwners(Worker& worker) {
-  const PhaseScope phase(worker.recorder(), Phase::kSend);
   Tables& tables = tables_[worker];
   tables.partitioned = true;
-  tables.partial.Drain([&](std::string_view block) {
-    for (const Row row : Rows(block)) shuffle_.Send(worker, shuffle_.OwnerOf(row.key()), row);
-    worker.Checkpoint();
-  });
+  tables.taken_bytes = 0;
+  tables.partial.Drain([&](std::string_view block) { SendToOwners(worker, block); });
+}
+
+void Aggregate::SendToOwners(Worker& worker, std::string_view block) {
+  const PhaseScope phase(worker.recorder(), Phase::kSend);
+  for (const Row row : Rows(block)) shuffle_.Send(worker, shuffle_.OwnerOf(row.key()), row);
+  worker.Checkpoint();
 }
 
 bool Aggregate::Serve(Worker& worker) {

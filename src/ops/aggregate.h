@@ -28,12 +28,16 @@ class Aggregate final : public Operator {
     Tables(Runtime runtime, const Combiner& combiner);
 
     HashTable partial;
-    bool partitioned = false;  // Some rows from here, or from below in the tree, have gone to their owners.
+    bool partitioned = false;   // Some rows from here, or from below in the tree, have gone to their owners.
+    uint64_t taken_bytes = 0;   // By `partial`, since it was last empty.
+    uint64_t bypass_bytes = 0;  // Still to be sent on without going through it.
     HashTable owned;
     Sorter spilled;
   };
 
+  void RelieveFullTable(Worker& worker);
   void SendToOwners(Worker& worker);
+  void SendToOwners(Worker& worker, std::string_view block);
   void TakeOwned(Worker& worker, std::string_view block);
   void SpillOwned(Worker& worker);
   void Emit(Worker& worker, HashTable& table);

@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "base/hash.h"
+#include "base/short_bytes.h"
 
 namespace muster {
 namespace {
@@ -14,10 +18,15 @@ constexpr size_t kCachedBytes = size_t{256} << 10;
 // Both keys are followed by readable padding.
 bool SameKey(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
-  if (a.size() > 16) return a == b;
-  const uint64_t head = Load<uint64_t>(a.data()) ^ Load<uint64_t>(b.data());
-  if (a.size() < 8) return (head & ((uint64_t{1} << (8 * a.size())) - 1)) == 0;
-  return (head | (Load<uint64_t>(&a.back() - 7) ^ Load<uint64_t>(&b.back() - 7))) == 0;
+  if (a.size() > kShortBytes) return a == b;
+  return AllZeros(a.size(), [&](size_t at) { return Load<uint64_t>(a.data() + at) ^ Load<uint64_t>(b.data() + at); });
+}
+
+// Likewise. A short key is hashed as if it had one fixed length.
+uint64_t HashKey(std::string_view key) {
+  if (key.size() > kShortBytes) return HashBytes(key);
+  const auto words = ShortWords(key.size(), [&](size_t at) { return Load<uint64_t>(key.data() + at); });
+  return XXH3_64bits(words.data(), kShortBytes) + key.size();
 }
 
 }  // namespace
@@ -34,7 +43,7 @@ inline void HashTable::PrefetchRow(const Pending& pending) const {
   const size_t mask = slots_.size() - 1;
   const size_t home = pending.hash & mask;
   const char* const row = arena_.data() + slots_[(home + (slots_[home].hash != pending.hash ? 1 : 0)) & mask].place;
-  const size_t reach = std::min<size_t>(pending.row.bytes().size() - 2, 128);
+  const size_t reach = std::clamp<size_t>(pending.row.bytes().size(), Row::kHeaderBytes + kShortBytes, 128) - 2;
   Prefetch(row);
   Prefetch(row + reach / 2);
   Prefetch(row + reach);
@@ -48,7 +57,7 @@ inline size_t HashTable::HashChunk(std::string_view block, std::span<Pending, kC
   size_t rows = 0;
   for (; rows < kChunkRows && at < end; ++rows) {
     const Row row(at);
-    const auto hash = static_cast<uint32_t>(HashBytes(row.key()) & hash_mask_);
+    const auto hash = static_cast<uint32_t>(HashKey(row.key()) & hash_mask_);
     at += row.bytes().size();
     chunk[rows] = {row, hash};
     Prefetch(slots_.data() + (hash & mask));

@@ -28,6 +28,9 @@ class HashTable {
   // Gives the memory of an empty table back.
   void Release();
 
+  size_t most_bytes() const { return most_bytes_; }
+  void set_most_bytes(size_t bytes) { most_bytes_ = bytes; }
+
   bool empty() const { return count_ == 0; }
   size_t row_bytes() const { return arena_.size(); }
 
@@ -55,7 +58,7 @@ class HashTable {
   Row RowAt(const Slot& slot) const { return Row(arena_.data() + slot.place - 1); }
 
   const Combiner& combiner_;
-  const size_t most_bytes_;
+  size_t most_bytes_;
   const size_t block_bytes_;
   const uint64_t hash_mask_;
   Reservation reservation_;

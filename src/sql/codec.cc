@@ -1,6 +1,6 @@
 #include "sql/codec.h"
 
-#include <cstring>
+#include "base/short_bytes.h"
 
 namespace muster::sql {
 namespace {
@@ -69,15 +69,16 @@ void Packer::AppendHuge(Huge number, uint64_t flip, Buffer& out) {
 void Packer::AppendText(Text text, uint64_t flip, Buffer& out) {
   char* const to = out.Extend(text.size() + 2) + 1;
   to[-1] = static_cast<char>(kValueTag ^ flip);
-  uint64_t escapes = 0;
-  for (size_t at = 0; at < text.size(); at += 8) {
-    const auto word = Load<uint64_t>(text.data() + at);
-    Store(to + at, word ^ flip);
-    const size_t used = std::min<size_t>(text.size() - at, 8);
-    escapes |= NeedsEscape(word) << (64 - 8 * used);
+  bool plain = true;
+  for (size_t begin = 0; begin < text.size(); begin += kShortBytes) {
+    plain &= AllZeros(std::min(text.size() - begin, kShortBytes), [&](size_t at) {
+      const auto word = Load<uint64_t>(text.data() + begin + at);
+      Store(to + begin + at, word ^ flip);
+      return NeedsEscape(word);
+    });
   }
   to[text.size()] = static_cast<char>(flip);
-  if (escapes == 0) [[likely]]
+  if (plain) [[likely]]
     return;
   out.Resize(to - out.data());
   for (const char c : text) {

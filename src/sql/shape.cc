@@ -77,7 +77,7 @@ void Shapes::Learn(Shape& shape, std::string_view record, JsonCursor& cursor) {
     cursor.SkipValue();
   }
   const std::string_view value = record.substr(begin, cursor.offset() - begin);
-  if (shape.Narrow(Readings::OfJson(value))) shape.blame = Excerpt(value);
+  if (shape.Narrow(Readings::OfJson(value))) shape.blame = ExcerptOfJson(value);
 }
 
 }  // namespace muster::sql

@@ -64,7 +64,7 @@ Format Source::MakeFormat(std::vector<Field>& fields) {
     if (std::ranges::count(fields, lookout) == 0) fields.push_back(lookout);
   }
   JsonOptions options{
-      .records = spec_.records, .ignore_case = true, .exact_keys = shapes_.exact_keys(), .on_error = on_error};
+      .records = RecordsPath(), .ignore_case = true, .exact_keys = shapes_.exact_keys(), .on_error = on_error};
   for (const Field& field : fields) options.fields.push_back({.paths = {field.path}, .guess = field.reading});
   if (starred_) options.known_keys = shapes_.root().SeenMembers();
   if (starred_ && options.known_keys->size() > kMostStarColumns) throw TooManyKeys();

@@ -78,6 +78,7 @@ class Source {
     bool is_key = false;
   };
 
+  std::optional<JsonPath> RecordsPath() const { return spec_.records ? spec_.records : job_.options().records; }
   void ChooseKind(const Input& input, std::string_view head);
   bool SampleJson(Window& window, bool whole);
   bool SampleCsv(Window& window);

@@ -67,7 +67,7 @@ void Source::ChooseKind(const Input& input, std::string_view head) {
 bool Source::SampleJson(Window& window, bool whole) {
   std::vector<std::string> records;
   const JsonOptions options{
-      .fields = {{{JsonPath()}, muster::Type::kJson}}, .records = spec_.records, .on_error = OnError::kSkip};
+      .fields = {{{JsonPath()}, muster::Type::kJson}}, .records = RecordsPath(), .on_error = OnError::kSkip};
   ReadSample(JsonFormat(options), window, whole, [&](const Batch& batch) {
     sampled_whole_ &= batch.skipped == 0;
     for (size_t row = 0; row < batch.rows(); ++row) {

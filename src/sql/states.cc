@@ -135,6 +135,7 @@ bool StateWriter::Look(const Chunk& chunk) {
     packers_[i].Look(chunk);
     has_tails |= part.kind == kBest;
     const Vector values = chunk.columns[part.arg->slot];
+    if (part.kind == kDoubleSum && AreOrdinary({values.as<double>(), chunk.rows})) continue;
     for (size_t row = 0; row < chunk.rows && !has_tails; ++row) {
       has_tails = values.present[row] != 0 && HasOutlier(TermsOf(values.as<double>()[row], part.kind == kSquareSum));
     }

@@ -29,7 +29,7 @@ Kernel ReadingKernel(Source& source, const Shape& shape) {
       const Text value = call.present[row] != 0 ? call.args[0].as<Text>()[row] : Text();
       if (AddGuessedJsonValue(value, reading, column) || reported == Readings::OfJson(value)) continue;
       reported = Readings::OfJson(value);
-      if (const auto cause = source.ReportMisfit(shape, true, UINT64_MAX, {0, *reported, 0, Excerpt(value)}))
+      if (const auto cause = source.ReportMisfit(shape, true, UINT64_MAX, {0, *reported, 0, ExcerptOfJson(value)}))
         throw BadValue{*cause, row};
     }
     const Type type = TypeOf(reading);

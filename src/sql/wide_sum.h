@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <optional>
+#include <span>
 
 #include <muster/exact_sum.h>
 
@@ -47,6 +48,17 @@ struct ScaledDouble {
   Int digits = 0;
   int shift = 0;
 };
+
+// A quick test that rules out outliers among nearly all that have none.
+inline bool AreOrdinary(std::span<const double> numbers) {
+  uint64_t least = UINT64_MAX;
+  uint64_t most = 0;
+  for (const double number : numbers) {
+    least = std::min(least, (std::bit_cast<uint64_t>(number) << 1) - 1);  // Zero wraps round.
+    most = std::max(most, std::bit_cast<uint64_t>(number) << 1);
+  }
+  return least >> 53 >= 1023 + 52 - 128 && most >> 53 < 1023 + 64;
+}
 
 // An outlier is stored as 0.
 inline void StoreWide(char* to, double number) {

@@ -30,13 +30,13 @@ constexpr size_t kAuthorColumn = 0;
 constexpr size_t kPlaceColumn = 1;
 constexpr size_t kNumberBytes = sizeof(uint64_t);
 
-Format TweetFormat(const Job& job, const Options& options) {
+Format TweetFormat(const Job& job) {
   const auto bare_or_in_row = [](std::string_view path) {
     return std::vector{ParseJsonPath(path), ParseJsonPath(fmt::format("doc.{}", path))};
   };
   return JsonFormat({.fields = {{bare_or_in_row(kAuthorPath), Type::kUint64},
                                 {bare_or_in_row(kPlacePath), Type::kText, kLongestPlaceName}},
-                     .records = options.records,
+                     .records = job.options().records,
                      .record_keys = {"data", "doc"},
                      .on_error = job.options().on_error});
 }
@@ -193,8 +193,7 @@ void Analyse(Job& job, const Options& options) {
   RowSink& places = AddPlaces(graph, matcher, answers.get());
   auto& by_place = graph.Add<Aggregate>(job.runtime(), place_sums, graph.NextResultRank(), places);
   auto& rows = graph.Add<TweetRows>(cluster, matcher, city_codes.size(), census, by_author, by_place);
-  graph.Add<Scan>(cluster, inputs, TweetFormat(job, options), job.options().split_bytes,
-                  std::vector<BatchSink*>{&rows});
+  graph.Add<Scan>(cluster, inputs, TweetFormat(job), job.options().split_bytes, std::vector<BatchSink*>{&rows});
   graph.Run();
 
   const uint64_t tweets = CheckCensus(job, inputs, census);

@@ -2,7 +2,6 @@
 // most capitals.
 #pragma once
 
-#include "formats/json_path.h"
 #include "job/job.h"
 
 namespace muster::tweets {
@@ -15,7 +14,6 @@ struct Options {
   std::string folder;  // For the CSV files; empty for none.
   Rule rule = Rule::kState;
   uint64_t top = 10;
-  std::optional<JsonPath> records;
 };
 
 // Collective.

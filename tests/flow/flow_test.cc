@@ -51,6 +51,20 @@ TEST_P(Library, ResultsShareOneScanAndSumExactly) {
   EXPECT_EQ(Shell("cat " + dir_ / "out/*").out, "x\nnone\ny\nz\n");
 }
 
+TEST_P(Library, CsvColumnsHaveTheTypesAskedFor) {
+  const auto read = [&](const std::string& text, const std::string& options = "") {
+    return Scenario(fmt::format("csv {} --split-size 5 {}", dir_.Write("in", text), options));
+  };
+  EXPECT_EQ(read("name,count,price\n\"a\nb\",2,1.5\n,,3\n").out, "a\nb 300\nnone -300\n");
+  EXPECT_EQ(read("Stock\r\nPrice;Name;Count\r\n1.234,5;a;1,000,000\r\n").out, "a 123450000000\n");
+  const std::string bad = "name,count,price\na,2,1\nb,2.5,1\nc,1,x\nd,3,1\n";
+  EXPECT_THAT(read(bad).err, HasSubstr("in: byte 23: \"2.5\" is not a number of the type"));
+  EXPECT_EQ(read(bad, "--on-error skip").out, "a 200\nd 300\n");
+  EXPECT_THAT(read("name;count;price\na;1;1,234\n").err, HasSubstr("can be read in two ways"));
+  EXPECT_THAT(read("name,count,cost\na,1,2\n").err,
+              HasSubstr("no column \"price\", but there are \"name, count, cost\""));
+}
+
 TEST_P(Library, AnExceptionInAFunctionEndsAllRanksWithOneMessage) {
   const Finished run = Scenario("mistakes throw");
   EXPECT_EQ(run.exit_code, 1);

@@ -1,9 +1,9 @@
 // Random documents, layouts and split sizes against simdjson, on each instruction set that this machine has.
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 #include <simdjson.h>
 
 #include "base/random.h"
+#include "formats/instruction_sets.h"
 #include "support/files.h"
 #include "support/stages.h"
 
@@ -101,12 +101,6 @@ std::string Respelt(std::string row) {
   return simdjson::minify(parser.parse("[" + row + "]").value());
 }
 
-class OnEachInstructionSet : public ::testing::TestWithParam<int64_t> {
- protected:
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
-
 TEST_P(OnEachInstructionSet, TheReaderAgreesWithSimdjson) {
   const TempDir dir;
   simdjson::dom::parser parser;
@@ -178,9 +172,6 @@ TEST_P(OnEachInstructionSet, DamageGivesOneResultOnEveryLayout) {
     }
   }
 }
-
-INSTANTIATE_TEST_SUITE_P(Json, OnEachInstructionSet, ::testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& target) { return hwy::TargetName(target.param); });
 
 }  // namespace
 }  // namespace muster::testing

@@ -1,5 +1,6 @@
 // A program such as a user writes. Its first argument names a scenario; tests/flow/flow_test.cc checks what each
 // prints.
+#include <cmath>
 #include <iostream>
 #include <map>
 
@@ -98,6 +99,15 @@ void SharedScan(Context& context) {
   if (context.rank() == 0) std::cout << count.get() << ' ' << total << '\n';
 }
 
+void Csv(Context& context) {
+  context.csv<double, std::string, std::int64_t>({context.arguments()[1]}, {"price", "name", "count"})
+      .map([](const auto& row) {
+        const auto& [price, name, count] = row;
+        return name.value_or("none") + ' ' + std::to_string(std::lround(100 * price.value_or(0)) * count.value_or(-1));
+      })
+      .write("-");
+}
+
 // 400 MB of states that do not shrink when they are combined.
 void LargeStates(Context& context) {
   const auto made = context.generate(
@@ -126,7 +136,7 @@ void Mistakes(Context& context) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::map<std::string, void (*)(Context&)> scenarios = {
-      {"operations", Operations},    {"joins", Joins},      {"rounds", Rounds}, {"shared-scan", SharedScan},
-      {"large-states", LargeStates}, {"mistakes", Mistakes}};
+      {"operations", Operations},    {"joins", Joins},       {"rounds", Rounds}, {"shared-scan", SharedScan},
+      {"large-states", LargeStates}, {"mistakes", Mistakes}, {"csv", Csv}};
   return muster::run(argc, argv, [&](Context& context) { scenarios.at(context.arguments().at(0))(context); });
 }

@@ -34,6 +34,8 @@ std::string Launcher(int ranks) {
       geteuid() == 0 ? "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 " : "", MUSTER_MPIEXEC, ranks);
 }
 
+std::string SourceFile(const std::string& name) { return MUSTER_SOURCE_DIR "/" + name; }
+
 std::string DataFile(const std::string& name) {
   const char* folder = std::getenv("MUSTER_DATA");
   return fmt::format("{}/{}", folder != nullptr ? folder : MUSTER_SOURCE_DIR "/../shared/data", name);

@@ -28,6 +28,9 @@ inline Finished Muster(const std::string& arguments, int ranks = 0) {
   return Shell(Launcher(ranks) + Program() + " " + arguments);
 }
 
+// A path in the checkout.
+std::string SourceFile(const std::string& name);
+
 // Real data sets, kept beside the checkout in shared/data or where $MUSTER_DATA says.
 std::string DataFile(const std::string& name);
 bool HaveData();

@@ -1,0 +1,54 @@
+#include "exec/csv_input.h"
+
+#include <fmt/format.h>
+
+#include "exec/peek.h"
+
+namespace muster {
+namespace {
+
+Reading SpellingOf(const Window& window, const CsvHeading& heading, size_t column, Type type) {
+  using enum Reading;
+  if (type == Type::kText) return kText;
+  Readings spellings;
+  std::string witness;
+  ForEachTopRow(window, heading.first_record, heading.dialect, [&](const CsvRow& row) {
+    if (column >= row.cells.size()) return true;
+    const Readings fitting = Readings::OfText(row.cells[column]);
+    if (!fitting.Has(kCommaDouble) && !fitting.Has(kGroupedDouble)) return true;
+    if (!fitting.Has(kDouble)) witness = row.cells[column];
+    spellings.Narrow(fitting);
+    return spellings.Has(kCommaDouble) && spellings.Has(kGroupedDouble);
+  });
+  if (spellings.Has(kDouble)) return type == Type::kDouble ? kDouble : kInt;
+  if (spellings.ambiguous()) {
+    window.Fail(heading.first_record,
+                fmt::format("the column {} holds {}, which can be read in two ways; read it as text",
+                            Excerpt(heading.names[column]), Excerpt(witness)));
+  }
+  if (type == Type::kInt64) return spellings.Has(kCommaDouble) ? kInt : kGroupedInt;
+  return spellings.Has(kCommaDouble) ? kCommaDouble : kGroupedDouble;
+}
+
+}  // namespace
+
+Format CsvFormatOfColumns(Cluster& cluster, std::vector<Input>& inputs, const std::vector<CsvColumn>& columns,
+                          const CsvHints& hints, OnError on_error) {
+  CsvOptions options{.hints = hints, .on_error = on_error};
+  Window window(cluster, cluster.worker(0));
+  for (size_t i = 0; i < inputs.size() && options.first.names.empty(); ++i) {
+    Peek(cluster, inputs[i], 2 * kCsvHeadingBytes, window);
+    options.first = ReadCsvHeading(window, hints);
+  }
+  for (size_t i = 0; i < columns.size() && !options.first.names.empty(); ++i) {
+    const std::optional<size_t> place = options.first.Find(columns[i].name);
+    if (!place) {
+      window.Fail(0, fmt::format("there is no column {}, but there are {}", Excerpt(columns[i].name),
+                                 Excerpt(fmt::format("{}", fmt::join(options.first.names, ", ")))));
+    }
+    options.fields.push_back({*place, SpellingOf(window, options.first, *place, columns[i].type), false});
+  }
+  return CsvFormat(std::move(options));
+}
+
+}  // namespace muster

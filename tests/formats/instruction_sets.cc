@@ -1,0 +1,13 @@
+#include "formats/instruction_sets.h"
+
+#include <hwy/targets.h>
+
+namespace muster::testing {
+
+void OnEachInstructionSet::SetUp() { hwy::SetSupportedTargetsForTest(GetParam()); }
+void OnEachInstructionSet::TearDown() { hwy::SetSupportedTargetsForTest(0); }
+
+INSTANTIATE_TEST_SUITE_P(Readers, OnEachInstructionSet, ::testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
+                         [](const auto& target) { return hwy::TargetName(target.param); });
+
+}  // namespace muster::testing
