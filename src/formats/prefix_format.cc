@@ -21,7 +21,7 @@ class PrefixReader final : public RecordReader {
     return Within(range, [&](const Range& part) { return reader_->Cut(window, part, block); });
   }
   void ReadBlock(Window& window, std::string_view layout, Emit emit) override {
-    reader_->ReadBlock(window, layout, emit);
+    if (window.begin() < window.end()) reader_->ReadBlock(window, layout, emit);
   }
 
  private:

@@ -11,6 +11,7 @@ VectorStore::VectorStore(Type type) {
 }
 
 void TextArena::AddBlock(size_t at_least) {
+  if (bytes() + at_least > limit_) throw Full();
   full_bytes_ = bytes();
   blocks_.emplace_back().Reserve(std::max<size_t>(at_least, 32 * kKiB));
 }

@@ -50,6 +50,10 @@ class VectorStore {
 // Holds the text that a chunk's cells point to. Nothing in it moves until Clear.
 class TextArena {
  public:
+  // Thrown instead of growing past the limit.
+  struct Full {};
+  void set_limit(size_t bytes) { limit_ = bytes; }
+
   char* Allocate(size_t bytes) {
     if (blocks_.empty() || blocks_.back().size() + bytes > blocks_.back().capacity()) AddBlock(bytes);
     return blocks_.back().Extend(bytes);
@@ -75,6 +79,7 @@ class TextArena {
 
   std::vector<Buffer> blocks_;
   size_t full_bytes_ = 0;  // Of all blocks but the last.
+  size_t limit_ = SIZE_MAX;
   Buffer building_;
 };
 

@@ -94,7 +94,7 @@ const Expr* ExprPool::Make(Expr::Kind kind, Type type, std::string name, Exprs a
     Program program({&expr});
     Chunk one_row(0);
     one_row.rows = 1;
-    program.Run(one_row, nullptr);
+    program.Run(one_row, 0, nullptr);
     known = Constant(type, program.result(0));
   } catch (const BadValue&) {  // NOLINT(bugprone-empty-catch): it may be in a branch that is never taken.
   }

@@ -144,18 +144,36 @@ Program::Register Program::CompileChain(const Expr* expr, Register mask) {
   return so_far;
 }
 
-void Program::Run(const Chunk& chunk, uint8_t* skipped) {
-  arena_.Clear();
+size_t Program::Run(const Chunk& chunk, size_t first, uint8_t* skipped) {
+  constexpr size_t kMostText = size_t{1} << 19;
   for (const auto& [loaded, slot] : loads_) registers_[loaded] = chunk.columns[slot];
+  if (arena_.bytes() < kMostText / 4) rows_at_once_ = std::min(2 * rows_at_once_, kChunkRows);
+  while (true) {
+    const size_t rows = std::min(chunk.rows - first, rows_at_once_);
+    try {
+      arena_.set_limit(rows > 1 ? kMostText : SIZE_MAX);
+      RunRows(first, first + rows, skipped);
+      return first + rows;
+    } catch (const TextArena::Full&) {
+      rows_at_once_ = rows / 2;
+    }
+  }
+}
+
+void Program::RunRows(size_t first, size_t last, uint8_t* skipped) {
+  arena_.Clear();
+  uint8_t* const wanted = stores_[kAllRows].present();
+  std::memset(wanted, 0, first);
+  std::memset(wanted + first, 1, last - first);
   for (Instruction& instruction : instructions_) {
     uint8_t* const present = instruction.out->present();
-    std::memcpy(present, registers_[instruction.mask].present, chunk.rows);
+    std::memcpy(present, registers_[instruction.mask].present, last);
     args_.clear();
     for (const Register arg : instruction.args) {
       args_.push_back(registers_[arg]);
-      if (instruction.strict) AndInto(present, registers_[arg].present, chunk.rows);
+      if (instruction.strict) AndInto(present, registers_[arg].present, last);
     }
-    instruction.kernel({chunk.rows, args_, instruction.out->cells<char>(), present, arena_, skipped});
+    instruction.kernel({last, args_, instruction.out->cells<char>(), present, arena_, skipped});
   }
 }
 

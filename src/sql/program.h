@@ -9,8 +9,9 @@ class Program {
  public:
   explicit Program(const Exprs& results);
 
+  // Evaluates the rows from `first`, and returns where it stopped: short of the chunk's end if they make much text.
   // A bad value throws BadValue or, if there is `skipped`, sets its row there.
-  void Run(const Chunk& chunk, uint8_t* skipped);
+  size_t Run(const Chunk& chunk, size_t first, uint8_t* skipped);
 
   // Valid until the next run, and while the chunk is.
   Vector result(size_t i) const { return registers_[results_[i]]; }
@@ -28,6 +29,7 @@ class Program {
     VectorStore* out;
   };
 
+  void RunRows(size_t first, size_t last, uint8_t* skipped);
   Register Compile(const Expr* expr, Register mask);
   Register CompileCase(const Expr* expr, Register mask);
   Register CompileChain(const Expr* expr, Register mask);
@@ -44,6 +46,7 @@ class Program {
   std::map<Register, Register> wider_mask_;
   std::vector<Vector> args_;
   TextArena arena_;
+  size_t rows_at_once_ = kChunkRows;
 };
 
 }  // namespace muster::sql

@@ -19,41 +19,45 @@ class ComputeLane {
         filters_(step.filter != nullptr),
         skips_(skips),
         program_(filters_ ? Exprs{step.filter} : step.values),
-        picker_(filters_ || skips ? Joined(passed, results_) : Exprs()),
-        picked_(filters_ || skips ? wiring.slots : 0),
+        picker_(Joined(passed, results_)),
+        picked_(wiring.slots),
         pending_error_(wiring.pending_error),
         next_(*next) {}
 
   void Consume(Worker& worker, Chunk& chunk) {
-    if (failed_ || !Evaluate(chunk)) return;
-    for (size_t i = 0; i < results_.size(); ++i) chunk.columns[results_[i]->slot] = program_.result(i);
-    const size_t kept = filters_ || skips_ ? ChooseRows(worker, chunk.rows) : chunk.rows;
-    if (kept == chunk.rows) return next_.Consume(worker, chunk);
-    if (kept == 0) return;
-    picker_.Pick(chunk, kept, picked_);
-    next_.Consume(worker, picked_);
+    for (size_t first = 0, last = 0; first < chunk.rows && !failed_; first = last) {
+      last = Evaluate(chunk, first);
+      if (failed_) return;
+      for (size_t i = 0; i < results_.size(); ++i) chunk.columns[results_[i]->slot] = program_.result(i);
+      const bool chooses = filters_ || skips_ || last - first < chunk.rows;
+      const size_t kept = chooses ? ChooseRows(worker, first, last) : chunk.rows;
+      if (kept == chunk.rows) return next_.Consume(worker, chunk);
+      if (kept == 0) continue;
+      picker_.Pick(chunk, kept, picked_);
+      next_.Consume(worker, picked_);
+    }
   }
   void Finish(Worker& worker) { next_.Finish(worker); }
 
  private:
-  bool Evaluate(const Chunk& chunk) {
+  size_t Evaluate(const Chunk& chunk, size_t first) {
     try {
       if (skips_) skipped_.fill(0);
-      program_.Run(chunk, skips_ ? skipped_.data() : nullptr);
+      return program_.Run(chunk, first, skips_ ? skipped_.data() : nullptr);
     } catch (const BadValue& bad) {
       if (chunk.offsets != nullptr) throw InputError(chunk.input, chunk.offsets[bad.row], bad.cause);
       pending_error_.Set(bad.cause);
       failed_ = true;
+      return first;
     }
-    return !failed_;
   }
 
-  size_t ChooseRows(Worker& worker, size_t rows) {
-    if (skips_) worker.counters().skipped += std::count(skipped_.begin(), skipped_.end(), 1);
+  size_t ChooseRows(Worker& worker, size_t first, size_t last) {
+    if (skips_) worker.counters().skipped += std::count(&skipped_[first], skipped_.data() + last, 1);
     uint16_t* const picks = picker_.picks();
     const Vector condition = filters_ ? program_.result(0) : Vector();
     size_t kept = 0;
-    for (size_t row = 0; row < rows; ++row) {
+    for (size_t row = first; row < last; ++row) {
       picks[kept] = static_cast<uint16_t>(row);
       kept += (filters_ ? condition.present[row] & condition.as<Int>()[row] : 1) & ~skipped_[row];
     }

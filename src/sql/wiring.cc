@@ -73,13 +73,10 @@ void PickCells(const T* from, std::span<const uint16_t> rows, T* to) {
 
 }  // namespace
 
-Picker::Picker(Exprs columns) : columns_(std::move(columns)) {
-  for (const Expr* column : columns_) stores_.emplace_back(column->type);
-}
-
 void Picker::Pick(const Chunk& from, size_t count, Chunk& to) {
   const std::span<const uint16_t> rows(picks_.data(), count);
   for (size_t i = 0; i < columns_.size(); ++i) {
+    if (i == stores_.size()) stores_.emplace_back(columns_[i]->type);
     const Vector values = from.columns[columns_[i]->slot];
     WithCell(columns_[i]->type, [&]<class T>(T /*cell*/) { PickCells(values.as<T>(), rows, stores_[i].cells<T>()); });
     PickCells(values.present, rows, stores_[i].present());

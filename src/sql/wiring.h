@@ -156,7 +156,7 @@ class ChunkFiller {
 // Copies chosen rows of some columns, for one worker. Text is not copied.
 class Picker {
  public:
-  explicit Picker(Exprs columns);
+  explicit Picker(Exprs columns) : columns_(std::move(columns)) {}
 
   // Where the rows to pick are listed.
   uint16_t* picks() { return picks_.data(); }

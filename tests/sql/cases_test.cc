@@ -90,7 +90,7 @@ TEST_F(KnownFaults, ATypeThatChangesLateWidens) {
   Expect("code\n" + Repeat("007\n", 50'000) + "7\nX7\n", query, "code,n\n007,50000\n7,1\nX7,1\n");
   Expect("code\n" + Repeat("7\n", 300'000) + "007\nX7\n", query, "code,n\n007,1\n7,300000\nX7,1\n");
   Expect("code\n" + Repeat("7\n", 300'000) + "0.5\n", query, "code,n\n0.5,1\n7.0,300000\n");
-  Expect("code;x\n" + Repeat("1,234;0\n", 100'000) + "0,5;0\n", query, "code,n\n0.5,1\n1.234,100000\n");
+  Expect("code;x\n" + Repeat("1;0\n", 200'000) + "0,5;0\n", query, "code,n\n0.5,1\n1.0,200000\n");
   Expect(Repeat("{\"code\":7}\n", 100'000) + "{\"code\":\"X7\"}", query, "code,n\n7,100000\nX7,1\n");
 }
 
