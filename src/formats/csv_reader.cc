@@ -163,7 +163,7 @@ class CsvReader final : public RecordReader {
     window.FailTooLarge(offset, end - offset, end - offset + 2);
   }
 
-  void FindRows(const Window& window, uint64_t offset) {
+  [[gnu::noinline]] void FindRows(const Window& window, uint64_t offset) {
     const char* const text = window.At(offset);
     const uint32_t* const ends = index_.field_ends.data();
     const size_t all_fields = index_.field_ends.size();
@@ -196,7 +196,7 @@ class CsvReader final : public RecordReader {
   bool KeepsOddRow(const Window& window, uint64_t offset, RowPlace row, size_t fields) {
     const char* const text = window.At(offset);
     size_t filled = fields;
-    while (filled > 0 && TrimBlanks(Unquote(FieldOf(text, row, filled - 1))).empty()) --filled;
+    while (filled > 0 && TrimBlanks(Unquote(FieldsOf(text, filled - 1)[row])).empty()) --filled;
     if (filled == 0) return false;
     if (fields >= layout_.columns && filled <= layout_.columns) return true;
     const std::string_view whole(text + row.begin, text + index_.field_ends[row.first_field + fields - 1]);
@@ -211,9 +211,20 @@ class CsvReader final : public RecordReader {
     ++batch_.skipped;
   }
 
-  std::string_view FieldOf(const char* text, RowPlace row, uint32_t column) const {
-    const uint32_t* const end = index_.field_ends.data() + row.first_field + column;
-    return {text + (column == 0 ? row.begin : end[-1] + 1), text + *end};
+  // One column of the rows, as a value that loops can keep in registers.
+  struct Fields {
+    std::string_view operator[](RowPlace row) const {
+      const uint32_t* const end = ends + row.first_field;
+      return {text + (is_first ? row.begin : end[-1] + 1), text + *end};
+    }
+
+    const char* text;
+    const uint32_t* ends;
+    bool is_first;
+  };
+
+  Fields FieldsOf(const char* text, uint32_t column) const {
+    return {text, index_.field_ends.data() + column, column == 0};
   }
 
   std::string_view Unquote(std::string_view field) { return UnquoteCsvField(field, layout_.dialect, unquoted_); }
@@ -246,7 +257,7 @@ class CsvReader final : public RecordReader {
       }
       if (options_.fields[field].guessed || batch_.misfits.empty() || batch_.misfits.back().column != field) continue;
       RejectRows(window, offset, [&](size_t row) {
-        const std::string_view value = Unquote(FieldOf(text, rows_[row], columns_[field]));
+        const std::string_view value = Unquote(FieldsOf(text, columns_[field])[rows_[row]]);
         if (!column.IsNull(row) || IsNull(value)) return std::string();
         return fmt::format("{} is not a number of the type that the program reads", Excerpt(value));
       });
@@ -275,13 +286,13 @@ class CsvReader final : public RecordReader {
   bool IsNull(std::string_view value) const { return TrimBlanks(value).empty() || value == options_.hints.null_text; }
 
   template <class ReadShort>
-  void DecodeNumbers(const char* text, uint64_t offset, size_t field, ReadShort read_short) {
+  [[gnu::noinline]] void DecodeNumbers(const char* text, uint64_t offset, size_t field, ReadShort read_short) {
     const auto [cells, present] = batch_.columns[field].Extend(rows_.size());
-    const uint32_t column = columns_[field];
+    const Fields fields = FieldsOf(text, columns_[field]);
     const RowPlace* const rows = rows_.data();
     std::memset(present, 1, rows_.size());
     for (size_t row = 0, count = rows_.size(); row < count; ++row) {
-      const std::string_view raw = FieldOf(text, rows[row], column);
+      const std::string_view raw = fields[rows[row]];
       if (read_short(raw, cells[row])) [[likely]]
         continue;
       const std::string_view value = Unquote(raw);
@@ -293,26 +304,26 @@ class CsvReader final : public RecordReader {
     }
     if (!options_.hints.null_text.empty() && Readings::OfText(options_.hints.null_text).Has(Reading::kDouble)) {
       for (size_t row = 0; row < rows_.size(); ++row) {
-        if (FieldOf(text, rows[row], column) == options_.hints.null_text) present[row] = 0;
+        if (fields[rows[row]] == options_.hints.null_text) present[row] = 0;
       }
     }
   }
 
-  void DecodeText(const char* text, size_t field) {
+  [[gnu::noinline]] void DecodeText(const char* text, size_t field) {
     Column& out = batch_.columns[field];
     const auto [cells, present] = out.Extend(rows_.size());
-    const uint32_t column = columns_[field];
+    const Fields fields = FieldsOf(text, columns_[field]);
     const RowPlace* const rows = rows_.data();
     const size_t count = rows_.size();
     size_t most_bytes = 0;
-    for (size_t row = 0; row < count; ++row) most_bytes += FieldOf(text, rows[row], column).size();
+    for (size_t row = 0; row < count; ++row) most_bytes += fields[rows[row]].size();
     out.text().Reserve(most_bytes + 1);
     char* const copied = out.text().data();
     const char quote = layout_.dialect.quote;
     const bool plain = !layout_.dialect.padded && options_.hints.null_text.empty();
     size_t size = 0;
     for (size_t row = 0; row < count; ++row) {
-      std::string_view value = FieldOf(text, rows[row], column);
+      std::string_view value = fields[rows[row]];
       bool null = value.empty();
       if (!plain || *value.data() == quote) [[unlikely]] {
         const bool quoted = TrimBlanks(value).starts_with(quote) && !layout_.quotes_all;

@@ -74,15 +74,23 @@ std::optional<uint64_t> ReadCell(std::string_view text, Reading reading);
 
 // The digits that some text begins with, up to eight.
 struct LeadingDigits {
-  [[gnu::always_inline]] LeadingDigits(const char* text, size_t most) {
-    constexpr uint64_t kEachByte = 0x0101010101010101;
-    uint64_t word = Load<uint64_t>(text) ^ (kEachByte * '0');
-    count = std::min<size_t>(std::countr_zero((word | (word + kEachByte * 0x76)) & (kEachByte * 0x80)) / 8, most);
-    word = word << (32 - 4 * count) << (32 - 4 * count);
-    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-    value = static_cast<int64_t>((word * 10000 + (word >> 32)) & 0xFFFFFFFF);
+  static constexpr uint64_t kEachByte = 0x0101010101010101;
+
+  // Each digit's value in its byte.
+  static uint64_t WordAt(const char* text) { return Load<uint64_t>(text) ^ (kEachByte * '0'); }
+  static size_t CountIn(uint64_t word) {
+    return std::countr_zero((word | (word + kEachByte * 0x76)) & (kEachByte * 0x80)) / 8;
   }
+  // Of eight digits.
+  static int64_t ValueOf(uint64_t word) {
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
+    return static_cast<int64_t>(word * (1 + (uint64_t{10'000} << 32)) >> 32);
+  }
+
+  [[gnu::always_inline]] LeadingDigits(const char* text, size_t most)
+      : count(std::min(CountIn(WordAt(text)), most)),
+        value(ValueOf(WordAt(text) << (32 - 4 * count) << (32 - 4 * count))) {}
 
   // 10^count.
   int64_t scale() const {
@@ -117,6 +125,19 @@ struct LeadingDigits {
   if (text.size() - 1 >= 16) return false;
   const uint64_t negative = text[0] == '-' ? 1 : 0;
   text.remove_prefix(negative);
+  if (const uint64_t word = LeadingDigits::WordAt(text.data()); text.size() - 2 < 7) {
+    // With a point, and in one word: the digits before the point move up into its place.
+    static constexpr std::array<double, 8> kPowers = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+    const size_t point = LeadingDigits::CountIn(word);
+    if (point - 1 < text.size() - 1 && text[point] == '.') {
+      const uint64_t before = (uint64_t{1} << 8 * point) - 1;
+      const uint64_t digits = ((word & before) << 8 | (word & ~before << 8)) << (64 - 8 * text.size());
+      cell = std::bit_cast<uint64_t>(static_cast<double>(LeadingDigits::ValueOf(digits)) /
+                                     kPowers[text.size() - 1 - point]) |
+             negative << 63;
+      return (int{LeadingDigits::CountIn(digits) == 8} & (int{text[0] != '0'} | int{point == 1})) != 0;
+    }
+  }
   const LeadingDigits whole(text.data(), text.size());
   const size_t point = int{whole.count < text.size()} & int{text.data()[whole.count] == '.'};
   const size_t rest = text.size() - whole.count - point;

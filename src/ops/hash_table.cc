@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kCachedBytes = size_t{256} << 10;
 
 // Both keys are followed by readable padding.
-bool SameKey(std::string_view a, std::string_view b) {
+[[gnu::always_inline]] inline bool SameKey(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
   if (a.size() > kShortBytes) return a == b;
   return AllZeros(a.size(), [&](size_t at) { return Load<uint64_t>(a.data() + at) ^ Load<uint64_t>(b.data() + at); });
@@ -35,6 +35,7 @@ HashTable::HashTable(Cluster& cluster, const Combiner& combiner, size_t most_byt
     : combiner_(combiner),
       most_bytes_(most_bytes),
       block_bytes_(cluster.sizing().block_bytes),
+      sparse_slots_(std::min(block_bytes_ / sizeof(Slot), size_t{8192})),
       hash_mask_(cluster.hash_mask()),
       reservation_(cluster.budget()) {}
 
@@ -81,7 +82,7 @@ std::string_view HashTable::Add(std::string_view block) {
   return block;
 }
 
-inline size_t HashTable::Probe(std::string_view key, uint32_t hash) const {
+[[gnu::always_inline]] inline size_t HashTable::Probe(std::string_view key, uint32_t hash) const {
   const size_t mask = slots_.size() - 1;
   for (size_t at = hash & mask;; at = (at + 1) & mask) {
     const Slot& slot = slots_[at];
@@ -154,7 +155,8 @@ size_t HashTable::CombineOneByOne(std::span<const Pending> chunk) {
 }
 
 bool HashTable::MakeRoom(size_t rows, size_t bytes) {
-  const size_t slots_needed = 2 * (count_ + rows);
+  // Collisions are hard to predict, so a table that stays in the cache anyway is kept sparse.
+  const size_t slots_needed = std::max(2 * (count_ + rows), std::min(16 * count_, sparse_slots_));
   const size_t bytes_needed = arena_.size() + bytes;
   if (slots_needed <= slots_.size() && bytes_needed <= arena_.capacity()) [[likely]]
     return true;

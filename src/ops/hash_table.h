@@ -60,6 +60,7 @@ class HashTable {
   const Combiner& combiner_;
   size_t most_bytes_;
   const size_t block_bytes_;
+  const size_t sparse_slots_;
   const uint64_t hash_mask_;
   Reservation reservation_;
   Array<Slot> slots_;

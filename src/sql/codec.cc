@@ -1,18 +1,10 @@
 #include "sql/codec.h"
 
-#include "base/short_bytes.h"
-
 namespace muster::sql {
 namespace {
 
 constexpr char kEscape = 1;
 constexpr int kHugeBytes = 16;
-
-// Not zero if any byte is 0 or 1.
-uint64_t NeedsEscape(uint64_t word) {
-  constexpr uint64_t kEachByte = 0x0101010101010101;
-  return (word - 2 * kEachByte) & ~word & (0x80 * kEachByte);
-}
 
 // `tag` has the flip taken off.
 const char* UnpackInt(const char* packed, uint8_t tag, uint64_t flip, Int& number) {
@@ -66,16 +58,12 @@ void Packer::AppendHuge(Huge number, uint64_t flip, Buffer& out) {
   out.Put(BigEndian(absl::Int128Low64(number)) ^ flip);
 }
 
-void Packer::AppendText(Text text, uint64_t flip, Buffer& out) {
+void Packer::AppendAnyText(Text text, uint64_t flip, Buffer& out) {
   char* const to = out.Extend(text.size() + 2) + 1;
   to[-1] = static_cast<char>(kValueTag ^ flip);
   bool plain = true;
   for (size_t begin = 0; begin < text.size(); begin += kShortBytes) {
-    plain &= AllZeros(std::min(text.size() - begin, kShortBytes), [&](size_t at) {
-      const auto word = Load<uint64_t>(text.data() + begin + at);
-      Store(to + begin + at, word ^ flip);
-      return NeedsEscape(word);
-    });
+    plain &= CopyShortText(text.substr(begin, kShortBytes), flip, to + begin);
   }
   to[text.size()] = static_cast<char>(flip);
   if (plain) [[likely]]

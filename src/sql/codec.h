@@ -8,6 +8,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/short_bytes.h"
 #include "sql/plan.h"
 
 namespace muster::sql {
@@ -25,6 +26,12 @@ inline double FromOrderedBits(uint64_t ordered) {
   return std::bit_cast<double>(bits ^ (~bits >> 63 | INT64_MIN));
 }
 
+// Not zero if any byte is 0 or 1.
+inline uint64_t NeedsEscape(uint64_t word) {
+  constexpr uint64_t kEachByte = 0x0101010101010101;
+  return (word - 2 * kEachByte) & ~word & (0x80 * kEachByte);
+}
+
 // Packs rows for one worker.
 class Packer {
  public:
@@ -38,7 +45,7 @@ class Packer {
     return std::ranges::any_of(fields_, [row](const Field& field) { return field.values.present[row] == 0; });
   }
 
-  void Append(size_t row, Buffer& out) const {
+  [[gnu::always_inline]] void Append(size_t row, Buffer& out) const {
     for (const Field& field : fields_) {
       if (field.values.present[row] == 0) [[unlikely]] {
         out.Put(field.null_tag);
@@ -84,7 +91,28 @@ class Packer {
   }
 
   static void AppendHuge(Huge number, uint64_t flip, Buffer& out);
-  static void AppendText(Text text, uint64_t flip, Buffer& out);
+  static void AppendAnyText(Text text, uint64_t flip, Buffer& out);
+
+  // False if a byte needs an escape. Writes kShortBytes.
+  [[gnu::always_inline]] static bool CopyShortText(Text text, uint64_t flip, char* to) {
+    return AllZeros(text.size(), [&](size_t at) {
+      const auto word = Load<uint64_t>(text.data() + at);
+      Store(to + at, word ^ flip);
+      return NeedsEscape(word);
+    });
+  }
+
+  [[gnu::always_inline]] static void AppendText(Text text, uint64_t flip, Buffer& out) {
+    if (text.size() <= kShortBytes) [[likely]] {
+      char* const to = out.Extend(text.size() + 2);
+      const bool plain = CopyShortText(text, flip, to + 1);
+      to[0] = static_cast<char>(kValueTag ^ flip);
+      to[text.size() + 1] = static_cast<char>(flip);
+      if (plain) return;
+      out.Resize(to - out.data());
+    }
+    AppendAnyText(text, flip, out);
+  }
 
   std::vector<Field> fields_;
 };

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "exec/kept_rows.h"
+#include "exec/sorted_rows.h"
 #include "job/ordered_output.h"
 #include "sql/executor.h"
 #include "sql/row_text.h"
@@ -46,7 +46,7 @@ struct Bound {
   Table table;
   Style style;
   std::string explanation;
-  std::unique_ptr<KeptRows> lines;  // They wait here until the pass is known to hold.
+  std::unique_ptr<SortedRows> lines;  // They wait here until the pass is known to hold.
 };
 
 class Script {
@@ -112,7 +112,7 @@ class Script {
       bound.explanation = Explain(plan, bound.table.node, shown);
       return;
     }
-    bound.lines = std::make_unique<KeptRows>(job_.runtime());
+    bound.lines = std::make_unique<SortedRows>(job_.runtime());
     results.push_back({bound.table.node, Union(ColumnsOf(shown), ColumnsOf(ExprsOf(bound.table.node->order))),
                        [&bound](const Wiring& wiring) -> ChunkSink& {
                          return AddRowText(wiring, bound.table, bound.style, *bound.lines);
@@ -148,9 +148,9 @@ class Script {
     const auto finished = [&](std::string_view line) { return table ? table->Add(line) : line; };
     write_on_first_rank(finished(HeadingText(bound.table, bound.style)));
     Graph graph(job_.runtime());
-    RowSink& sink = output.AddTo(graph, OrderedOutput::Rows::kUnsorted, false,
+    RowSink& sink = output.AddTo(graph, OrderedOutput::Rows::kInOrder, false,
                                  [&](Worker& worker, Row row) { output.file()->Write(worker, finished(row.value())); });
-    AddReplay(graph, *bound.lines, sink);
+    bound.lines->AddReplay(graph, sink);
     graph.Run();
     if (table) write_on_first_rank(table->Finish());
   }

@@ -17,11 +17,16 @@ namespace muster::sql {
 
 inline constexpr size_t kWideBytes = 32;
 
+// By words: GCC passes 128-bit sums through the stack.
 inline void AddWide(char* sum, const char* term) {
-  using Half = absl::uint128;
-  const Half low = Load<Half>(sum) + Load<Half>(term);
-  Store(sum + 16, Load<Half>(sum + 16) + Load<Half>(term + 16) + (low < Load<Half>(term) ? 1 : 0));
-  Store(sum, low);
+  uint64_t carry = 0;
+#pragma GCC unroll 4
+  for (size_t at = 0; at < kWideBytes; at += sizeof carry) {
+    uint64_t word = 0;
+    const bool first = __builtin_add_overflow(Load<uint64_t>(sum + at), Load<uint64_t>(term + at), &word);
+    carry = uint64_t{first} + uint64_t{__builtin_add_overflow(word, carry, &word)};
+    Store(sum + at, word);
+  }
 }
 
 inline void StoreWide(char* to, Huge number) {
