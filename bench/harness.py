@@ -1,7 +1,6 @@
 """Times whole commands beside each other, and prints the table of ratios."""
 
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -69,13 +68,9 @@ def generate(kind: str, name: str, *options: Word) -> Path:
 
 
 def duckdb(reads: list[Path], sql: str) -> Command:
-    """DuckDB on two threads: the one on the PATH, or conda-forge's, installed under build/."""
-    program = shutil.which("duckdb") or ROOT / "build/peers/bin/duckdb"
-    if not Path(program).exists():
-        if not shutil.which("micromamba"):
-            sys.exit("The benchmark needs duckdb on the PATH, or micromamba to install it.")
-        Command(["micromamba", "create", "-qy", "-p", ROOT / "build/peers", "-c", "conda-forge", "duckdb-cli"]).run()
-    return Command([program, "-csv", "-noheader", "-c", f"SET threads = 2; {sql}"], reads)
+    """DuckDB on two threads."""
+    program = subprocess.run([ROOT / "scripts/install-duckdb"], check=True, stdout=subprocess.PIPE, text=True).stdout
+    return Command([program.strip(), "-csv", "-noheader", "-c", f"SET threads = 2; {sql}"], reads)
 
 
 def mpirun(ranks: int) -> list[Word]:

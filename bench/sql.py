@@ -28,7 +28,8 @@ def measurements() -> Path:
     """413 stations with names of 3 to 26 bytes, and temperatures with one decimal."""
     station = draw(1, 413)
     length = f"3 + hash({station}) % 8 + hash({station}) // 8 % 5 * (hash({station}) // 64 % 5)"
-    name = f"left(upper(chr(97 + CAST({station} % 26 AS INT))) || translate(md5({station}::VARCHAR), '0123456789', 'ghiklmnors'), CAST({length} AS BIGINT))"
+    letters = f"translate(md5({station}::VARCHAR), '0123456789', 'ghiklmnors')"
+    name = f"left(upper(chr(97 + CAST({station} % 26 AS INT))) || {letters}, CAST({length} AS BIGINT))"
     value = f"CAST(({draw(2, 400)} + {draw(3, 400)} - 250) / 10 AS DECIMAL(3, 1))"
     return table("measurements.txt", f"{name}, {value}", 5 * ROWS, "(HEADER false, DELIMITER ';')")
 
@@ -51,7 +52,8 @@ class Case:
     ordered: bool = False
 
     def muster(self, *options: str) -> Command:
-        return Command([MUSTER, "sql", self.query, "--out", str(DATA / "ours.csv"), "--threads", 2, "--quiet", *options], self.reads)
+        out = str(DATA / "ours.csv")
+        return Command([MUSTER, "sql", self.query, "--out", out, "--threads", 2, "--quiet", *options], self.reads)
 
     def peer(self) -> Command:
         return duckdb(self.reads, f"COPY ({self.peer_query or self.query}) TO '{DATA / 'theirs.csv'}'")
@@ -81,7 +83,8 @@ def cases() -> list[Case]:
     lines = generate("tweets", "lines.json", "--tweets", TWEETS, "--layout", "ndjson")
     stations, big = measurements(), groups()
     facts = table("facts.csv", f"i AS id, {draw(1, ROWS // 9)} AS customer, {draw(2, 10**5)} / 100 AS amount", ROWS)
-    customers = table("customers.csv", f"i * 7919 % {ROWS // 10} AS customer, 'region' || {draw(3, 50)} AS region", ROWS // 10)
+    regions = f"i * 7919 % {ROWS // 10} AS customer, 'region' || {draw(3, 50)} AS region"
+    customers = table("customers.csv", regions, ROWS // 10)
     return [
         tweets_by_author("Tweets by author, indented array", 12, indented, "array"),
         tweets_by_author("Tweets by author, NDJSON", 3, lines, "newline_delimited"),

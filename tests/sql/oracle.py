@@ -88,10 +88,12 @@ class Generator:
 
     def value(self, kind):
         r = self.random
-        return {"int": lambda: r.choice([r.randint(-3, 6), r.randint(-300, 70000)]), "text": lambda: r.choice(WORDS),
-                "float": lambda: r.randint(-40, 40) / 4 + 0.125 * r.randint(0, 1), "bool": lambda: r.random() < 0.5,
-                "time": lambda: f"{r.choice([1999, 2023, 2024])}-{r.choice(['01', '02', '12'])}-"
-                                f"{r.choice(['01', '15', '28'])} {r.randint(0, 23):02}:{r.choice(['00', '59'])}:07"}[kind]()
+        return {
+            "int": lambda: r.choice([r.randint(-3, 6), r.randint(-300, 70000)]), "text": lambda: r.choice(WORDS),
+            "float": lambda: r.randint(-40, 40) / 4 + 0.125 * r.randint(0, 1), "bool": lambda: r.random() < 0.5,
+            "time": lambda: f"{r.choice([1999, 2023, 2024])}-{r.choice(['01', '02', '12'])}-"
+                            f"{r.choice(['01', '15', '28'])} {r.randint(0, 23):02}:{r.choice(['00', '59'])}:07",
+        }[kind]()
 
     def write_tables(self, folder):
         for file, count in [("t.csv", self.random.choice([12, 150])), ("u.csv", 9), ("j.json", 40)]:
@@ -101,7 +103,7 @@ class Generator:
                 row["k"] = row["k"] and row["k"] % 5
             with open(folder / file, "w", newline="") as out:
                 if file.endswith(".csv"):
-                    csv.writer(out).writerows([list(COLUMNS)] + [[spelt(cell) for cell in row.values()] for row in rows])
+                    csv.writer(out).writerows([list(COLUMNS)] + [list(map(spelt, row.values())) for row in rows])
                     continue
                 for row in rows:
                     items = [{"v": self.value("int")} for _ in range(self.random.randint(0 if row["id"] else 1, 3))]
@@ -119,7 +121,9 @@ class Generator:
             def __missing__(self, hole):
                 if hole == "key":
                     return ", ".join(scope.key)
-                return f"({generator.random.randint(-2, 4)})" if hole == "small" else generator.expression(hole, scope, depth)
+                if hole == "small":
+                    return f"({generator.random.randint(-2, 4)})"
+                return generator.expression(hole, scope, depth)
 
         return form.format_map(Holes())
 
@@ -135,7 +139,8 @@ class Generator:
     def file(self):
         file, alias = self.random.choice(["t.csv", "t.csv", "u.csv", "j.json"]), self.name()
         columns = COLUMNS | ({"o.n": "int", "o.items[2].v": "int"} if file == "j.json" else {})
-        return Scope(f"'{file}' AS {alias}", {f"{alias}.{name}": kind for name, kind in columns.items()}, [f"{alias}.id"])
+        qualified = {f"{alias}.{name}": kind for name, kind in columns.items()}
+        return Scope(f"'{file}' AS {alias}", qualified, [f"{alias}.id"])
 
     def table(self, depth):
         if depth == 0 or self.random.random() < 0.6:
@@ -252,7 +257,8 @@ def same(ours, theirs):
 
 
 def difference(ours, theirs):
-    ours, theirs = ([list(json.loads(line).values()) for line in path.read_text().splitlines()] for path in (ours, theirs))
+    ours, theirs = ([list(json.loads(line).values()) for line in path.read_text().splitlines()]
+                    for path in (ours, theirs))
     for a, b in zip(ours, theirs):
         if len(a) != len(b) or not all(map(same, a, b)):
             return f"muster {a}\nDuckDB {b}"
@@ -270,7 +276,8 @@ def check(muster, duckdb, seed, folder):
         run = subprocess.run(command, input=script, text=True, cwd=folder, capture_output=True)
         if run.returncode != 0:
             return [f"seed {seed}: {name} failed: {run.stderr}"], 0
-    found = [(query, difference(folder / f"muster{i}.json", folder / f"duckdb{i}.json")) for i, query in enumerate(queries)]
+    found = [(query, difference(folder / f"muster{i}.json", folder / f"duckdb{i}.json"))
+             for i, query in enumerate(queries)]
     with_rows = sum((folder / f"muster{i}.json").stat().st_size > 0 for i in range(len(queries)))
     return [f"seed {seed}: {query}\n{fault}" for query, fault in found if fault], with_rows
 
