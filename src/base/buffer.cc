@@ -60,6 +60,11 @@ void Buffer::Reserve(size_t capacity) {
   capacity_ = capacity;
 }
 
+size_t Buffer::Forget(size_t bytes) {
+  bytes = capacity_ >= kMappedFrom ? bytes / kHugePage * kHugePage : 0;
+  return bytes > 0 && madvise(data_, bytes, MADV_DONTNEED) == 0 ? bytes : 0;
+}
+
 void Buffer::Grow(size_t at_least) { Reserve(std::max({at_least, capacity_ + capacity_ / 2, size_t{64}})); }
 
 }  // namespace muster

@@ -37,6 +37,9 @@ class Buffer {
 
   // Makes room for `capacity` bytes, with none to spare for growth.
   void Reserve(size_t capacity);
+
+  // Says that the first `bytes` will not be used again. Returns how many of them no longer take memory.
+  size_t Forget(size_t bytes);
   void Clear() { size_ = 0; }
 
   // New bytes are left uninitialised.

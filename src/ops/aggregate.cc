@@ -76,8 +76,8 @@ void Aggregate::TakeOwned(Worker& worker, std::string_view block) {
 
 void Aggregate::SpillOwned(Worker& worker) {
   Tables& tables = tables_[worker];
-  tables.owned.Drain([&](std::string_view block) { tables.spilled.Add(worker, block); });
-  tables.owned.Release();  // From here on the table and the sorter share what the table had.
+  // From here on the table and the sorter share what the table had.
+  tables.owned.Release([&](std::string_view block) { tables.spilled.Add(worker, block); });
 }
 
 Task Aggregate::Run(Worker& worker) {
@@ -113,11 +113,10 @@ Task Aggregate::Run(Worker& worker) {
 }
 
 void Aggregate::Emit(Worker& worker, HashTable& table) {
-  table.Drain([&](std::string_view block) {
+  table.Release([&](std::string_view block) {
     out_.Consume(worker, block);
     worker.Checkpoint();
   });
-  table.Release();
 }
 
 void Aggregate::EmitSpilled(Worker& worker) {

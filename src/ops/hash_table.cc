@@ -205,8 +205,21 @@ void HashTable::Drain(FunctionRef<void(std::string_view block)> take) {
   has_dead_rows_ = false;
 }
 
-void HashTable::Release() {
-  MUSTER_CHECK(empty());
+void HashTable::Release(FunctionRef<void(std::string_view block)> take) {
+  constexpr size_t kForgottenAtOnce = size_t{4} << 20;
+  if (has_dead_rows_) {
+    Drain(take);
+  } else {
+    slots_ = {};
+    size_t next_forgetting = 0;
+    Drain([&](std::string_view block) {
+      if (const size_t taken = block.data() - arena_.data(); taken >= next_forgetting) {
+        reservation_.Resize(arena_.capacity() - arena_.Forget(taken));
+        next_forgetting = taken + kForgottenAtOnce;
+      }
+      take(block);
+    });
+  }
   slots_ = {};
   arena_ = {};
   reservation_.Resize(0);

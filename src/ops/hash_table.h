@@ -25,8 +25,8 @@ class HashTable {
   // Passes on every row, in blocks and in no particular order, and leaves the table empty.
   void Drain(FunctionRef<void(std::string_view block)> take);
 
-  // Gives the memory of an empty table back.
-  void Release();
+  // Likewise, but gives the memory back as it goes, so that whoever takes the rows can have it.
+  void Release(FunctionRef<void(std::string_view block)> take);
 
   size_t most_bytes() const { return most_bytes_; }
   void set_most_bytes(size_t bytes) { most_bytes_ = bytes; }

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kKeyBytesInEntry = 12;
 
 // Larger buffers sort no faster than they merge, and would keep a worker from its messages for longer.
-constexpr size_t kLargestBytes = 256 * kMiB;
+constexpr size_t kLargestBytes = 32 * kMiB;
 
 // Beyond these, comparing whole keys beats another round of entries.
 constexpr size_t kFewTies = 16;
