@@ -18,6 +18,14 @@ concept JsonScalar = std::same_as<T, std::string> || std::same_as<T, std::int64_
 template <class T>
 concept CsvScalar = std::same_as<T, std::string> || std::same_as<T, std::int64_t> || std::same_as<T, double>;
 
+// What is unset is judged from each file, as docs/csv.md says.
+struct CsvOptions {
+  std::optional<bool> header{};
+  std::optional<char> separator{};
+  std::optional<std::uint64_t> skip{};  // Lines above the table.
+  bool plain_quotes = false;            // A double quote is text like any other.
+};
+
 // A rank's view of the job, and the sources of datasets. Use it only on the thread that muster::run gives it to.
 //
 // An input is a file, a folder, a glob or "-", plain or compressed. Elements come in the order of the inputs.
@@ -65,14 +73,6 @@ class Context {
                                                      const std::array<std::string, sizeof...(Fields)>& paths) const {
     return scan_fields<Fields...>(source_of(detail::Source::Format::kJson, std::move(inputs)), paths);
   }
-
-  // What is unset is judged from each file, as docs/csv.md says.
-  struct CsvOptions {
-    std::optional<bool> header{};
-    std::optional<char> separator{};
-    std::optional<std::uint64_t> skip{};  // Lines above the table.
-    bool plain_quotes = false;            // A double quote is text like any other.
-  };
 
   // The named columns of each row, empty where the field is. Names match in any letter case; without a header they are
   // "column0", "column1" and so on.

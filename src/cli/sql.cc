@@ -51,6 +51,8 @@ int Sql(Arguments arguments) {
   line.Parse(arguments);
 
   if (options.script.empty() == file.empty()) throw UsageError("give either a query or -f FILE; see muster sql --help");
+  if (options.script.ends_with(".sql") && options.script.find(' ') == std::string::npos)
+    throw UsageError("a file of statements is given as -f " + options.script);
   // mpirun gives its ranks a terminal, wherever its own output goes.
   const bool to_terminal = options.out == kStandardOutput && isatty(STDOUT_FILENO) != 0 && !IsLaunched();
   if (format == kUnset && to_terminal) format = sql::Style::Format::kTable;

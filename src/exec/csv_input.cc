@@ -34,7 +34,7 @@ Reading SpellingOf(const Window& window, const CsvHeading& heading, size_t colum
 
 Format CsvFormatOfColumns(Cluster& cluster, std::vector<Input>& inputs, const std::vector<CsvColumn>& columns,
                           const CsvHints& hints, OnError on_error) {
-  CsvOptions options{.hints = hints, .on_error = on_error};
+  CsvRequest options{.hints = hints, .on_error = on_error};
   Window window(cluster, cluster.worker(0));
   for (size_t i = 0; i < inputs.size() && options.first.names.empty(); ++i) {
     Peek(cluster, inputs[i], 2 * kCsvHeadingBytes, window);

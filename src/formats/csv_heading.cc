@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
-#include "formats/reading.h"
 
 namespace muster {
 namespace {
@@ -113,8 +112,34 @@ Trial ChooseSeparator(const Window& window, uint64_t offset, const CsvHints& hin
 
 enum class Verdict : uint8_t { kHeader, kData, kAllText };
 
+bool IsYearOrDate(std::string_view cell) {
+  const auto year = static_cast<int64_t>(ReadCell(cell, Reading::kInt).value_or(0));
+  const Readings readings = Readings::OfText(cell);
+  return (year >= 1800 && year <= 2200) || readings.Has(Reading::kTimestamp) ||
+         readings.Has(Reading::kDayFirstTimestamp) || readings.Has(Reading::kMonthFirstTimestamp);
+}
+
+// A column for each year or day: "country,2019,2020" above other numbers.
+bool HasPeriodsOnTop(CsvRows rows) {
+  size_t periods = 0;
+  for (size_t column = 0; column < rows[0].cells.size() && rows.size() > 1; ++column) {
+    if (!IsYearOrDate(rows[0].cells[column])) {
+      if (LooksLikeData(rows[0].cells[column])) return false;
+      continue;
+    }
+    const auto count_below = [&](bool (*test)(std::string_view)) {
+      return std::ranges::count_if(
+          rows.subspan(1), [&](const CsvRow& row) { return column < row.cells.size() && test(row.cells[column]); });
+    };
+    if (count_below(IsYearOrDate) * 4 >= count_below(LooksLikeData)) return false;
+    ++periods;
+  }
+  return periods > 1;
+}
+
 // Whether the first of `rows` names the columns.
 Verdict JudgeFirstRow(CsvRows rows) {
+  if (HasPeriodsOnTop(rows)) return Verdict::kHeader;
   const std::vector<std::string>& top = rows.front().cells;
   bool looks_like_data = false;
   for (size_t column = 0; column < top.size(); ++column) {
@@ -250,7 +275,7 @@ CsvHeading ReadCsvHeading(Window& window, const CsvHints& given, const CsvHeadin
     heading.has_header = RepeatsAName(rows[0], *first) ? heading.has_header || verdict == Verdict::kAllText
                                                        : first->has_header && verdict != Verdict::kData;
   }
-  heading.header_assumed = !hints.header && heading.has_header && verdict == Verdict::kAllText && rows.size() > 1;
+  heading.all_text = verdict == Verdict::kAllText && rows.size() > 1;
   if (heading.has_header && (rows[0].badly_quoted || ValidUtf8Bytes(rows[0].text) < rows[0].text.size())) {
     window.Fail(offset, rows[0].badly_quoted ? "a quoted name in the header does not end where it should"
                                              : "the header is not UTF-8; convert the file with iconv");

@@ -3,6 +3,7 @@
 
 #include "base/function_ref.h"
 #include "formats/csv_row.h"
+#include "formats/reading.h"
 #include "storage/window.h"
 
 namespace muster {
@@ -14,6 +15,7 @@ struct CsvHints {
   std::optional<uint64_t> skip;  // Lines above the table.
   char quote = '"';
   std::string null_text;
+  Readings spellings;  // Without those that the decimal mark or the order of dates rule out.
 };
 
 struct CsvHeading {
@@ -23,8 +25,8 @@ struct CsvHeading {
   CsvDialect dialect;
   std::vector<std::string> names;  // All different. Empty for a file with no rows.
   bool has_header = false;
-  bool header_assumed = false;  // All is text, so nothing shows that the first row is not data.
-  bool quotes_all = false;      // Even the header is quoted, so "" is a missing value and not empty text.
+  bool all_text = false;    // So nothing shows whether the first row is data, or whether a title is one.
+  bool quotes_all = false;  // Even the header is quoted, so "" is a missing value and not empty text.
   bool quoted_breaks = false;
   size_t title_rows = 0;
   uint64_t first_record = 0;
@@ -35,7 +37,7 @@ inline constexpr size_t kCsvHeadingBytes = size_t{256} << 10;
 
 // From the start of an input, which stays in the window. `first` is the heading of the first of several files, whose
 // header this one may repeat or, as its next piece, lack.
-CsvHeading ReadCsvHeading(Window& window, const CsvHints& hints, const CsvHeading* first = nullptr);
+CsvHeading ReadCsvHeading(Window& window, const CsvHints& given, const CsvHeading* first = nullptr);
 
 // Shows `visit` the rows from `offset` that are not empty and end within kCsvHeadingBytes, while it returns true.
 void ForEachTopRow(const Window& window, uint64_t offset, const CsvDialect& dialect, FunctionRef<bool(CsvRow&)> visit);

@@ -22,7 +22,7 @@ struct CsvLayout {
 // As in LineReader, the offsets that splits pass on are those of line breaks.
 class CsvReader final : public RecordReader {
  public:
-  explicit CsvReader(CsvOptions options) : options_(std::move(options)) {}
+  explicit CsvReader(CsvRequest options) : options_(std::move(options)) {}
 
   uint64_t expansion() const override { return 8; }
 
@@ -34,10 +34,16 @@ class CsvReader final : public RecordReader {
       window.Fail(heading.first_record, fmt::format("this file has {}, but the first has {}",
                                                     FormatCountOf(heading.names.size(), "column"), first.names.size()));
     }
+    for (const std::string& name : heading.names) {
+      if (!options_.every_column || !heading.has_header || heading.names == first.names) break;
+      if (first.Find(name)) continue;
+      window.Fail(0, fmt::format("this file has a column {}, which the first lacks; name the columns instead of *",
+                                 Excerpt(name)));
+    }
     Buffer layout;
     layout.Put(CsvLayout{heading.dialect, heading.quotes_all, heading.quoted_breaks,
                          static_cast<uint32_t>(heading.names.size())});
-    for (const CsvOptions::Field& field : options_.fields) {
+    for (const CsvRequest::Field& field : options_.fields) {
       const std::string& name = first.names[field.column];
       const std::optional<size_t> column = heading.has_header ? heading.Find(name) : field.column;
       if (!column) {
@@ -45,6 +51,7 @@ class CsvReader final : public RecordReader {
                                    "first one none either",
                                    Excerpt(name)));
       }
+      CheckSpelling(window, heading, *column, field.reading);
       layout.Put(static_cast<uint32_t>(*column));
     }
     return {heading.first_record, std::string(layout.view())};
@@ -87,6 +94,28 @@ class CsvReader final : public RecordReader {
     uint32_t begin;
     uint32_t first_field;  // In the index.
   };
+
+  // What other rows prove about commas or dates must not change what this file's first rows say by themselves.
+  void CheckSpelling(const Window& window, const CsvHeading& heading, size_t column, Reading reading) const {
+    const bool of_numbers = reading >= Reading::kCommaDouble && reading <= Reading::kGroupedDouble;
+    if (!of_numbers && (reading < Reading::kDayFirstDate || reading > Reading::kMonthFirstTimestamp)) return;
+    Readings own = options_.hints.spellings;
+    std::string witness;
+    ForEachTopRow(window, heading.first_record, heading.dialect, [&](const CsvRow& row) {
+      if (column >= row.cells.size() || !ReadCell(row.cells[column], reading)) return true;
+      const Readings before = own;
+      own.Narrow(Readings::OfText(row.cells[column]));
+      if (own != before) witness = row.cells[column];
+      return own.Best() != reading;
+    });
+    const bool saved_otherwise = heading.dialect.separator != options_.first.dialect.separator;
+    if (own.ambiguous() ? !saved_otherwise : reading != Reading::kCommaDouble || own.Best() != Reading::kDouble) return;
+    window.Fail(
+        heading.first_record,
+        fmt::format("{} in the column {} may not be spelt as the values elsewhere are; give the option {}, or "
+                    "read files that differ one by one",
+                    Excerpt(witness), Excerpt(heading.names[column]), of_numbers ? "decimal_separator" : "dateformat"));
+  }
 
   void SetLayout(std::string_view layout) {
     ByteReader in(layout);
@@ -329,7 +358,7 @@ class CsvReader final : public RecordReader {
         const bool quoted = TrimBlanks(value).starts_with(quote) && !layout_.quotes_all;
         value = Unquote(value);
         null = !quoted && (value.empty() || value == options_.hints.null_text);
-        if (null) value = {text, 0};
+        if (null) value = value.substr(0, 0);
       }
       // Both have padding, and a copy of a fixed size has no branch to mispredict.
       std::memcpy(copied + size, value.data(), 32);
@@ -340,7 +369,7 @@ class CsvReader final : public RecordReader {
     out.text().Resize(size);
   }
 
-  const CsvOptions options_;
+  const CsvRequest options_;
   CsvLayout layout_;
   std::vector<uint32_t> columns_;  // For each field.
   CsvIndex index_;
@@ -351,7 +380,7 @@ class CsvReader final : public RecordReader {
 
 }  // namespace
 
-Format CsvFormat(CsvOptions options) {
+Format CsvFormat(CsvRequest options) {
   return [options = std::move(options)] { return std::make_unique<CsvReader>(options); };
 }
 

@@ -6,7 +6,7 @@
 
 namespace muster {
 
-struct CsvOptions {
+struct CsvRequest {
   struct Field {
     size_t column = 0;  // In `first`. Other files are matched by name or, without a header, by place.
     Reading reading = Reading::kText;
@@ -16,11 +16,12 @@ struct CsvOptions {
 
   std::vector<Field> fields;
   CsvHints hints;
-  CsvHeading first;  // Of the first input that has rows.
+  CsvHeading first;           // Of the first input that has rows.
+  bool every_column = false;  // So a file may not have one that the first lacks.
   OnError on_error = OnError::kFail;
 };
 
 // Checks every row's quotes and number of fields, and decodes the wanted ones.
-Format CsvFormat(CsvOptions options);
+Format CsvFormat(CsvRequest options);
 
 }  // namespace muster

@@ -130,13 +130,17 @@ void Block::ListItems() {
       if (!term.text.empty() && !EqualsIgnoringCase(table.name, term.text)) continue;
       for (const NamedExpr& column : table.columns) {
         if (!column.hidden || !term.text.empty()) items_.push_back({.name = column.name, .expr = Use(column, term.at)});
+        if (const Origin* origin = column.expr->origin;
+            origin != nullptr && origin->source->is_csv() && table.node == origin->scan)
+          origin->source->NoteStar();
       }
       for (const Origin& records : table.open) open_.emplace_back(records).source->NoteStar();
     }
     if (items_.size() > before) continue;
-    throw Refusal{!term.text.empty() ? "there is no table " + Excerpt(term.text)
-                  : tables_.empty()  ? "* needs a FROM"
-                                     : "the input is empty, and so has no columns",
+    throw Refusal{!term.text.empty()
+                      ? "there is no table " + Excerpt(term.text) + "; DESCRIBE lists the paths inside a column"
+                  : tables_.empty() ? "* needs a FROM"
+                                    : "the input is empty, and so has no columns",
                   term.at};
   }
 }
@@ -224,6 +228,7 @@ SortKeys Block::BindOrder() {
       order.push_back({item != nullptr ? item->expr : BindTerm(term), descending, nulls_first});
     }
   }
+  std::ranges::for_each(ExprsOf(order), WarnIfNumbersAreOrderedAsText);
   return order;
 }
 

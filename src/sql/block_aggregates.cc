@@ -52,6 +52,7 @@ std::optional<AggregateForm> FindAggregate(const std::string& name) {
 SortKeys Block::BindKeys(const std::vector<Ordering>& order) {
   SortKeys keys;
   for (const auto& [term, descending, nulls_first] : order) keys.push_back({BindTerm(term), descending, nulls_first});
+  std::ranges::for_each(ExprsOf(keys), WarnIfNumbersAreOrderedAsText);
   return keys;
 }
 
@@ -82,6 +83,7 @@ const Expr* Block::BindPlainAggregate(const Term& term, std::string_view name, c
   };
   if (name == "count") return fold(Fold::kCount, args.empty() ? nullptr : args[0], kInt);
   if (name == "count_if") return fold(Fold::kSum, typer_.Cast(typer_.Condition(args[0]), kInt), kHuge);
+  if (name.ends_with("min") || name.ends_with("max")) WarnIfNumbersAreOrderedAsText(args.back());
   if (name == "min" || name == "max") return fold(name == "min" ? Fold::kMin : Fold::kMax, args[0], args[0]->type);
   if (name.starts_with("bool"))
     return fold(name == "bool_and" ? Fold::kMin : Fold::kMax, typer_.Condition(args[0]), kBool);

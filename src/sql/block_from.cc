@@ -14,6 +14,25 @@ bool IsUnnest(const FromItem& item) {
   return item.kind == FromItem::Kind::kTerm && item.term.kind == Term::Kind::kCall && item.term.text == "unnest";
 }
 
+// A date format settles only the order of day and month: the rest is seen in each value.
+void SetSpelling(Readings& spellings, const std::string& name, const Term& value) {
+  using enum Reading;
+  const auto rule_out = [&](std::initializer_list<Reading> readings) {
+    for (const Reading reading : readings) spellings.Remove(reading);
+  };
+  if (name == "decimal_separator") {
+    if (value.text != "." && value.text != ",") throw Refusal{name + " is '.' or ','", value.at};
+    return value.text == "." ? rule_out({kCommaDouble}) : rule_out({kDouble, kGroupedInt, kGroupedDouble});
+  }
+  const size_t day = value.text.find("%d");
+  const size_t month = std::min(value.text.find("%m"), value.text.find("%b"));
+  const size_t year = value.text.find("%Y");
+  if (std::max({day, month, year}) == std::string::npos || (year < day && day < month)) {
+    throw Refusal{name + " is like '%d/%m/%Y' or '%m/%d/%Y'; for other spellings use strptime", value.at};
+  }
+  day < month ? rule_out({kMonthFirstDate, kMonthFirstTimestamp}) : rule_out({kDayFirstDate, kDayFirstTimestamp});
+}
+
 void SetOption(SourceSpec& spec, const std::string& name, const Term& value) {
   using enum SourceSpec::Kind;
   const auto truth = [&] {
@@ -42,9 +61,13 @@ void SetOption(SourceSpec& spec, const std::string& name, const Term& value) {
     spec.hints.null_text = value.text;
   } else if (spec.kind == kCsv && name == "all_varchar") {
     spec.all_text = truth();
+  } else if (spec.kind == kCsv && (name == "decimal_separator" || name == "dateformat")) {
+    SetSpelling(spec.hints.spellings, name, value);
   } else {
-    constexpr std::array kOptions = {"none", "records => 'key'", "header, delim, quote, skip, nullstr and all_varchar",
-                                     "header and delim", "none"};
+    constexpr std::array kOptions = {
+        "none", "records => 'key'",
+        "header, delim, quote, skip, nullstr, decimal_separator, dateformat and all_varchar", "header and delim",
+        "none"};
     throw Refusal{fmt::format("the option {} is not supported in this form; the options here are {}", name,
                               kOptions[static_cast<size_t>(spec.kind)])};
   }

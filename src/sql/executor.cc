@@ -36,7 +36,7 @@ class PipeStopper final : public ChunkSink {
  public:
   PipeStopper(uint64_t enough, std::atomic<uint64_t>& end) : enough_(enough), end_(end) {}
   void Consume(Worker& /*worker*/, Chunk& chunk) override {
-    if ((rows_ += chunk.rows) >= enough_) end_ = 0;
+    if (rows_.fetch_add(chunk.rows) + chunk.rows >= enough_) end_ = 0;
   }
   void Finish(Worker& /*worker*/) override {}
 

@@ -93,6 +93,7 @@ class Rewriter {
   // What is between one pair of brackets.
   struct Level {
     bool is_cast = false;
+    bool is_position = false;
     bool has_select = false;
     bool in_from = false;
     size_t chain = 0;  // Tokens since the last that begins an expression afresh.
@@ -141,6 +142,12 @@ class Rewriter {
     }
     if (token.word == "union" && Near(1).word != "all")
       throw Refusal{"UNION is not supported; use UNION ALL, and SELECT DISTINCT around it", token.at};
+    const bool after_value =
+        Near(-1).may_be_name() || Near(-1).string || Near(-1).Is({")", "]", "user"}) || Near(-2).word == ".";
+    if (token.word == "{" || (token.word == "[" && !after_value))
+      throw Unsupported("a list or struct in brackets", token.at);
+    if (token.word == "in" && Near(1).may_be_name() && !levels_.back().is_position)
+      throw Refusal{"IN takes values in parentheses; for a list there is list_contains", token.at};
     for (const auto& [word, next] : kRefused) {
       if (token.word != word || (!next.empty() && Near(1).word != next) || (word == "by" && Near(-1).word != "all"))
         continue;
@@ -170,6 +177,8 @@ class Rewriter {
       text += Named("to_" + At(unit).word + (At(unit).word.ends_with('s') ? "" : "s")) + '(';
       tokens_[unit].dropped = true;
       tokens_[unit].after += ')';
+    } else if (token.word == "," && Near(1).word == "from" && Near(2).word != ".") {
+      return;  // DuckDB allows a comma after the last item.
     } else if (token.word == "all" && Near(-1).word == "by") {
       text += Named(std::string(kAllMarker));
     } else if (token.identifier || IsName()) {
@@ -196,8 +205,10 @@ class Rewriter {
       tokens_[token.closing].after += " AS " + Named("");
     }
     table_follows_ = table_place && !subquery;
-    levels_.push_back(
-        {.is_cast = Near(-1).Is({"cast", "try_cast"}), .in_from = table_follows_, .chain = levels_.back().chain});
+    levels_.push_back({.is_cast = Near(-1).Is({"cast", "try_cast"}),
+                       .is_position = Near(-1).word == "position",
+                       .in_from = table_follows_,
+                       .chain = levels_.back().chain});
     if (levels_.size() > kDeepestBrackets) throw Refusal{"brackets are nested over 100 deep, the limit", token.at};
   }
 

@@ -56,7 +56,7 @@ std::string SuggestNames(std::string_view name, const std::vector<std::string>& 
   for (const std::string& other : known) {
     const size_t distance = EditDistance(name.substr(0, kCompared), std::string_view(other).substr(0, kCompared));
     const bool within = name.size() > 2 && LowerCase(other).find(LowerCase(name)) != std::string::npos;
-    if ((distance <= 2 + name.size() / 6 && distance < name.size()) || within) near.emplace_back(distance, other);
+    if ((distance <= 2 + name.size() / 6 && 2 * distance <= name.size()) || within) near.emplace_back(distance, other);
   }
   std::ranges::stable_sort(near, {}, [](const auto& entry) { return entry.first; });
   std::vector<std::string> shown;

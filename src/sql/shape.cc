@@ -7,6 +7,11 @@ namespace muster::sql {
 bool Shape::Narrow(Readings fitting) {
   const Reading before = reading();
   readings.Narrow(fitting);
+  if (!fitting.Has(Reading::kNull) &&
+      (fitting.Has(Reading::kDouble) || fitting.Has(Reading::kCommaDouble) || fitting.Has(Reading::kGroupedDouble))) {
+    numbers = numbers.value_or(fitting);
+    numbers->Narrow(fitting);
+  }
   return reading() >= Reading::kText && reading() != before;
 }
 
@@ -22,6 +27,18 @@ std::vector<std::string> Shape::SeenMembers() const {
     if (member->seen()) names.push_back(member->name);
   }
   return names;
+}
+
+std::vector<const Shape*> Shape::Descendants() const {
+  std::vector<const Shape*> children(members.begin(), members.end());
+  if (items != nullptr) children.push_back(items);
+  std::vector<const Shape*> all;
+  for (const Shape* child : children) {
+    if (!child->seen()) continue;
+    all.push_back(child);
+    std::ranges::copy(child->Descendants(), std::back_inserter(all));
+  }
+  return all;
 }
 
 Shape& Shapes::Add(Shape& parent, std::string name) {

@@ -17,17 +17,29 @@ struct Shape {
   bool seen() const { return !readings.Has(Reading::kAbsent); }
   bool has_objects() const { return !readings.Has(Reading::kAnythingButObjects); }
 
+  // Text, because of some values among numbers.
+  bool has_strays() const { return reading() == Reading::kText && !readings.ambiguous() && numbers.has_value(); }
+
   // True if that makes the shape text or JSON, so that the value is the one to blame.
   bool Narrow(Readings fitting);
+
+  // For a column that is ambiguous.
+  std::string_view SettlingOption() const {
+    return readings.Has(Reading::kCommaDouble) ? "decimal_separator" : "dateformat";
+  }
 
   // "includes.places[].full_name"
   std::string Path() const;
   std::vector<std::string> SeenMembers() const;
 
+  // All that have been seen at any depth, parents first.
+  std::vector<const Shape*> Descendants() const;
+
   size_t id = 0;  // The same on every rank.
   std::string name;
   Shape* parent = nullptr;
   Readings readings;
+  std::optional<Readings> numbers;  // Of those values that are numbers.
   std::string blame;
   std::vector<Shape*> members;
   Shape* items = nullptr;

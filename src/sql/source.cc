@@ -18,6 +18,14 @@ constexpr size_t kMostStarColumns = 2000;
 
 Refusal TooManyKeys() { return {"* stands for over 2,000 keys, the limit; name those that are wanted"}; }
 
+// The same key at another depth, or else its parent's keys that are near.
+std::string SuggestPaths(const Shape& unseen) {
+  for (const Shape* other : unseen.parent->Descendants()) {
+    if (EqualsIgnoringCase(other->name, unseen.name)) return fmt::format("; did you mean {}?", other->Path());
+  }
+  return SuggestNames(unseen.name, unseen.parent->SeenMembers());
+}
+
 }  // namespace
 
 bool Source::has_pipe() const {
@@ -38,6 +46,7 @@ void Source::BeginPass() {
   named_at_.clear();
   lookouts_.clear();
   starred_ = false;
+  warnings_.clear();
   spoilt_ = false;
 }
 
@@ -56,7 +65,7 @@ Format Source::MakeFormat(std::vector<Field>& fields) {
                               {.hints = {spec_.hints.header, spec_.hints.separator}, .on_error = on_error});
   }
   if (is_csv()) {
-    CsvOptions options{.hints = spec_.hints, .first = heading_, .on_error = on_error};
+    CsvRequest options{.hints = spec_.hints, .first = heading_, .every_column = starred_, .on_error = on_error};
     for (const Field& field : fields) options.fields.push_back({field.shape->id - 1, field.reading});
     return CsvFormat(std::move(options));
   }
@@ -155,17 +164,17 @@ bool Source::HasUnseenNames() const {
 }
 
 void Source::CheckNames() const {
+  for (const std::string& warning : warnings_) job_.Warn(warning);
   for (const auto& [id, at] : named_at_) {
     const Shape& shape = shapes_[id];
     if (shape.readings.ambiguous()) {
-      job_.Warn(fmt::format("{} is read as text, since {} can be read in two ways; {}", shape.Path(), shape.blame,
-                            shape.readings.Has(Reading::kCommaDouble) ? "use replace and CAST" : "use strptime"));
+      job_.Warn(fmt::format("{} is read as text, since {} can be read in two ways; give read_csv the option {}",
+                            shape.Path(), shape.blame, shape.SettlingOption()));
     }
     if (shape.seen() || shape.parent == nullptr || !shape.parent->seen()) continue;
     const Shape& parent = *shape.parent;
     if (parent.items != &shape && parent.has_objects()) {
-      throw Refusal{fmt::format("no record has {}{}", shape.Path(), SuggestNames(shape.name, parent.SeenMembers())),
-                    at};
+      throw Refusal{fmt::format("no record has {}{}", shape.Path(), SuggestPaths(shape)), at};
     }
     job_.Warn(fmt::format("{} is always NULL, since {} {}", shape.Path(), parent.Path(),
                           parent.reading() == Reading::kNull ? "is always null"
@@ -178,7 +187,7 @@ Source& Catalog::Open(const SourceSpec& spec) {
   const auto options = [](const SourceSpec& of) {
     const CsvHints& hints = of.hints;
     return std::tie(of.path, of.records, of.all_text, hints.separator, hints.header, hints.skip, hints.quote,
-                    hints.null_text);
+                    hints.null_text, hints.spellings);
   };
   for (Source& source : sources_) {
     const bool same_kind = spec.kind == source.spec().kind ||

@@ -50,6 +50,7 @@ class Source {
   void BeginPass();
   void NoteName(Shape& shape, const JsonPath* path, size_t at);
   void NoteStar() { starred_ = true; }
+  void NoteWarning(std::string warning) { warnings_.insert(std::move(warning)); }
 
   // Collective. `fields` gets those added that only look out for names.
   Format MakeFormat(std::vector<Field>& fields);
@@ -65,7 +66,7 @@ class Source {
   bool sampled_whole() const { return sampled_whole_; }
   bool HasUnseenNames() const;
 
-  // After all has been read: refuses a name that no record has, and warns of those that can only be null.
+  // After all has been read: refuses a name that no record has, and gives the warnings.
   void CheckNames() const;
 
  private:
@@ -95,6 +96,7 @@ class Source {
   std::map<size_t, size_t> named_at_;  // By shape.
   std::vector<Field> lookouts_;
   bool starred_ = false;
+  std::set<std::string> warnings_;
 
   std::mutex mutex_;  // Guards findings_.
   std::vector<Finding> findings_;

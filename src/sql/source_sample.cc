@@ -14,6 +14,7 @@ namespace {
 constexpr uint64_t kSampledBytes = 512 * kKiB;
 constexpr size_t kPeekedBytes = 1280 * kKiB;  // A JSON wrapper may take a MiB to show itself.
 constexpr size_t kSampledCsvRows = 2000;
+constexpr size_t kRowsSearchedForNumbers = 50;  // In a column that is already text.
 
 // Shows `visit` the batches of the first records in a window that may end in the middle of one.
 void ReadSample(const Format& format, Window& window, bool whole, RecordReader::Emit visit) {
@@ -81,13 +82,20 @@ bool Source::SampleJson(Window& window, bool whole) {
 bool Source::SampleCsv(Window& window) {
   heading_ = ReadCsvHeading(window, spec_.hints);
   if (heading_.names.empty()) return false;
-  if (heading_.title_rows > 0)
-    job_.Note(fmt::format("{}: passed {} above the table", window.name(), FormatCountOf(heading_.title_rows, "row")));
-  if (heading_.header_assumed)
-    job_.Note(window.name() + ": took the first row for a header; if it is data, use read_csv(..., header => false)");
+  if (heading_.title_rows > 0) {
+    const std::string passed =
+        fmt::format("{}: passed {} above the table", window.name(), FormatCountOf(heading_.title_rows, "row"));
+    heading_.all_text ? job_.Warn(passed + "; if that is wrong, give read_csv the options delim and skip")
+                      : job_.Note(passed);
+  }
+  if (!spec_.hints.header && (heading_.all_text || !heading_.has_header)) {
+    job_.Note(fmt::format("{}: took the first row for {}; if it is not, use read_csv(..., header => {})", window.name(),
+                          heading_.has_header ? "a header" : "data", !heading_.has_header));
+  }
   for (const std::string& name : heading_.names) {
-    shapes_.Member(shapes_.root(), name)
-        .Narrow(spec_.all_text ? Readings::Only(Reading::kText) : Readings::OfJson("null"));
+    Shape& shape = shapes_.Member(shapes_.root(), name);
+    shape.readings = spec_.all_text ? Readings::Only(Reading::kText) : spec_.hints.spellings;
+    shape.readings.Remove(Reading::kAbsent);
   }
   size_t rows = 0;
   ForEachTopRow(window, heading_.first_record, heading_.dialect, [&](const CsvRow& row) {
@@ -95,7 +103,8 @@ bool Source::SampleCsv(Window& window) {
     for (size_t column = 0; column < columns && row.cells.size() >= columns && row.filled() <= columns; ++column) {
       Shape& shape = shapes_[column + 1];
       const std::string& cell = row.cells[column];
-      const bool settled = shape.reading() == Reading::kText && !shape.readings.ambiguous();
+      const bool settled = spec_.all_text || (shape.reading() == Reading::kText && !shape.readings.ambiguous() &&
+                                              rows >= kRowsSearchedForNumbers);
       if (settled || TrimBlanks(cell).empty() || cell == spec_.hints.null_text) continue;
       if (shape.Narrow(Readings::OfText(cell))) {
         shape.blame =

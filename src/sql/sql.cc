@@ -27,14 +27,22 @@ bool MayRead(const Statement& statement, const Statement& copy) {
   });
 }
 
-// A table of the names and types of the columns of `table`.
+// A table of the names and types of the columns of `table`, and of the paths inside them.
 Table DescriptionOf(Plan& plan, const Table& table) {
+  constexpr size_t kMostPaths = 2000;
   std::vector<const Node*> rows;
   std::vector<Exprs> cells;
-  for (const NamedExpr& column : table.columns) {
+  const auto add = [&](const std::string& name, Type type) {
     rows.push_back(plan.OneRow());
-    cells.push_back({plan.exprs().Constant(Type::kText, Text(column.name)),
-                     plan.exprs().Constant(Type::kText, NameOf(column.expr->type))});
+    cells.push_back({plan.exprs().Constant(Type::kText, Text(name)), plan.exprs().Constant(Type::kText, NameOf(type))});
+  };
+  for (const auto& [name, expr, hidden] : table.columns) {
+    add(name, expr->type);
+    if (expr->type != Type::kJson || expr->origin == nullptr) continue;
+    const Shape& shape = *expr->origin->shape;
+    for (const Shape* inner : shape.Descendants()) {
+      if (rows.size() < kMostPaths) add(name + inner->Path().substr(shape.Path().size()), TypeOf(inner->reading()));
+    }
   }
   Exprs results;
   const Node* const node = plan.UnionAll(std::move(rows), std::move(cells), results);

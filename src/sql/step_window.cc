@@ -1,4 +1,7 @@
 // Window functions. A partition is a group of ops/group.h, whose rows one worker sees in the window's order.
+#include <fmt/core.h>
+
+#include "base/units.h"
 #include "sql/states.h"
 #include "sql/steps.h"
 
@@ -59,7 +62,7 @@ class WindowInputLane {
 // The lags' results: each argument as it was some rows ago.
 class Lags {
  public:
-  explicit Lags(const std::vector<WindowStep::Lag>& lags) {
+  Lags(const std::vector<WindowStep::Lag>& lags, uint64_t most_bytes) : most_bytes_(most_bytes) {
     for (const WindowStep::Lag& lag : lags) rings_.push_back({lag.rows, Unpacker(Carried({lag.result}))});
   }
 
@@ -68,9 +71,15 @@ class Lags {
     for (auto& [distance, result, recent] : rings_) {
       const char* const end = result.Unpack(packed, row);
       if (const size_t place = index % (distance + 1); place < recent.size()) {
-        recent[place].assign(packed, end);
+        bytes_ -= recent[place].size();
+        recent[place] = std::string(packed, end);
       } else {
         recent.emplace_back(packed, end);
+      }
+      bytes_ += end - packed;
+      if (bytes_ > most_bytes_) {
+        throw Error(fmt::format("lag or lead must hold over {}, an eighth of a worker's budget; raise --memory",
+                                FormatSize(most_bytes_)));
       }
       packed = end;
       if (index < distance) {
@@ -102,6 +111,8 @@ class Lags {
     std::vector<std::string> recent;
   };
 
+  const uint64_t most_bytes_;
+  uint64_t bytes_ = 0;
   std::vector<Ring> rings_;
   Buffer padded_;
 };
@@ -112,7 +123,7 @@ class WindowLane {
       : states_(*states),
         block_bytes_(wiring.cluster().sizing().block_bytes),
         passed_(Carried(passed)),
-        lags_(step->lags),
+        lags_(step->lags, std::max(wiring.cluster().sizing().worker_bytes / 8, 2 * kMiB)),
         aggregates_(*states),
         out_(wiring, *next, passed_, lags_, aggregates_),
         many_waiting_(wiring.runtime()) {

@@ -54,4 +54,7 @@ std::optional<int> CostOfCast(const Expr* expr, Type to);
 // For a message: why a value is text or JSON, and what to write to get a number from it. May be empty.
 std::string AdviceOn(const Expr* expr);
 
+// For whatever is about to be sorted or compared.
+void WarnIfNumbersAreOrderedAsText(const Expr* expr);
+
 }  // namespace muster::sql

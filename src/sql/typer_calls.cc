@@ -55,7 +55,8 @@ void IsNullKernel(const Call& call) {
 // The first argument is the separator. Nulls among the others are left out.
 void JoinTextsKernel(const Call& call) {
   for (size_t row = 0; row < call.rows; ++row) {
-    if ((call.present[row] &= call.args[0].present[row]) == 0) continue;
+    call.present[row] &= call.args[0].present[row];
+    if (call.present[row] == 0) continue;
     Buffer& out = call.arena.Begin();
     bool first = true;
     for (const Vector& part : call.args.subspan(1)) {
@@ -85,6 +86,9 @@ const Expr* Typer::Call(const std::string& name, Exprs args) {
     return Call("like", std::move(args));
   }
   if (name == "||") {
+    if (std::ranges::all_of(args, [](const Expr* arg) { return arg->type == Type::kJson; })) {
+      throw Refusal{"|| does not join JSON arrays; to join their text, cast them to VARCHAR"};
+    }
     for (const Expr*& arg : args) arg = arg->type == Type::kList ? arg : Cast(arg, Type::kText);
   }
   return CallOverload(name, std::move(args));
@@ -113,6 +117,7 @@ const Expr* Typer::CallOverload(const std::string& name, Exprs args) {
 
 const Expr* Typer::Compare(const std::string& name, Exprs args) {
   args = Unify(std::move(args), true);
+  if (name != "=" && name != "<>") std::ranges::for_each(args, WarnIfNumbersAreOrderedAsText);
   const Kernel kernel = ComparisonKernel(name, args[0]->type);
   return exprs_.Make(Expr::Kind::kCall, Type::kBool, name, std::move(args), kernel);
 }

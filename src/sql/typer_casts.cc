@@ -12,6 +12,8 @@ namespace {
 bool IsScanned(const Expr* expr) { return expr->origin != nullptr && expr->origin->scan != nullptr; }
 bool IsTextLiteral(const Expr* expr) { return expr->is_constant() && expr->type == Type::kText; }
 
+bool HasCommaNumbers(const Shape& shape) { return shape.has_strays() && !shape.numbers->Has(Reading::kDouble); }
+
 constexpr auto kQuoteAsJson = [](TextArena& arena, Text text) {
   AppendJsonString(arena.Begin(), text);
   return arena.End();
@@ -56,14 +58,20 @@ std::string AdviceOn(const Expr* expr) {
   if (shape.has_objects()) {
     remedy = fmt::format("COALESCE({}, {})", number != shape.members.end() ? (*number)->Path() : name + ".KEY", remedy);
   } else if (shape.readings.ambiguous()) {
-    return fmt::format("; {} holds {}, which can be read in two ways; use {}", name, shape.blame,
-                       shape.readings.Has(Reading::kCommaDouble)
-                           ? "replace to drop the comma or make it a point, then CAST"
-                           : "strptime");
+    return fmt::format("; {} holds {}, which can be read in two ways; give read_csv the option {}", name, shape.blame,
+                       shape.SettlingOption());
+  } else if (HasCommaNumbers(shape)) {
+    remedy = "read_csv's option nullstr";
   } else if (expr->origin->source->is_csv()) {
     remedy += ", or read_csv's option nullstr";
   }
   return fmt::format("{}; try {}", shape.blame.empty() ? "" : fmt::format("; {} holds {}", name, shape.blame), remedy);
+}
+
+void WarnIfNumbersAreOrderedAsText(const Expr* expr) {
+  if (expr->type != Type::kText || expr->origin == nullptr || !expr->origin->shape->has_strays()) return;
+  expr->origin->source->NoteWarning(
+      fmt::format("{} has numbers, but is ordered as text{}", expr->origin->shape->Path(), AdviceOn(expr)));
 }
 
 const Expr* Typer::CastValue(const Expr* expr, Type to, CastMode mode) {
@@ -83,6 +91,9 @@ const Expr* Typer::CastValue(const Expr* expr, Type to, CastMode mode) {
 
 const Expr* Typer::Cast(const Expr* expr, Type to, CastMode mode) {
   const Type from = expr->type;
+  if (mode == CastMode::kTry && IsNumber(to) && expr->origin != nullptr && HasCommaNumbers(*expr->origin->shape)) {
+    expr->origin->source->NoteWarning("TRY_CAST does not read numbers with commas" + AdviceOn(expr));
+  }
   if (expr->origin == nullptr || from >= Type::kJson) return CastValue(expr, to, mode);
   // Text keeps the input's spelling. And on a pipe, where a guess cannot be revised, a cast overrides it.
   const bool respelt =

@@ -92,6 +92,9 @@ const Expr* Typer::Item(const Expr* parent, const Expr* index, size_t at) {
   Origin origin = *parent->origin;
   origin.shape = &origin.source->shapes().ItemsOf(*origin.shape);
   const Int place = index->is_constant() && !index->is_null() && index->type == Type::kInt ? index->as<Int>() : 0;
+  if (index == exprs_.Constant(Type::kInt, Int{0})) {
+    origin.source->NoteWarning(parent->origin->shape->Path() + "[0] is always NULL, since indexes count from 1");
+  }
   if (origin.scan != nullptr && place > 0 && place <= UINT32_MAX) {
     origin.path.emplace_back(static_cast<uint32_t>(place - 1));
   } else {

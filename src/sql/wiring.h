@@ -76,18 +76,18 @@ struct Wiring {
 
   // Each lane is made from this and copies of `args`.
   template <class Lane, class... Args>
-  Lanes<Lane>& AddLanes(Args... args) const {
+  Lanes<Lane>& AddLanes(const Args&... args) const {
     return graph.Add<Lanes<Lane>>(cluster().threads(),
                                   [wiring = *this, args...] { return std::make_unique<Lane>(wiring, args...); });
   }
 
   // For a lane that has a sink's Consume and Finish.
   template <class Lane, class... Args>
-  ChunkSink& AddChunkSink(Args... args) const {
+  ChunkSink& AddChunkSink(const Args&... args) const {
     return graph.Add<SinkOfLanes<ChunkSink, Chunk&, Lane>>(AddLanes<Lane>(args...));
   }
   template <class Lane, class... Args>
-  RowSink& AddRowSink(Args... args) const {
+  RowSink& AddRowSink(const Args&... args) const {
     return graph.Add<SinkOfLanes<RowSink, std::string_view, Lane>>(AddLanes<Lane>(args...));
   }
 

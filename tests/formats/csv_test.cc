@@ -65,7 +65,7 @@ TEST(CsvReader, GivesRandomTablesBackAtAnySplitSize) {
       text += row == 1 && random.Percent(50) ? "" : random.Pick(std::array{"\n", "\r\n", "\r", "\n\n"});
       expected.push_back(b + "|" + std::to_string(row) + "|" + a);
     }
-    const CsvOptions options{.fields = {{2}, {0, Reading::kInt}, {1}},
+    const CsvRequest options{.fields = {{2}, {0, Reading::kInt}, {1}},
                              .hints = {.separator = ',', .header = true},
                              .first = {.names = {"id", "a", "b"}, .has_header = true}};
     const Scanned scanned =

@@ -80,9 +80,9 @@ TEST_F(SqlExamples, WordScores) {
 TEST_F(SqlExamples, TheHappiestHour) {
   REQUIRE_DATA();
   UseData("tweets/couchdb-2024.json", "couchdb.json");
-  EXPECT_EQ(Run("2024_happiest_hour"), 
- "question,answer,amount\nhappiest hour,2021-06-21 05:00:00,7.85001\nhappiest day,2021-06-21,61.156735\n"
- "busiest hour,2021-06-21 02:00:00,70.0\nbusiest day,2021-06-21,999.0\nall sentiment,,61.156735\n");
+  EXPECT_EQ(Run("2024_happiest_hour"),
+            "question,answer,amount\nhappiest hour,2021-06-21 05:00:00,7.85001\nhappiest day,2021-06-21,61.156735\n"
+            "busiest hour,2021-06-21 02:00:00,70.0\nbusiest day,2021-06-21,999.0\nall sentiment,,61.156735\n");
 }
 
 TEST_F(SqlExamples, TheHappiestUsers) {

@@ -36,6 +36,25 @@ TEST_F(SqlProgram, TheFormatFollowsTheTerminalOrTheExtension) {
   EXPECT_EQ(Muster("sql").exit_code, 2);
 }
 
+TEST_F(SqlProgram, WhatIsProbablyAMistakeIsAWarningEvenUnderQuiet) {
+  dir_.Write("late.csv", "id,v\n" + Repeat("1,99\n2,100\n", 50'000) + "3,NA\n");
+  EXPECT_THAT(Sql("SELECT max(v) FROM 'late.csv'", "--quiet").err,
+              HasSubstr("v has numbers, but is ordered as text; v holds \"NA\" at byte 550007"));
+  EXPECT_EQ(Sql("SELECT max(TRY_CAST(v AS BIGINT)) FROM 'late.csv'", "--quiet").err, "");
+  dir_.Write("commas.csv", "a;b\n1,5;x\nNA;y\n");
+  EXPECT_THAT(Sql("SELECT TRY_CAST(a AS DOUBLE) FROM 'commas.csv'", "--quiet").err, HasSubstr("numbers with commas"));
+  dir_.Write("names.csv", "name\nSmith, John\nDoe, Jane\nRoe, Jim\n");
+  EXPECT_THAT(Sql("SELECT * FROM 'names.csv'", "--quiet").err, HasSubstr("passed 1 row above the table"));
+  dir_.Write("a.json", R"({"a":[1]})");
+  EXPECT_THAT(Sql("SELECT a[0] FROM 'a.json'", "--quiet").err, HasSubstr("indexes count from 1"));
+}
+
+TEST_F(SqlProgram, ALagTooLargeForTheBudgetIsRefused) {
+  dir_.Write("t.csv", "v\n" + Repeat("1\n", 10'000));
+  EXPECT_THAT(Sql("SELECT lag(repeat(v, 1000), 9000) OVER () FROM 't.csv'", "--memory 8M").err,
+              HasSubstr("lag or lead must hold"));
+}
+
 TEST_F(SqlProgram, SpreadsheetSafeKeepsFormulasAndIdsAsText) {
   EXPECT_EQ(Sql("SELECT '=1+1' AS \"@a\", 1500000000000000001 AS b, '007' AS c, -5 AS d", "--spreadsheet-safe").out,
             "'@a,b,c,d\n'=1+1,'1500000000000000001,'007,-5\n");
