@@ -29,13 +29,13 @@ function(muster_sources result root)
   set(${result} ${all} PARENT_SCOPE)
 endfunction()
 
-muster_sources(engine_sources src base profile cluster storage formats ops exec job)
+muster_sources(engine_sources src base profile cluster storage formats ops exec report job)
 add_library(muster_engine STATIC ${engine_sources})
-target_include_directories(muster_engine PUBLIC src)
+target_include_directories(muster_engine PUBLIC src PRIVATE include)
 target_compile_definitions(muster_engine PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(muster_engine
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc
+  PRIVATE absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc
           PkgConfig::xxhash PkgConfig::zstd)
 # The build id is how ranks tell that they run the same program.
 target_link_options(muster_engine INTERFACE LINKER:--build-id)
@@ -56,14 +56,14 @@ target_include_directories(muster PUBLIC include)
 target_compile_features(muster PUBLIC cxx_std_20)
 target_link_libraries(muster PRIVATE muster_engine)
 
-muster_sources(product_sources src tweets graph)
+muster_sources(product_sources src tweets graph planning)
 add_library(muster_products STATIC ${product_sources})
 target_link_libraries(muster_products PUBLIC muster_engine PRIVATE absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::strings
-  PkgConfig::highway PkgConfig::utf8proc)
+  nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::utf8proc PkgConfig::xxhash)
 
 muster_sources(cli_sources src cli)
 if(NOT MUSTER_WITH_SQL)
-  list(FILTER cli_sources EXCLUDE REGEX "/sql\\.cc$")
+  list(FILTER cli_sources EXCLUDE REGEX "/(sql|plan)\\.cc$")
 endif()
 add_executable(muster_cli ${cli_sources})
 set_target_properties(muster_cli PROPERTIES OUTPUT_NAME muster)
@@ -85,6 +85,8 @@ set_target_properties(muster_engine muster muster_products muster_cli PROPERTIES
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(examples)
   add_executable(word_count_loop bench/word_count_loop.cc)
+  add_executable(phase_change_cost bench/phase_change_cost.cc)
+  target_link_libraries(phase_change_cost PRIVATE muster_engine)
 endif()
 
 if(MUSTER_BUILD_TESTS)

@@ -24,12 +24,12 @@ set_property(SOURCE support/program.cc PROPERTY COMPILE_DEFINITIONS
   MUSTER_MPIEXEC="$<$<BOOL:${MUSTER_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>")
 
 # In one process, on in-process ranks. These also run under the sanitizers.
-muster_tests(engine_tests base profile cluster storage formats ops exec job)
+muster_tests(engine_tests base profile cluster storage formats ops exec report job)
 target_link_libraries(engine_tests PRIVATE simdjson::simdjson PkgConfig::highway)
 
 # Mostly through the built program, on threads and on real MPI ranks.
-muster_tests(product_tests flow graph tweets cli)
-target_link_libraries(product_tests PRIVATE muster muster_products simdjson::simdjson PkgConfig::highway)
+muster_tests(product_tests flow graph tweets planning cli)
+target_link_libraries(product_tests PRIVATE muster muster_products nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::highway)
 add_executable(user_program programs/user_program.cc)
 target_link_libraries(user_program PRIVATE muster::muster)
 add_dependencies(product_tests muster_cli user_program word_count mutual_friends page_rank)

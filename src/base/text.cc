@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <absl/strings/str_replace.h>
 #include <utf8proc.h>
 
 #include "base/bytes.h"
@@ -24,6 +25,19 @@ size_t ValidUtf8Bytes(std::string_view text) {
     at += bytes;
   }
   return at;
+}
+
+std::string CommandText(const std::vector<std::string>& words) {
+  constexpr size_t kLongest = 4000;
+  std::string command;
+  for (const std::string& word : words) {
+    if (!command.empty()) command += ' ';
+    const bool plain = !word.empty() && word.find_first_of(" \t\n\"'\\$`*?[]()<>|&;#") == std::string::npos;
+    command +=
+        plain ? word
+              : '"' + absl::StrReplaceAll(word, {{"\"", "\\\""}, {"\\", "\\\\"}, {"$", "\\$"}, {"`", "\\`"}}) + '"';
+  }
+  return command.size() > kLongest ? command.substr(0, kLongest) + "..." : command;
 }
 
 }  // namespace muster

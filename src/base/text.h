@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace muster {
 
@@ -32,6 +33,9 @@ inline std::string_view TrimBlanks(std::string_view text) {
   while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
   return text;
 }
+
+// As it could be typed to a shell, but cut short if it is very long.
+std::string CommandText(const std::vector<std::string>& words);
 
 // How many bytes at the start of `text` are well-formed UTF-8.
 size_t ValidUtf8Bytes(std::string_view text);

@@ -54,6 +54,11 @@ std::string FormatCountOf(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
 }
 
+std::string FormatPercent(double share) {
+  share = std::isfinite(share) ? share : 0;
+  return fmt::format("{:.{}f}%", 100 * share, share > 0 && share < 0.0995 ? 1 : 0);
+}
+
 std::string FormatDuration(double seconds) {
   if (seconds < 10) return fmt::format("{:.2f} s", seconds);
   const int64_t whole = std::llround(seconds);

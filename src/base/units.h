@@ -22,6 +22,7 @@ std::string FormatSize(uint64_t bytes);                            // "1.5 GiB"
 std::string FormatSizeOption(uint64_t bytes);                      // "1536M", rounded up
 std::string FormatCount(uint64_t count);                           // "1,234,567"
 std::string FormatCountOf(uint64_t count, std::string_view noun);  // "1 rank", "1,024 ranks"
+std::string FormatPercent(double share);                           // "7.5%", "42%"
 std::string FormatDuration(double seconds);                        // "0.31 s", "4 min 05 s"
 
 }  // namespace muster

@@ -20,9 +20,14 @@ struct Command {
 int Dispatch(std::string_view prefix, std::string_view description, std::span<const Command> commands,
              Arguments arguments);
 
+bool IsCommand(std::string_view name);
+
 int Tweets(Arguments arguments);
 int Friends(Arguments arguments);
 int Sql(Arguments arguments);
+int Plan(Arguments arguments);
+int Report(Arguments arguments);
+int Scale(Arguments arguments);
 int Gen(Arguments arguments);
 
 }  // namespace muster::cli

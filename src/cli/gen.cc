@@ -6,41 +6,42 @@
 #include "cli/commands.h"
 #include "graph/generate.h"
 #include "job/job.h"
+#include "planning/meters.h"
 #include "tweets/generate.h"
 #include "tweets/invented_places.h"
 
 namespace muster::cli {
 namespace {
 
-using Write = FunctionRef<void(std::string_view)>;
+auto WriterTo(Job& job, const std::string& path) {
+  return [&job, &file = job.CreateOutput(path)](std::string_view bytes) {
+    job.main_worker().Checkpoint();
+    file.Write(job.main_worker(), bytes);
+    job.cluster().progress()->done += bytes.size();
+  };
+}
 
-// What every generator has in common: its options, and one rank that writes one file.
+// What every generator has in common: its options, and one rank that writes.
 class Generator {
  public:
   Generator(const std::string& kind, const std::string& description, uint64_t& size, uint64_t& seed)
       : line_("muster gen " + kind, description) {
-    line_.AddText({"--out", "PATH", "The file to write, or - for standard output", true}, path_);
-    line_.AddSize({"--size", "SIZE", fmt::format("About how much to write (default: {})", FormatSizeOption(size))}, 1,
-                  size);
-    line_.AddCount({"--seed", "N", "The same seed gives the same data (default: 1)"}, 0, UINT64_MAX, seed);
+    line_.AddText({"--out", "PATH", "Where to write, or - for standard output", true}, path_);
+    line_.AddSize({"--size", "SIZE", fmt::format("About how much to write (default: {})", FormatSize(size))}, 1, size);
+    line_.AddCount({"--seed", "N", fmt::format("The same seed gives the same data (default: {})", seed)}, 0, UINT64_MAX,
+                   seed);
     line_.AddFlag("--quiet", "No summary", job_options_.quiet);
   }
 
   CommandLine& line() { return line_; }
   const std::string& path() const { return path_; }
 
-  int Run(Arguments arguments, FunctionRef<void(Job&, Write)> generate) {
+  int Run(Arguments arguments, FunctionRef<void(Job&)> generate) {
     line_.Parse(arguments);
     if (path_.ends_with(".gz") || path_.ends_with(".zst"))
       throw UsageError("gen writes plain text; pipe --out - to gzip or zstd");
     return RunJob(kProgram, job_options_, [&](Job& job) {
-      if (!job.is_first_rank()) return;
-      OutputFile& file = job.CreateOutput(path_);
-      generate(job, [&](std::string_view bytes) {
-        job.main_worker().Checkpoint();
-        file.Write(job.main_worker(), bytes);
-        job.cluster().progress()->done += bytes.size();
-      });
+      if (job.is_first_rank()) generate(job);
     });
   }
 
@@ -60,7 +61,8 @@ int GenTweets(Arguments arguments) {
                 options.authors);
   line.AddChoice({"--layout", "indented|minified|ndjson|couchdb", "How they are laid out (default: indented)"},
                  options.layout);
-  return generator.Run(arguments, [&](Job& job, Write write) {
+  return generator.Run(arguments, [&](Job& job) {
+    const auto write = WriterTo(job, generator.path());
     job.Note(fmt::format("{} in {}", FormatCountOf(tweets::Generate(options, write), "tweet"), generator.path()));
     if (generator.path() == kStandardOutput || generator.path().starts_with("/dev/")) {
       return job.Note("no gazetteer; writing any number of tweets to a file gives the one that fits");
@@ -77,14 +79,40 @@ int GenGraph(Arguments arguments) {
                       options.size, options.seed);
   generator.line().AddCount({"--users", "N", "This many users, with 25 rows each, instead of a size"}, 2, UINT32_MAX,
                             options.users);
-  return generator.Run(arguments, [&](Job& job, Write write) {
+  return generator.Run(arguments, [&](Job& job) {
+    const auto write = WriterTo(job, generator.path());
     job.Note(fmt::format("{} in {}", FormatCountOf(graph::Generate(options, write), "row"), generator.path()));
+  });
+}
+
+int GenMeters(Arguments arguments) {
+  using planning::MeterTable;
+  planning::MeterOptions options;
+  Generator generator(
+      "meters",
+      "Writes invented water meter readings to PATH/readings.csv, and each month's use to PATH/consumption.csv.\n"
+      "A PATH of NAME.csv gets the readings, and NAME.consumption.csv beside it the use.",
+      options.size, options.seed);
+  return generator.Run(arguments, [&](Job& job) {
+    const auto write_table = [&](MeterTable table, const std::string& path) {
+      job.Note(fmt::format("{} in {}",
+                           FormatCountOf(planning::GenerateMeters(options, table, WriterTo(job, path)), "row"), path));
+    };
+    std::filesystem::path path = generator.path();
+    if (path == kStandardOutput || generator.path().starts_with("/dev/std"))
+      return write_table(MeterTable::kReadings, path);
+    const bool is_file = path.extension() == ".csv";
+    if (!is_file) MakeFolder(path);
+    write_table(MeterTable::kReadings, is_file ? path : path / "readings.csv");
+    write_table(MeterTable::kConsumption,
+                is_file ? path.replace_extension(".consumption.csv") : path / "consumption.csv");
   });
 }
 
 constexpr std::array kGenerators = {
     Command{"tweets", "A dump of tweets, with a gazetteer", GenTweets},
     Command{"graph", "An edge list", GenGraph},
+    Command{"meters", "Meter readings, to try muster plan on", GenMeters},
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -13,7 +14,10 @@ constexpr std::array kCommands = {
     Command{"friends", "Mutual friends, triangles and suggestions, from an edge list", Friends},
 #ifdef MUSTER_WITH_SQL
     Command{"sql", "Any question, in SQL, of JSON, CSV and edge files", Sql},
+    Command{"plan", "Compare partition keys before a job is queued", Plan},
 #endif
+    Command{"report", "Explain a saved profile, as a page or a trace", Report},
+    Command{"scale", "Time a job on several numbers of workers", Scale},
     Command{"gen", "Write seeded sample data", Gen},
 };
 
@@ -26,6 +30,8 @@ int Main(Arguments arguments) {
 }
 
 }  // namespace
+
+bool IsCommand(std::string_view name) { return std::ranges::count(kCommands, name, &Command::name) > 0; }
 
 int Dispatch(std::string_view prefix, std::string_view description, std::span<const Command> commands,
              Arguments arguments) {

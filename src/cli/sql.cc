@@ -5,26 +5,10 @@
 #include "cli/commands.h"
 #include "cluster/collectives.h"
 #include "cluster/transport.h"
-#include "exec/peek.h"
 #include "sql/script.h"
 #include "storage/output_file.h"
 
 namespace muster::cli {
-namespace {
-
-constexpr size_t kLongestScript = size_t{1} << 20;
-
-// Collective. Only rank 0 needs the file.
-std::string ReadScript(Job& job, const std::string& path) {
-  Input input = job.is_first_rank() ? FindInput(path) : Input{path};
-  job.ProtectInput(path);
-  Window window(job.cluster(), job.main_worker());
-  if (!Peek(job.cluster(), input, kLongestScript, window))
-    throw Error(window.name() + " is longer than 1 MiB, the limit for a script");
-  return std::string(window.From(window.SkipByteOrderMark()));
-}
-
-}  // namespace
 
 int Sql(Arguments arguments) {
   sql::Options options;
@@ -64,7 +48,7 @@ int Sql(Arguments arguments) {
   options.style.spreadsheet_safe = spreadsheet_safe;
 
   return RunJob(kProgram, job_options, [&](Job& job) {
-    if (!file.empty()) options.script = ReadScript(job, file);
+    if (!file.empty()) options.script = job.ReadSmallInput(file, 1, "a script");
     if (Broadcast(job.network(), job.main_worker(), options.script) != options.script)
       throw UsageError("the ranks were given different queries");
     sql::RunScript(job, options);

@@ -52,6 +52,8 @@ class Cluster {
   uint64_t hash_mask() const { return hash_mask_; }
   MemoryBudget& budget() { return budget_; }
   const std::shared_ptr<Progress>& progress() const { return progress_; }
+  Recorder::Clock::time_point origin() const { return origin_; }
+  double cpu_s() const { return ProcessCpuSeconds() - cpu_before_s_; }
   double elapsed_s() const { return std::chrono::duration<double>(Recorder::Clock::now() - origin_).count(); }
 
  private:
@@ -68,6 +70,7 @@ class Cluster {
   const Machine machine_;
   const Plan plan_;
   const Recorder::Clock::time_point origin_;  // Taken as the ranks leave a collective, so their clocks nearly agree.
+  const double cpu_before_s_ = ProcessCpuSeconds();
   MemoryBudget budget_;
   const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
   std::deque<Worker> workers_;

@@ -11,6 +11,8 @@
 
 #include <fmt/core.h>
 
+#include "cluster/transport.h"
+
 namespace muster {
 namespace {
 
@@ -20,9 +22,11 @@ std::string HostName() {
   return name.data();
 }
 
-std::vector<int> AllowedCpus() {
+// Empty if the process is gone.
+std::vector<int> AllowedCpus(pid_t process) {
   std::array<cpu_set_t, 8> mask{};  // One set holds only 1,024 CPUs.
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) throw SystemError("cannot read", "the CPU affinity");
+  if (sched_getaffinity(process, sizeof mask, mask.data()) != 0 && process == 0)
+    throw SystemError("cannot read", "the CPU affinity");
   std::vector<int> cpus;
   for (size_t cpu = 0; cpu < sizeof mask * 8; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(static_cast<int>(cpu));
@@ -85,7 +89,10 @@ void ReadCgroups(const std::string& root, Machine& machine) {
 }  // namespace
 
 Machine Machine::Probe(const std::string& root) {
-  Machine machine{.host = HostName(), .cpus = AllowedCpus(), .available_memory = AvailableMemory(root)};
+  Machine machine{.host = HostName(),
+                  .cpus = AllowedCpus(0),
+                  .launcher_cpus = IsLaunched() ? AllowedCpus(getppid()).size() : 0,
+                  .available_memory = AvailableMemory(root)};
   ReadCgroups(root, machine);
   return machine;
 }
@@ -94,6 +101,7 @@ void Machine::AppendTo(Buffer& out) const {
   out.PutText(host);
   out.Put<uint64_t>(cpus.size());
   for (const int cpu : cpus) out.Put(cpu);
+  out.Put(launcher_cpus);
   for (const Limit* limit : {&cpu_quota, &memory_limit}) {
     out.Put(limit->amount);
     out.PutText(limit->group);
@@ -106,6 +114,7 @@ Machine Machine::ReadFrom(ByteReader& in) {
   machine.host = in.GetText();
   machine.cpus.resize(in.Get<uint64_t>());
   for (int& cpu : machine.cpus) cpu = in.Get<int>();
+  machine.launcher_cpus = in.Get<uint64_t>();
   for (Limit* limit : {&machine.cpu_quota, &machine.memory_limit}) {
     limit->amount = in.Get<double>();
     limit->group = in.GetText();
@@ -136,6 +145,8 @@ Share ShareOf(int rank, std::span<const Machine> machines) {
     share.threads_source = "cgroup quota";
   }
   share.threads = std::max(1, static_cast<int>(cpus + 1e-6));
+  share.cpus = cpus;
+  share.unused_cpus = mine.launcher_cpus - std::min<uint64_t>(mine.launcher_cpus, ranks_on_cpu.size());
 
   double memory = static_cast<double>(mine.available_memory) / on_host;
   if (const double limit = mine.memory_limit.amount / in_memory_group; limit > 0 && limit < memory) {
@@ -144,6 +155,12 @@ Share ShareOf(int rank, std::span<const Machine> machines) {
   }
   share.memory = static_cast<uint64_t>(memory / 2);
   return share;
+}
+
+double ProcessCpuSeconds() {
+  timespec time{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
 }
 
 std::string BuildId() {

@@ -22,9 +22,10 @@ struct Machine {
   };
 
   std::string host;
-  std::vector<int> cpus;  // The affinity mask, ascending.
-  Limit cpu_quota;        // In CPUs.
-  Limit memory_limit;     // In bytes.
+  std::vector<int> cpus;       // The affinity mask, ascending.
+  uint64_t launcher_cpus = 0;  // How many the parent process may use.
+  Limit cpu_quota;             // In CPUs.
+  Limit memory_limit;          // In bytes.
   uint64_t available_memory = 0;
 };
 
@@ -34,10 +35,15 @@ struct Share {
   std::string threads_source;
   uint64_t memory = 0;
   std::string memory_source;
+  double cpus = 0;           // What the default threads are rounded down from.
+  uint64_t unused_cpus = 0;  // The launcher's, less those that the ranks of its host may use.
 };
 
 // `machines` holds every rank's.
 Share ShareOf(int rank, std::span<const Machine> machines);
+
+// Of all threads of this process.
+double ProcessCpuSeconds();
 
 // Differs between any two builds of the program.
 std::string BuildId();

@@ -13,7 +13,11 @@ constexpr std::chrono::microseconds kLongestNap{1000};
 }  // namespace
 
 Network::Network(Transport& transport, size_t frame_bytes)
-    : transport_(transport), rank_(transport.rank()), ranks_(transport.ranks()), frame_bytes_(frame_bytes) {
+    : transport_(transport),
+      rank_(transport.rank()),
+      ranks_(transport.ranks()),
+      frame_bytes_(frame_bytes),
+      sent_bytes_(ranks_) {
   MUSTER_CHECK(frame_bytes > sizeof(Envelope));
   handlers_[next_channel_++] = [this](int, Buffer message) { OnControl(std::move(message)); };
   if (ranks_ > 1) pump_ = std::thread([this] { Pump(); });
@@ -84,6 +88,7 @@ void Network::Close(uint32_t channel) {
 }
 
 void Network::Send(int to, uint32_t channel, Buffer message) {
+  sent_bytes_[to].fetch_add(message.size(), std::memory_order_relaxed);
   if (to == rank_) return Deliver({rank_, channel, std::move(message)});
   {
     const std::scoped_lock lock(outbox_mutex_);

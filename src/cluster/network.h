@@ -53,6 +53,9 @@ class Network {
   // Collective, and the last call: waits until every rank has got here, failed or not. All get the same answer.
   std::optional<Failure> Leave();
 
+  // The bytes of all messages so far to each rank, this one included.
+  std::vector<uint64_t> SentBytes() const { return {sent_bytes_.begin(), sent_bytes_.end()}; }
+
   // To sleep without missing an event: read epoch(), check for work, then WaitForChange. Every message ends an epoch.
   uint64_t epoch() const { return epoch_.load(); }
   void WaitForChange(uint64_t seen);
@@ -93,6 +96,7 @@ class Network {
   const int rank_;
   const int ranks_;
   const size_t frame_bytes_;
+  std::vector<std::atomic<uint64_t>> sent_bytes_;
 
   mutable std::recursive_mutex delivery_mutex_;  // Guards this group. Recursive because handlers send.
   std::map<uint32_t, Handler> handlers_;

@@ -39,7 +39,10 @@ Task Scan::Run(Worker& worker) {
     while (!scanner.finished()) {
       scanner.AskIfIdle();
       co_await Until([&] { return scanner.CanStep(); });
+      worker.recorder().Switch(Phase::kCompute);  // Settles the time so far.
+      const int64_t before = worker.recorder().busy_ns();
       scanner.Step();
+      worker.counters().scanning_ns += worker.recorder().busy_ns() - before;
     }
   }
   for (BatchSink* sink : plan_.sinks) sink->Finish(worker);

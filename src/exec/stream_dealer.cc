@@ -56,6 +56,8 @@ bool StreamDealer::Step(RecordReader::Emit emit) {
     LookForCorruption();
     throw Error(fault_);
   }
+  const std::chrono::duration<double> took = Recorder::Clock::now() - opened_;
+  worker_.recorder().observations().Add(Stream{file_->name(), decompressed_ != nullptr, took.count()});
   dealer_.TellLedger(worker_, {.kind = Kind::kStreamEnded, .input = input_});
   for (const int hungry : hungry_) dealer_.Tell(worker_, hungry, {.kind = Kind::kNothing});
   return false;

@@ -23,6 +23,10 @@ namespace {
 // What is collected exists several times over: packed, in transit, and decoded.
 constexpr uint64_t kBudgetsPerCollection = 8;
 
+KeyNames NamesOf(std::string operation, detail::NameOfKey name) {
+  return {std::move(operation), [name](std::string_view key) { return ExcerptOfJson(name(key)); }};
+}
+
 Format FormatOf(Job& job, const detail::Source& source, std::vector<Input>& inputs) {
   const OnError on_error = job.options().on_error;
   if (source.format == detail::Source::Format::kLines) return LinesFormat();
@@ -98,15 +102,16 @@ detail::Inlet GraphPlan::aggregate(detail::Reducer reducer, detail::Inlet out) {
   return InletTo(graph_.Add<Aggregate>(job_.runtime(), combiner, graph_.NextResultRank(), sink));
 }
 
-detail::Inlet GraphPlan::group(GroupConsumer::Function take, Finish finish) {
-  return InletTo(graph_.Add<Group>(job_.runtime(), graph_.Add<GroupConsumer>(std::move(take), std::move(finish))));
+detail::Inlet GraphPlan::group(GroupConsumer::Function take, Finish finish, detail::NameOfKey name) {
+  auto& consumer = graph_.Add<GroupConsumer>(std::move(take), std::move(finish));
+  return InletTo(graph_.Add<Group>(job_.runtime(), consumer, NamesOf("group_by_key", name)));
 }
 
 std::pair<detail::Inlet, detail::Inlet> GraphPlan::join(detail::JoinKind kind, JoinConsumer::Function take,
-                                                        Finish finish) {
+                                                        Finish finish, detail::NameOfKey name) {
   constexpr std::array kKinds = {JoinKind::kInner, JoinKind::kLeft, JoinKind::kSemi};
   auto& consumer = graph_.Add<JoinConsumer>(std::move(take), std::move(finish));
-  auto& stage = graph_.Add<Join>(job_.runtime(), kKinds[static_cast<size_t>(kind)], consumer);
+  auto& stage = graph_.Add<Join>(job_.runtime(), kKinds[static_cast<size_t>(kind)], consumer, NamesOf("a join", name));
   return {InletTo(stage.left()), InletTo(stage.right())};
 }
 

@@ -29,12 +29,12 @@ class GraphPlan final : public detail::Plan {
   void generate(uint64_t count, std::function<void(detail::Lane, uint64_t)> take, Finish finish) override;
   void replay(detail::Kept& kept, detail::Inlet out) override;
   detail::Inlet aggregate(detail::Reducer reducer, detail::Inlet out) override;
-  detail::Inlet group(std::function<void(detail::Lane, std::string_view, const detail::NextValue&)> take,
-                      Finish finish) override;
+  detail::Inlet group(std::function<void(detail::Lane, std::string_view, const detail::NextValue&)> take, Finish finish,
+                      detail::NameOfKey name) override;
   std::pair<detail::Inlet, detail::Inlet> join(
       detail::JoinKind kind,
       std::function<void(detail::Lane, std::string_view, std::string_view, std::optional<std::string_view>)> take,
-      Finish finish) override;
+      Finish finish, detail::NameOfKey name) override;
   detail::Inlet keep(std::shared_ptr<detail::Kept>& kept) override;
   detail::Inlet write(const std::string& path) override;
   detail::Inlet gather(uint64_t limit, size_t element_bytes, bool everywhere,

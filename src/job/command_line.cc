@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "base/units.h"
 
 namespace muster {
@@ -55,6 +56,19 @@ void CommandLine::AddCount(const Option& option, uint64_t least, uint64_t most, 
       Refuse(option, fmt::format("a whole number from {} to {}", least, most), text);
     }
     target = *count;
+  });
+}
+
+void CommandLine::AddCounts(const Option& option, uint64_t most, std::vector<uint64_t>& target) {
+  static constexpr size_t kMostCounts = 256;
+  Add(option, [option, most, &target](const std::string& text) {
+    for (const std::string& item : CLI::detail::split(text, ',')) {
+      const std::optional<uint64_t> count = ParseCount(TrimBlanks(item));
+      if (!count || *count < 1 || *count > most || target.size() == kMostCounts) {
+        Refuse(option, fmt::format("up to {} whole numbers from 1 to {}, like 1,2,4", kMostCounts, most), text);
+      }
+      if (std::ranges::count(target, *count) == 0) target.push_back(*count);
+    }
   });
 }
 

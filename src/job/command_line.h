@@ -34,6 +34,8 @@ class CommandLine {
   void AddText(const Option& option, std::string& target);
   void AddList(const Option& option, std::vector<std::string>& target);
   void AddCount(const Option& option, uint64_t least, uint64_t most, uint64_t& target);
+  // As "1,2,4", each from 1 to `most`. Repeated ones count once.
+  void AddCounts(const Option& option, uint64_t most, std::vector<uint64_t>& target);
   void AddSize(const Option& option, uint64_t least, uint64_t& target);
 
   // `option.value` lists the choices, as "a|b|c", in the order of the enum's values.

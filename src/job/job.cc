@@ -10,6 +10,8 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
+#include "exec/peek.h"
+#include "job/gather_profile.h"
 #include "job/summary.h"
 #include "job/watch.h"
 
@@ -68,7 +70,8 @@ int AmongRanks(std::string_view program, FunctionRef<std::string(Network&, Watch
 }
 
 // Returns the closing summary, on rank 0.
-std::string RunBody(Network& network, Watch& watch, const JobOptions& options, FunctionRef<void(Job&)> body) {
+std::string RunBody(Network& network, Watch& watch, const JobOptions& options, Recorder::Clock::time_point started,
+                    FunctionRef<void(Job&)> body) {
   if (options.memory > 0 && options.memory / kLeastMemoryPerThread < options.threads) {
     throw UsageError(fmt::format("{} threads need at least --memory {}", options.threads,
                                  FormatSizeOption(options.threads * kLeastMemoryPerThread)));
@@ -80,21 +83,19 @@ std::string RunBody(Network& network, Watch& watch, const JobOptions& options, F
   }
   const std::unique_ptr<SpillStore> spill = OpenSpillStore(options.spill);
   Job job({cluster, *spill}, options, watch.console());
-  // Made first, so that a bad path is known before the work is done.
-  std::optional<OutputFile> profile_file;
-  if (job.is_first_rank() && !options.profile.empty()) profile_file.emplace(options.profile);
+  RunFileWriter run_files(job.is_first_rank() ? options.run_files : RunFiles());
+  std::optional<MemoryTrace> memory;
+  if (!options.run_files.paths().empty()) memory.emplace(cluster.origin());
 
   for (const std::string& warning : StartWarnings(cluster)) job.Warn(warning);
   if (job.is_first_rank() && !options.quiet) watch.ShowProgress(cluster.progress());
   body(job);
 
-  const Profile profile = GatherProfile(cluster, !options.profile.empty());
-  if (profile_file) {
-    profile_file->Write(job.main_worker(), profile.ToJson());
-    profile_file->Close(job.main_worker());
-  }
+  Profile profile = GatherProfile(job, memory ? &*memory : nullptr);
+  profile.startup_s = std::chrono::duration<double>(cluster.origin() - started).count();
+  run_files.Write(job.main_worker(), profile);
   job.PublishOutputs();
-  if (profile_file) profile_file->Publish();
+  run_files.Publish();
   return job.is_first_rank() ? Summary(job, profile) : "";
 }
 
@@ -115,7 +116,8 @@ std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
 
 void Job::ProtectInput(const std::string& path) {
   const auto identity = IdentityOf(path);
-  if (identity && inputs_.insert(*identity).second && identity == IdentityOf(options_.profile)) RefuseIfInput(path);
+  if (!identity || !inputs_.insert(*identity).second) return;
+  for (const std::string& output : options_.run_files.paths()) RefuseIfInput(output);
 }
 
 void Job::RefuseIfInput(const std::string& output) const {
@@ -124,10 +126,23 @@ void Job::RefuseIfInput(const std::string& output) const {
   }
 }
 
+std::string Job::ReadSmallInput(const std::string& path, size_t most_mib, std::string_view what) {
+  Input input = is_first_rank() ? FindInput(path) : Input{path};
+  ProtectInput(path);
+  Window window(cluster(), main_worker());
+  if (!Peek(cluster(), input, most_mib * kMiB, window)) {
+    throw Error(fmt::format("{} is longer than {} MiB, the limit for {}", window.name(), most_mib, what));
+  }
+  return std::string(window.From(window.SkipByteOrderMark()));
+}
+
 OutputFile& Job::CreateOutput(const std::string& path) {
   RefuseIfInput(path);
+  options_.run_files.RefuseIfAmong(path);
   if (path == kStandardOutput && isatty(STDOUT_FILENO) != 0) console_.EndProgress();
-  return outputs_.emplace_back(path);
+  OutputFile& output = outputs_.emplace_back(path);
+  if (!output.file_path().empty()) files_.insert(output.file_path());
+  return output;
 }
 
 void Job::PublishOutputs(const OutputFile* except) {
@@ -143,7 +158,9 @@ void Job::PublishOutputs(const OutputFile* except) {
 }
 
 int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body) {
-  return AmongRanks(program, [&](Network& network, Watch& watch) { return RunBody(network, watch, options, body); });
+  const Recorder::Clock::time_point started = Recorder::Clock::now();
+  return AmongRanks(program,
+                    [&](Network& network, Watch& watch) { return RunBody(network, watch, options, started, body); });
 }
 
 int EndWithoutJob(std::string_view program, const Error& error) {

@@ -29,6 +29,10 @@ class Job {
 
   // Outputs may not replace this file. ListInputs does so for those it lists.
   void ProtectInput(const std::string& path);
+  void RefuseIfInput(const std::string& output) const;
+
+  // Collective. All of a file that only rank 0 needs to have. `what` names its kind, for the limit's message.
+  std::string ReadSmallInput(const std::string& path, size_t most_mib, std::string_view what);
 
   // The file appears at the next PublishOutputs, which the end of a successful job calls.
   OutputFile& CreateOutput(const std::string& path);
@@ -39,24 +43,27 @@ class Job {
   // Collective. No rank renames a file until every rank has written all of its own.
   void PublishOutputs(const OutputFile* except = nullptr);
 
+  // The files among this rank's outputs.
+  std::vector<std::string> files() const { return {files_.begin(), files_.end()}; }
+
   // Shown at once, even under --quiet. Only rank 0's are.
-  void Warn(const std::string& line) {
-    if (is_first_rank()) console_.Say("warning: " + line);
+  void Say(const std::string& line) {
+    if (is_first_rank()) console_.Say(line);
   }
+  void Warn(const std::string& line) { Say("warning: " + line); }
 
   // For the closing summary. Only rank 0's are shown.
   void Note(std::string line) { notes_.push_back(std::move(line)); }
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
-  void RefuseIfInput(const std::string& output) const;
-
   Runtime runtime_;
   JobOptions options_;
   Console& console_;
   std::list<OutputFile> outputs_;
   std::set<std::pair<uint64_t, uint64_t>> inputs_;  // Device and inode.
   std::vector<std::string> outdated_;
+  std::set<std::string> files_;
   std::vector<std::string> notes_;
 };
 

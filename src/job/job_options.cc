@@ -17,7 +17,9 @@ void JobOptions::AddTo(CommandLine& line) {
   line.AddChoice(
       {"--on-error", "fail|skip", "A record with a bad value ends the job (default), or is counted and skipped"},
       on_error);
-  line.AddText({"--profile", "FILE", "Write where the time went, as JSON"}, profile);
+  line.AddText({"--profile", "FILE", "Write where the time went, as JSON"}, run_files.profile);
+  line.AddText({"--report", "FILE", "The same as one HTML page"}, run_files.report);
+  line.AddText({"--trace", "FILE", "The same as a trace for Perfetto"}, run_files.trace);
   line.AddFlag("--quiet", "No progress or summary", quiet);
 }
 

@@ -6,6 +6,7 @@
 #include "formats/json_path.h"
 #include "formats/record_reader.h"
 #include "job/command_line.h"
+#include "job/run_files.h"
 
 namespace muster {
 
@@ -22,7 +23,7 @@ struct JobOptions {
   uint64_t split_bytes = 0;
   bool local_inputs = false;
   OnError on_error = OnError::kFail;
-  std::string profile;
+  RunFiles run_files;
   bool quiet = false;
   std::optional<JsonPath> records;
 

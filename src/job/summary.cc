@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
+#include "report/findings.h"
 
 namespace muster {
 
@@ -26,29 +27,6 @@ std::vector<std::string> StartWarnings(Cluster& cluster) {
   return {std::move(first)};
 }
 
-Profile GatherProfile(Cluster& cluster, bool with_spans) {
-  Profile profile{.wall_s = cluster.elapsed_s()};
-  const uint64_t peak_memory_bytes = PeakResidentBytes();
-  Buffer mine;
-  for (int thread = 0; thread < cluster.threads(); ++thread) {
-    Recorder& recorder = cluster.worker(thread).recorder();
-    recorder.Switch(Phase::kWait);
-    WorkerProfile worker = WorkerProfile::From(recorder, with_spans);
-    worker.rank = cluster.rank();
-    worker.thread = thread;
-    worker.host = cluster.machine().host;
-    worker.peak_memory_bytes = peak_memory_bytes;
-    worker.AppendTo(mine);
-  }
-  Decide(cluster.network(), cluster.worker(0), mine.view(), [&](const std::vector<std::string_view>& ranks) {
-    for (const std::string_view bytes : ranks) {
-      for (ByteReader in(bytes); !in.done();) profile.workers.push_back(WorkerProfile::ReadFrom(in));
-    }
-    return Buffer();
-  });
-  return profile;
-}
-
 std::string Summary(const Job& job, const Profile& profile) {
   const uint64_t skipped = profile.Total(&Counters::skipped);
   const std::string skips = FormatCountOf(skipped, "record") + " with a bad value skipped";
@@ -64,16 +42,18 @@ std::string Summary(const Job& job, const Profile& profile) {
   if (skipped > 0) text += "\n  " + skips;
   for (const std::string& note : job.notes()) text += "\n  " + note;
 
+  text += fmt::format("\n  makespan {}, total work {}, skew {:.2f}; {} shuffled, {} spilled",
+                      FormatDuration(profile.makespan_s()), FormatDuration(profile.total_work_s()), profile.skew(),
+                      FormatSize(profile.Total(&Counters::shuffled_bytes)),
+                      FormatSize(profile.Total(&Counters::spilled_bytes)));
   const Cluster& cluster = job.cluster();
   const Share& share = cluster.share();
   text += fmt::format("\n  {} on {} (from {}); peak memory {} of {} a rank (from {})",
                       FormatCountOf(cluster.workers(), "worker"), FormatCountOf(cluster.ranks(), "rank"),
                       share.threads_source, FormatSize(profile.peak_memory_bytes()), FormatSize(share.memory),
                       share.memory_source);
-  if (const uint64_t spilled = profile.Total(&Counters::spilled_bytes); spilled > 0) {
-    const SpillStore& store = job.runtime().spill;
-    text += fmt::format("\n  {} spilled to {}", FormatSize(spilled), store.location());
-    if (store.IsInMemory()) text += "\n  warning: that is a tmpfs, so spilling saves no memory; give --spill a disk";
+  for (const Finding& finding : FindingsOf(profile)) {
+    text += fmt::format("\n  {}: {}\n    try: {}", finding.title, finding.evidence, finding.advice);
   }
   return text;
 }

@@ -12,9 +12,6 @@ namespace muster {
 // Collective. What is wrong with how the job was started.
 std::vector<std::string> StartWarnings(Cluster& cluster);
 
-// Collective. The run so far, on rank 0.
-Profile GatherProfile(Cluster& cluster, bool with_spans);
-
 // The closing lines, or nothing under --quiet.
 std::string Summary(const Job& job, const Profile& profile);
 

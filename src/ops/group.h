@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/tree.h"
+#include "ops/key_sample.h"
 #include "ops/operator.h"
 #include "ops/shuffle.h"
 #include "ops/sorter.h"
@@ -28,6 +29,9 @@ class GroupReader {
 
   // Valid until NextGroup.
   std::string_view key() const { return key_.view(); }
+
+  // Of all groups so far.
+  uint64_t rows() const { return rows_; }
 
   // The group's next row, valid until the next call.
   std::optional<Row> Next() {
@@ -61,7 +65,7 @@ class Group final : public Operator {
   };
 
   // Collective. Rows must have grouped keys.
-  Group(Runtime runtime, Consumer& consumer);
+  Group(Runtime runtime, Consumer& consumer, KeyNames names = {});
 
   void Consume(Worker& worker, std::string_view block) override;
   Task Run(Worker& worker) override;
@@ -69,6 +73,8 @@ class Group final : public Operator {
 
  private:
   Consumer& consumer_;
+  const KeyNames names_;
+  PerWorker<KeySample> samples_;
   PerWorker<Sorter> sorters_;
   Shuffle shuffle_;
   Tree tree_;

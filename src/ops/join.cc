@@ -41,10 +41,11 @@ std::optional<Join::Hot> Join::Plan::HeatOf(std::string_view key) const {
   return hot == hot_keys.end() ? std::nullopt : std::optional(hot->second);
 }
 
-Join::Join(Runtime runtime, JoinKind kind, Consumer& consumer)
+Join::Join(Runtime runtime, JoinKind kind, Consumer& consumer, KeyNames names)
     : runtime_(runtime),
       kind_(kind),
       consumer_(consumer),
+      names_(std::move(names)),
       left_(runtime),
       right_(runtime),
       plan_(runtime.cluster.network(), runtime.cluster.threads(), 0),
@@ -61,6 +62,7 @@ Task Join::Run(Worker& worker) {
   for (Side::Part* part : {&left_.parts[worker], &right_.parts[worker]}) {
     Buffer sample;
     part->sample.AppendTo(sample);
+    part->sample.Report(worker, names_, true);
     report.Put(part->unsent.bytes());
     report.PutText(sample.view());
   }

@@ -26,7 +26,7 @@ class Join final : public Stage {
   };
 
   // Collective.
-  Join(Runtime runtime, JoinKind kind, Consumer& consumer);
+  Join(Runtime runtime, JoinKind kind, Consumer& consumer, KeyNames names = {});
 
   RowSink& left() { return left_; }
   RowSink& right() { return right_; }
@@ -74,6 +74,7 @@ class Join final : public Stage {
   Runtime runtime_;
   const JoinKind kind_;
   Consumer& consumer_;
+  const KeyNames names_;
   Side left_;
   Side right_;
   Tree plan_;

@@ -27,6 +27,21 @@ void KeySample::AppendTo(Buffer& out) const {
   }
 }
 
+void KeySample::Report(Worker& worker, const KeyNames& names, bool spread) const {
+  constexpr size_t kNamed = 5;
+  if (!names.of || keys_.empty()) return;
+  Buffer sample;
+  AppendTo(sample);
+  std::vector<Weighted> keys = Merge(sample.view());
+  KeyLoads loads{names.operation, spread, static_cast<double>(seen_), keys.size()};
+  // A key that was cut short may stand for many.
+  std::erase_if(keys, [](const Weighted& one) { return one.key.size() == kKeyBytes; });
+  std::ranges::stable_sort(keys, std::greater(), &Weighted::rows);
+  keys.resize(std::min(keys.size(), kNamed));
+  for (const auto& [key, rows] : keys) loads.heaviest.push_back({names.of(key), rows});
+  worker.recorder().observations().Add(loads);
+}
+
 std::vector<KeySample::Weighted> KeySample::Merge(std::string_view samples) {
   std::vector<Weighted> all;
   for (const Row row : Rows(samples)) all.push_back({row.key(), Load<double>(row.value().data())});

@@ -8,6 +8,12 @@
 
 namespace muster {
 
+// How findings speak of an operator and its keys. Without `of` they do not.
+struct KeyNames {
+  std::string operation;                                // "the join on author"
+  std::function<std::string(std::string_view key)> of;  // Padding follows the key. On any thread.
+};
+
 // A uniform sample of the keys that one worker has seen. The samples of all workers together show how the keys are
 // distributed, which only ever decides where rows go: never a result.
 class KeySample {
@@ -28,6 +34,9 @@ class KeySample {
 
   // Samples may be appended to each other.
   void AppendTo(Buffer& out) const;
+
+  // Gives the heaviest keys to the worker's profile. `spread` is as in KeyLoads.
+  void Report(Worker& worker, const KeyNames& names, bool spread) const;
 
   // The distinct keys of appended samples, in order. They point into `samples`.
   static std::vector<Weighted> Merge(std::string_view samples);

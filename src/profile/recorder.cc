@@ -15,8 +15,16 @@ Phase Recorder::Switch(Phase next) {
   Track& track = tracks_[static_cast<size_t>(current_)];
   track.Add({since_, now, now - since_});
   while (track.spans.size() > kMaxSpans) track.Coarsen();
+  if (current_ == Phase::kWait) waited_ += now - since_;
+  ++counters_.phase_changes;
   since_ = now;
   return std::exchange(current_, next);
+}
+
+void Recorder::Coarsen(size_t most) {
+  for (Track& track : tracks_) {
+    while (track.spans.size() > most) track.Coarsen();
+  }
 }
 
 void Recorder::Track::Add(const Span& span) {

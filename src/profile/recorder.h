@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "profile/observations.h"
+
 namespace muster {
 
 // What a worker is doing. It is in exactly one phase at any moment, and all but kWait count as busy.
@@ -34,6 +36,8 @@ struct Span {
   int64_t inside = 0;
 };
 
+inline double SecondsOf(int64_t nanoseconds) { return static_cast<double>(nanoseconds) * 1e-9; }
+
 struct Counters {
   uint64_t records = 0;         // Read from inputs, skipped ones aside.
   uint64_t skipped = 0;         // Dropped by --on-error skip.
@@ -42,6 +46,9 @@ struct Counters {
   uint64_t reread_splits = 0;   // Those whose first record was guessed wrongly.
   uint64_t shuffled_bytes = 0;  // Sent to other workers.
   uint64_t spilled_bytes = 0;
+  uint64_t grouped_rows = 0;  // That it got as the owner of their group.
+  uint64_t scanning_ns = 0;   // Busy with its input, and with all that is done to a record as it is read.
+  uint64_t phase_changes = 0;
 };
 
 // One worker's timeline and counters. Used by one thread at a time.
@@ -55,9 +62,16 @@ class Recorder {
   // Ends the current phase and returns it.
   Phase Switch(Phase next);
 
+  // Up to the last Switch.
+  int64_t busy_ns() const { return since_ - waited_; }
+
+  // Merges spans until no phase has more than `most`.
+  void Coarsen(size_t most);
+
   const std::vector<Span>& spans(Phase phase) const { return tracks_[static_cast<size_t>(phase)].spans; }
   Counters& counters() { return counters_; }
   const Counters& counters() const { return counters_; }
+  Observations& observations() { return observations_; }
 
  private:
   struct Track {
@@ -71,8 +85,10 @@ class Recorder {
   Clock::time_point origin_;
   Phase current_ = Phase::kWait;
   int64_t since_ = 0;
+  int64_t waited_ = 0;
   std::array<Track, kPhaseCount> tracks_;
   Counters counters_;
+  Observations observations_;
 };
 
 // Puts a worker in a phase until the end of the scope, which must not contain a co_await.

@@ -90,6 +90,10 @@ SourceSpec ReadSpec(const Term& call) {
     throw Refusal{call.text + " needs a path in single quotes first", call.at};
   SourceSpec spec{kReaders.at(call.text), call.args[0].text};
   for (const Term& option : std::span(call.args).subspan(1)) {
+    if (spec.kind == kAnything) {
+      spec.more_paths.push_back(option.text);
+      continue;
+    }
     const bool equation =
         option.kind == Term::Kind::kCall && option.text == "=" && option.args[0].kind == Term::Kind::kName;
     if (option.kind != Term::Kind::kNamed && !equation)

@@ -1,5 +1,9 @@
 #include "sql/codec.h"
 
+#include <fmt/format.h>
+
+#include "sql/value_text.h"
+
 namespace muster::sql {
 namespace {
 
@@ -127,6 +131,25 @@ void Unpacker::SetNull(size_t row) {
 
 void Unpacker::Show(Chunk& chunk) const {
   for (size_t i = 0; i < fields_.size(); ++i) chunk.columns[fields_[i].slot] = stores_[i].view();
+}
+
+KeyNames NamesOfKeys(std::string_view operation, const Exprs& keys) {
+  std::vector<std::string> columns;
+  std::ranges::transform(keys, std::back_inserter(columns), Describe);
+  const auto name = [keys](std::string_view packed) {
+    Unpacker unpacker(Ascending(keys));
+    unpacker.Unpack(packed.data(), 0);
+    std::vector<std::string> values;
+    for (size_t i = 0; i < keys.size(); ++i) {
+      const bool null = unpacker.column(i).present[0] == 0;
+      Buffer text(null ? "NULL" : "");
+      if (!null) AppendValue(text, keys[i]->type, unpacker.column(i), 0);
+      values.push_back(!null && CellOf(keys[i]->type) == Cell::kText ? Excerpt(text.view()) : std::string(text.view()));
+    }
+    return fmt::format("{}", fmt::join(values, ", "));
+  };
+  if (keys.empty()) return {std::string(operation.substr(0, operation.rfind(' '))), name};
+  return {fmt::format("{} {}", operation, fmt::join(columns, ", ")), name};
 }
 
 Kernel PackingKernel(const SortKeys& keys) {

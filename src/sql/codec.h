@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "base/short_bytes.h"
+#include "ops/key_sample.h"
 #include "sql/plan.h"
 
 namespace muster::sql {
@@ -128,6 +129,7 @@ class Unpacker {
 
   // Makes the columns those of `chunk`, for good.
   void Show(Chunk& chunk) const;
+  Vector column(size_t index) const { return stores_[index].view(); }
   Vector last() const { return stores_.back().view(); }
 
   // Text is copied, and stays until Clear.
@@ -141,6 +143,9 @@ class Unpacker {
   std::vector<VectorStore> stores_;
   TextArena arena_;
 };
+
+// For rows that are keyed by `keys`, ascending. `operation` is followed by their names: "the join on".
+KeyNames NamesOfKeys(std::string_view operation, const Exprs& keys);
 
 // Packs its arguments into text.
 Kernel PackingKernel(const SortKeys& keys);

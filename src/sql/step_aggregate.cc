@@ -188,8 +188,10 @@ RowSink& AddCombining(const Wiring& wiring, const Combiner& combiner, RowSink& n
 RowSink& AddSortedCalls(const Wiring& wiring, const AggregateStep& step, const States& states, ChunkSink& next,
                         std::vector<ChunkSink*>& inputs) {
   Graph& graph = wiring.graph;
-  auto& group = graph.Add<Group>(wiring.runtime(), graph.Add<GroupsOfLanes<GroupResultLane>>(
-                                                       wiring.AddLanes<GroupResultLane>(&step, &states, &next)));
+  auto& group = graph.Add<Group>(
+      wiring.runtime(),
+      graph.Add<GroupsOfLanes<GroupResultLane>>(wiring.AddLanes<GroupResultLane>(&step, &states, &next)),
+      NamesOfKeys("the ordered aggregate by", step.keys));
   auto& funnel = graph.Add<RowFunnel>(wiring.cluster(),
                                       1 + std::ranges::count_if(step.calls, &AggregateCall::needs_sorting), group);
   for (size_t i = 0; i < step.calls.size(); ++i) {

@@ -16,6 +16,8 @@ class ProbeLane {
       : kind_(step->kind),
         index_(*index),
         key_(Ascending(step->left_keys)),
+        names_(step->left_keys.empty() ? KeyNames() : NamesOfKeys("the join on", step->left_keys)),
+        sample_(wiring.cluster()),
         left_(passed),
         right_(Carried(right_columns)),
         out_(wiring, *next, right_) {}
@@ -27,6 +29,7 @@ class ProbeLane {
       const size_t start = BeginRow(keys_);
       key_.Append(row, keys_);  // The index has no key with a null.
       EndRow(keys_, start, keys_.size());
+      if (!key_.HasNull(row)) sample_.Add(keys_.view().substr(start + Row::kHeaderBytes));
     }
     index_.FindAll(keys_.view(), links_);
 
@@ -53,12 +56,17 @@ class ProbeLane {
     flush();
   }
 
-  void Finish(Worker& worker) { out_.Finish(worker); }
+  void Finish(Worker& worker) {
+    sample_.Report(worker, names_, true);
+    out_.Finish(worker);
+  }
 
  private:
   const JoinKind kind_;
   const JoinIndex& index_;
   Packer key_;
+  const KeyNames names_;
+  KeySample sample_;
   Buffer keys_;
   Array<JoinIndex::Link> links_;
   Picker left_;
@@ -140,7 +148,7 @@ ChunkSink& AddJoin(const Wiring& wiring, const JoinStep& step, const Exprs& pass
     return wiring.AddChunkSink<ProbeLane>(&step, passed, index.get(), right_columns, &next);
   }
   auto& pairs = graph.Add<PairsOfLanes>(wiring.AddLanes<PairLane>(passed, right_columns, &next));
-  auto& join = graph.Add<Join>(wiring.runtime(), step.kind, pairs);
+  auto& join = graph.Add<Join>(wiring.runtime(), step.kind, pairs, NamesOfKeys("the join on", step.left_keys));
   AddReplay(graph, right, join.right());
   return AddPacking(wiring, {Ascending(step.left_keys), passed, RowForm::NullKeys::kEmpty}, join.left());
 }

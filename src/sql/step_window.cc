@@ -205,7 +205,7 @@ ChunkSink& AddWindow(const Wiring& wiring, const WindowStep& step, const Exprs& 
   Graph& graph = wiring.graph;
   const auto& states = graph.Add<States>(step.aggregates);
   auto& consumer = graph.Add<GroupsOfLanes<WindowLane>>(wiring.AddLanes<WindowLane>(&step, passed, &states, &next));
-  RowSink& group = graph.Add<Group>(wiring.runtime(), consumer);
+  RowSink& group = graph.Add<Group>(wiring.runtime(), consumer, NamesOfKeys("the window over", step.partition));
   return wiring.AddChunkSink<WindowInputLane>(&step, passed, &states, &group);
 }
 

@@ -23,6 +23,9 @@ class OutputFile {
   // Writes what is buffered. Every error that a full disk can cause has shown by the time this returns.
   void Close(Worker& worker);
 
+  // Empty unless it is a file that Publish renames.
+  std::string file_path() const { return hidden_path_.empty() ? "" : path_; }
+
   // Requires Close.
   void Publish();
 

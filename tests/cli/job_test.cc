@@ -53,6 +53,11 @@ TEST_F(AnyJob, TheProfileAccountsForEveryWorkerAndRecord) {
     work += double{worker["busy_s"]};
   }
   EXPECT_EQ(records, 3000U);
+  for (const simdjson::dom::element worker : profile["workers"]) {
+    EXPECT_NEAR((double{worker["busy_s"]} + double{worker["wait_s"]}) / double{profile["wall_s"]}, 1, 0.001);
+  }
+  EXPECT_GT(uint64_t{profile["ranks"].at(0)["sent_bytes"].at(1)}, 0U);
+  EXPECT_GT(uint64_t{profile["ranks"].at(1)["memory"].at(0)["bytes"]}, 1U << 20);
   EXPECT_NEAR(work, double{profile["total_work_s"]}, 1e-6);
   EXPECT_EQ(uint64_t{profile["workers"].at(3)["rank"]}, 1U);
 
@@ -88,6 +93,8 @@ TEST_F(AnyJob, ProgressIsDrawnOnlyOnATerminal) {
 
 TEST_F(AnyJob, OutputsNeverLandOnInputsOrOnEachOther) {
   EXPECT_THAT(Muster(job_ + "--profile " + dir_ / "t.json").err, HasSubstr("is both an input and an output"));
+  EXPECT_THAT(Muster(job_ + "--report " + dir_ / "t.json").err, HasSubstr("is both an input and an output"));
+  EXPECT_THAT(Muster(job_ + "--report " + dir_ / "x --trace " + dir_ / "x").err, HasSubstr("two different outputs"));
   EXPECT_THAT(Muster(job_ + "--out " + dir_ / "out >&-").err, HasSubstr("cannot write standard output"));
   EXPECT_THAT(ReadFile(dir_ / "out/task1.csv"), ::testing::Not(HasSubstr("Authors")));
 }

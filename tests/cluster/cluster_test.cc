@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "cluster/clock.h"
 #include "cluster/collectives.h"
 #include "cluster/exchange.h"
 #include "cluster/tree.h"
@@ -107,6 +108,21 @@ TEST(Exchange, KeepsOrderAndHoldsFastSendersBack) {
       graph.Run();
     });
     EXPECT_EQ(outstanding, 0U);
+  }
+}
+
+TEST(ClockOffset, MakesUpForOriginsThatDiffer) {
+  std::array<std::chrono::steady_clock::time_point, 3> origins;
+  std::array<double, 3> offsets{};
+  RunOn({3, 1}, [&](Runtime runtime) {
+    origins[runtime.cluster.rank()] = runtime.cluster.origin();
+    offsets[runtime.cluster.rank()] = ClockOffset(runtime.cluster);
+  });
+  EXPECT_EQ(offsets[0], 0);
+  // These ranks share a clock, so the truth is known.
+  for (const int rank : {1, 2}) {
+    EXPECT_NE(offsets[rank], 0);
+    EXPECT_NEAR(offsets[rank], std::chrono::duration<double>(origins[rank] - origins[0]).count(), 0.02);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <iostream>
 #include <map>
+#include <thread>
 
 #include <muster/muster.h>
 
@@ -134,9 +135,28 @@ void Mistakes(Context& context) {
 
 }  // namespace
 
+// Stages a fault for the closing summary to find.
+void Faults(Context& context) {
+  using std::chrono::milliseconds;
+  const std::string& fault = context.arguments()[1];
+  if (fault == "hot") {
+    context
+        .generate(20'000, [](Number i) { return std::pair(std::pair(i % 10 == 0 ? std::to_string(i) : "<b>", 7), i); })
+        .group_by_key([](const auto& key, auto& /*values*/) { return key.second; })
+        .count();
+    return;
+  }
+  const milliseconds pause(fault == "slow" && context.rank() == 1 ? 12 : 2);
+  context.lines({context.arguments()[2]})
+      .map([&](const std::string&) { return std::this_thread::sleep_for(pause), 0; })
+      .count();
+  if (fault == "tail" && context.rank() == 0) std::this_thread::sleep_for(milliseconds(1000));
+  if (fault == "unsteady") std::cout << std::chrono::steady_clock::now().time_since_epoch().count() << '\n';
+}
+
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::map<std::string, void (*)(Context&)> scenarios = {
       {"operations", Operations},    {"joins", Joins},       {"rounds", Rounds}, {"shared-scan", SharedScan},
-      {"large-states", LargeStates}, {"mistakes", Mistakes}, {"csv", Csv}};
+      {"large-states", LargeStates}, {"mistakes", Mistakes}, {"csv", Csv},       {"faults", Faults}};
   return muster::run(argc, argv, [&](Context& context) { scenarios.at(context.arguments().at(0))(context); });
 }

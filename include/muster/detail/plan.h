@@ -71,6 +71,9 @@ struct Reducer {
 // The next value of a group, valid until the next call.
 using NextValue = std::function<std::optional<std::string_view>()>;
 
+// A key as findings show it.
+using NameOfKey = std::string (*)(std::string_view key);
+
 enum class JoinKind : std::uint8_t { kInner, kLeft, kSemi };
 
 struct Kept;
@@ -91,12 +94,13 @@ class Plan {
 
   virtual Inlet aggregate(Reducer reducer, Inlet out) = 0;
   // Keys end with the 32-bit length of their part that names the group.
-  virtual Inlet group(std::function<void(Lane, std::string_view key, const NextValue&)> take, Finish finish) = 0;
+  virtual Inlet group(std::function<void(Lane, std::string_view key, const NextValue&)> take, Finish finish,
+                      NameOfKey name) = 0;
   virtual std::pair<Inlet, Inlet> join(
       JoinKind kind,
       std::function<void(Lane, std::string_view key, std::string_view left, std::optional<std::string_view> right)>
           take,
-      Finish finish) = 0;
+      Finish finish, NameOfKey name) = 0;
 
   virtual Inlet keep(std::shared_ptr<Kept>& kept) = 0;
   virtual Inlet write(const std::string& path) = 0;

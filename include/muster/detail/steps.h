@@ -73,6 +73,42 @@ NodePtr<std::pair<K, V>> reduce_by_key(const NodePtr<std::pair<K, V>>& input, Co
   });
 }
 
+template <class T>
+constexpr bool is_optional = false;
+template <class T>
+constexpr bool is_optional<std::optional<T>> = true;
+
+template <class T>
+std::string text_of(const T& value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return std::to_string(value);
+  } else if constexpr (std::is_enum_v<T>) {
+    return detail::text_of(static_cast<std::underlying_type_t<T>>(value));
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return '"' + value + '"';
+  } else if constexpr (is_optional<T>) {
+    return value ? detail::text_of(*value) : "null";
+  } else {
+    std::string text;
+    const auto add = [&](const auto&... parts) {
+      ((text += (text.empty() ? "" : ", ") + detail::text_of(parts)), ...);
+    };
+    if constexpr (requires { std::tuple_size<T>::value; }) {
+      std::apply(add, value);
+    } else if constexpr (std::is_aggregate_v<T>) {
+      std::apply(add, tie_fields(value));
+    } else if constexpr (requires { typename T::value_type; }) {
+      for (const typename T::value_type& item : value) add(item);
+    }
+    return '(' + text + ')';
+  }
+}
+
+template <class K>
+std::string name_of_key(std::string_view key) {
+  return detail::text_of(decoded<K>(key));
+}
+
 template <class U, class K, class V, class Function>
 NodePtr<U> group_by_key(const NodePtr<std::pair<K, V>>& input, Function function) {
   using Pair = std::pair<K, V>;
@@ -89,7 +125,7 @@ NodePtr<U> group_by_key(const NodePtr<std::pair<K, V>>& input, Function function
       position.append_to(row);
       row.put(group_bytes);
     };
-    input->send(plan, plan.group(take_group, out.finisher()), write_key,
+    input->send(plan, plan.group(take_group, out.finisher(), name_of_key<K>), write_key,
                 [](Bytes& row, const Pair& pair, const Position&) { detail::encode(row, pair.second); });
   });
 }
@@ -145,7 +181,7 @@ NodePtr<std::pair<K, Joined>> join(const NodePtr<std::pair<K, V>>& left, const N
       }
       out.push(joined, position);
     };
-    const auto [left_inlet, right_inlet] = plan.join(kKind, take_match, out.finisher());
+    const auto [left_inlet, right_inlet] = plan.join(kKind, take_match, out.finisher(), name_of_key<K>);
     send_to_join(plan, *left, left_inlet);
     send_to_join(plan, *right, right_inlet);
   });

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "job/job.h"
+#include "profile/profile.h"
+
+namespace muster {
+
+// Collective. The run so far, on rank 0 and by one clock. With `memory`, it has all that a written profile holds.
+Profile GatherProfile(const Job& job, MemoryTrace* memory);
+
+}  // namespace muster

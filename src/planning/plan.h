@@ -1,0 +1,19 @@
+// muster plan. docs/plan.md defines its figures.
+#pragma once
+
+#include "job/job.h"
+#include "planning/partitions.h"
+
+namespace muster::planning {
+
+struct PlanOptions {
+  Question question;
+  uint64_t task_overhead = 50;
+  uint64_t network_cost = 3;
+  bool json = false;
+};
+
+// Collective. Prints to standard output.
+void ComparePartitionKeys(Job& job, const KeySource& source, PlanOptions options);
+
+}  // namespace muster::planning

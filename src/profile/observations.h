@@ -1,0 +1,40 @@
+// What a worker notices about its data, for the findings at the end of a job.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace muster {
+
+// The heaviest keys of one operation, estimated from a sample.
+struct KeyLoads {
+  struct Key {
+    std::string name;
+    double rows = 0;
+  };
+
+  std::string operation;  // "the join on author"
+  bool spread = false;    // The rows of one key are shared among the workers.
+  double rows = 0;
+  uint64_t distinct = 0;      // At least this many keys.
+  std::vector<Key> heaviest;  // A few, heaviest first.
+};
+
+// A pipe or compressed file, which one worker had to read alone.
+struct Stream {
+  std::string name;
+  bool compressed = false;
+  double seconds = 0;
+};
+
+struct Observations {
+  void Add(const KeyLoads& more);
+  void Add(const Stream& stream);
+  void Merge(const Observations& other);
+
+  std::vector<KeyLoads> keys;  // One for each operation.
+  Stream longest_stream;
+};
+
+}  // namespace muster

@@ -1,0 +1,127 @@
+#include "report/run_page.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "base/units.h"
+#include "report/findings.h"
+#include "report/run_charts.h"
+
+namespace muster {
+namespace {
+
+Html Bar(double share, std::string_view colour) {
+  return Html(R"(<div class="bar {}" style="width:{:.1f}%"></div>)", colour, 100 * share);
+}
+
+Html Findings(const Profile& profile) {
+  Html html;
+  for (const auto& [kind, title, evidence, advice] : FindingsOf(profile)) {
+    html += Html(R"(<div class="finding"><b>{}:</b> {}.<p>Try: {}.</p></div>)", title, evidence, advice);
+  }
+  return Section("Findings", html.text().empty() ? "None: nothing held this run back enough to be worth changing." : "",
+                 html);
+}
+
+Html Totals(const Profile& profile) {
+  const auto bytes = static_cast<double>(profile.Total(&Counters::bytes));
+  const uint64_t budget = profile.ranks[0].budget_bytes;
+  Html html = Figure("Wall time", FormatDuration(profile.wall_s),
+                     profile.startup_s < 0.01 ? "" : "after " + FormatDuration(profile.startup_s) + " to start");
+  html += Figure("Makespan", FormatDuration(profile.makespan_s()), fmt::format("skew {:.2f}", profile.skew()));
+  html += Figure("Total work", FormatDuration(profile.total_work_s()));
+  html += Figure(
+      "Records", FormatCount(profile.Total(&Counters::records)),
+      profile.wall_s < 1e-6 ? "" : FormatSize(static_cast<uint64_t>(std::min(bytes / profile.wall_s, 1e18))) + "/s");
+  html += Figure("Shuffled", FormatSize(profile.Total(&Counters::shuffled_bytes)),
+                 FormatSize(profile.Total(&Counters::spilled_bytes)) + " spilled");
+  html +=
+      Figure("Peak memory", FormatSize(profile.peak_memory_bytes()), budget == 0 ? "" : "budget " + FormatSize(budget));
+  return Html(R"(<div class="figures">{}</div>)", html);
+}
+
+Html Efficiencies(const Profile& profile) {
+  Html html;
+  const auto add = [&](std::string_view name, double share, std::string_view meaning) {
+    html += Html(R"(<div><span>{}</span><b>{}</b><small>{}</small><div class="track">{}</div></div>)", name,
+                 FormatPercent(share), meaning, Bar(share, share < 0.8 ? "alert" : "accent"));
+  };
+  add("Load balance", profile.load_balance(), "mean busy time over the largest");
+  add("Communication efficiency", profile.communication_efficiency(), "largest busy time over wall time");
+  add("Parallel efficiency", profile.parallel_efficiency(), "their product");
+  return Html(R"(<section><div class="figures">{}</div></section>)", html);
+}
+
+Html Phases(const Profile& profile) {
+  double all = 0;
+  for (const WorkerProfile& worker : profile.workers) all += worker.busy_s() + worker.wait_s();
+  Html rows;
+  for (size_t i = 1; i <= kPhaseCount; ++i) {
+    const auto phase = static_cast<Phase>(i % kPhaseCount);
+    std::vector<double> times;
+    times.reserve(profile.workers.size());
+    for (const WorkerProfile& worker : profile.workers) times.push_back(worker.seconds_in(phase));
+    std::ranges::sort(times);
+    const double total = std::accumulate(times.begin(), times.end(), 0.0);
+    if (total <= 0) continue;
+    rows += Html(
+        R"(<tr><td><i class="{0}"></i>{0}<td>{1:.3f}<td>{2:.3f}<td>{3:.3f}<td>{4:.3f}<td>{5}<td style="width:30%">{6}</tr>)",
+        PhaseName(phase), times.front(), (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2, times.back(),
+        total, FormatPercent(total / all), Bar(total / all, PhaseName(phase)));
+  }
+  return Html("<table><tr><th>Phase<th>Minimum<th>Median<th>Maximum<th>Sum<th>Share<th></tr>{}</table>", rows);
+}
+
+Html HeaviestKeys(const Profile& profile) {
+  Html rows;
+  for (const KeyLoads& loads : profile.observations.keys) {
+    for (const auto& [name, count] : loads.heaviest) {
+      // Less than this is the sample's noise.
+      if (count <= loads.rows / 50 || count > loads.rows * 1.001) continue;
+      rows += Html(R"(<tr><td>{}<td>{}<td>{}<td style="width:30%">{}</tr>)", loads.operation, name,
+                   FormatPercent(count / loads.rows), Bar(count / loads.rows, "accent"));
+    }
+  }
+  if (rows.text().empty()) return {};
+  return Section("Heaviest keys", "Estimated from a sample of each worker's rows.",
+                 Html("<table><tr><th>In<th>Key<th>Share<th></tr>{}</table>", rows));
+}
+
+Html Pair(const Html& left, const Html& right) { return Html(R"(<div class="pair">{}{}</div>)", left, right); }
+
+std::string Title(const Profile& profile) {
+  std::set<std::string_view> hosts;
+  for (const WorkerProfile& worker : profile.workers) hosts.insert(worker.host);
+  return fmt::format("A run on {}: {}, {}", FormatCountOf(profile.workers.size(), "worker"),
+                     FormatCountOf(profile.ranks.size(), "rank"), FormatCountOf(hosts.size(), "host"));
+}
+
+}  // namespace
+
+std::string RunPage(const Profile& profile) {
+  Html body = Findings(profile);
+  body += Totals(profile);
+  body += Efficiencies(profile);
+  body += Section("Timeline", "A lane for each worker. Its height is divided among the phases as each moment was.",
+                  TimelineChart(profile));
+  body += Section("Phases", "Seconds that a worker spent in each.", Phases(profile));
+  body +=
+      Pair(Section("Busy time by worker", "The dashed line is the mean.", BusyTimeChart(profile)),
+           Section("Records by worker", "Read from the inputs.", CounterChart(profile, &Counters::records, "records")));
+  if (profile.Total(&Counters::grouped_rows) > 0) {
+    body += Pair(Section("Grouped rows by worker", "Received as the owner of their key.",
+                         CounterChart(profile, &Counters::grouped_rows, "rows")),
+                 Section("Shuffled bytes by worker", "Sent to other workers.",
+                         CounterChart(profile, &Counters::shuffled_bytes, "bytes")));
+  }
+  body += Pair(Section("Traffic between ranks", "Bytes of all messages.", TrafficChart(profile)),
+               Section("Memory over time", "Resident memory of each rank.", MemoryChart(profile)));
+  body += HeaviestKeys(profile);
+  Html notes;
+  for (const std::string& note : profile.notes) notes += Html("<p>{}</p>", note);
+  if (!profile.notes.empty()) body += Section("Notes from the job", "", notes);
+  return Page(Title(profile), profile.command, body);
+}
+
+}  // namespace muster
