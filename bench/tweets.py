@@ -1,10 +1,11 @@
 """muster tweets against DuckDB and wc -l, on a million generated tweets."""
 
 import csv
+import json
 from collections import Counter
 from pathlib import Path
 
-from harness import DATA, MUSTER, Command, Table, Word, duckdb, generate, mpirun, race, require_same
+from harness import DATA, MUSTER, ROOT, Command, Table, Word, duckdb, generate, mpirun, race, require_same
 
 TWEETS = 1_000_000
 
@@ -36,6 +37,20 @@ def muster_counts(name: str) -> Counter[str]:
 
     authors = {author: int(tweets) for _, author, tweets in rows("task1.csv")}
     return Counter(authors | {place: int(tweets) for place, tweets, _ in rows("places.csv")})
+
+
+def add_cost_of_recording(table: Table, path: Path) -> None:
+    """Recording cannot be turned off, and is far below the noise of a timed run. So it is counted and priced."""
+    profiled = muster([path], "profiled", 2)
+    profiled.words += ["--profile", str(DATA / "profile.json")]
+    profiled.run()
+    profile = json.loads((DATA / "profile.json").read_text())
+    price = Command([ROOT / "build/release/phase_change_cost"])
+    price.run()
+    changes = sum(worker["phase_changes"] for worker in profile["workers"])
+    share = changes * float(price.output) / profile["total_work_s"]
+    measured = f"{changes:,} changes of phase at {float(price.output) * 1e9:.0f} ns"
+    table.add("Recording, as a share of the total work", measured, f"{share:.2%}", "under 1%", share < 0.01)
 
 
 def run(rounds: int) -> Table:
@@ -70,4 +85,5 @@ def run(rounds: int) -> Table:
     table.within(name, ranks.median - start_up, two.median, 1.15)
     table.memory("Peak resident memory", two, 64, f"DuckDB {peer_indented.peak_mib:.0f} MiB")
     table.memory("The same, reading the file ten times over", tenfold, 64, f"{tenfold.median:.1f} s")
+    add_cost_of_recording(table, indented)
     return table

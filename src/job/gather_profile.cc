@@ -94,6 +94,8 @@ Profile GatherProfile(const Job& job, MemoryTrace* memory) {
     }
     return Buffer();
   });
+  constexpr size_t kKeysShown = 5;
+  for (KeyLoads& loads : whole.observations.keys) loads.heaviest.resize(std::min(loads.heaviest.size(), kKeysShown));
   whole.wall_s -= earliest;
   for (RankProfile& rank : whole.ranks) {
     rank.clock_offset_s -= earliest;

@@ -28,7 +28,7 @@ void KeySample::AppendTo(Buffer& out) const {
 }
 
 void KeySample::Report(Worker& worker, const KeyNames& names, bool spread) const {
-  constexpr size_t kNamed = 5;
+  constexpr size_t kNamed = 64;
   if (!names.of || keys_.empty()) return;
   Buffer sample;
   AppendTo(sample);

@@ -5,7 +5,7 @@
 namespace muster {
 
 void Observations::Add(const KeyLoads& more) {
-  constexpr size_t kKeysKept = 5;
+  constexpr size_t kKeysKept = 128;  // Far more than are shown: a key that is light on one worker may be heavy in all.
   constexpr size_t kOperationsKept = 64;
   auto loads = std::ranges::find(keys, more.operation, &KeyLoads::operation);
   if (loads == keys.end()) {

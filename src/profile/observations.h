@@ -18,7 +18,7 @@ struct KeyLoads {
   bool spread = false;    // The rows of one key are shared among the workers.
   double rows = 0;
   uint64_t distinct = 0;      // At least this many keys.
-  std::vector<Key> heaviest;  // A few, heaviest first.
+  std::vector<Key> heaviest;  // Heaviest first.
 };
 
 // A pipe or compressed file, which one worker had to read alone.

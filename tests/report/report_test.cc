@@ -67,7 +67,7 @@ TEST(ProfileFile, ComesBackWhole) {
   EXPECT_EQ(ProfileJson(ParseProfile(text, "p.json")), text);
 }
 
-// format1.json was written by the first release. Never change it.
+// format1.json is as the first release wrote them. Never change it.
 TEST(ProfileFile, Format1StaysReadable) {
   const Profile profile = ParseProfile(ReadFile(SourceFile("tests/report/format1.json")), "p.json");
   EXPECT_EQ(profile.workers.size(), 2U);
