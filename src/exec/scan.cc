@@ -42,7 +42,7 @@ Task Scan::Run(Worker& worker) {
       worker.recorder().Switch(Phase::kCompute);  // Settles the time so far.
       const int64_t before = worker.recorder().busy_ns();
       scanner.Step();
-      worker.counters().scanning_ns += worker.recorder().busy_ns() - before;
+      worker.counters().scanning_s += SecondsOf(worker.recorder().busy_ns() - before);
     }
   }
   for (BatchSink* sink : plan_.sinks) sink->Finish(worker);

@@ -56,7 +56,7 @@ bool StreamDealer::Step(RecordReader::Emit emit) {
     LookForCorruption();
     throw Error(fault_);
   }
-  const std::chrono::duration<double> took = Recorder::Clock::now() - opened_;
+  const std::chrono::duration<double> took = Recorder::Clock::now() - file_->opened();
   worker_.recorder().observations().Add(Stream{file_->name(), decompressed_ != nullptr, took.count()});
   dealer_.TellLedger(worker_, {.kind = Kind::kStreamEnded, .input = input_});
   for (const int hungry : hungry_) dealer_.Tell(worker_, hungry, {.kind = Kind::kNothing});

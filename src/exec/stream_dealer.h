@@ -39,7 +39,6 @@ class StreamDealer {
   std::unique_ptr<ByteStream> decompressed_;
   std::unique_ptr<RecordReader> reader_;
   Window window_;
-  const Recorder::Clock::time_point opened_ = Recorder::Clock::now();
   std::string layout_;
   uint64_t next_ = kUnknownOffset;
   uint64_t reported_position_ = 0;

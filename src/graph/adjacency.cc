@@ -294,5 +294,6 @@ Adjacency<Id>::Adjacency(Runtime runtime, EdgeStore& edges, const Census& census
   template class Segment<Id>;  \
   template struct Adjacency<Id>;
 MUSTER_FOR_EACH_ID_TYPE(MUSTER_INSTANTIATE)
+#undef MUSTER_INSTANTIATE
 
 }  // namespace muster::graph

@@ -143,5 +143,6 @@ void EdgeStore::Drain(Worker& worker, const Census& census, FunctionRef<void(std
 #define MUSTER_INSTANTIATE(Id) \
   template void EdgeStore::Drain<Id>(Worker&, const Census&, FunctionRef<void(std::span<const Id>)>);
 MUSTER_FOR_EACH_ID_TYPE(MUSTER_INSTANTIATE)
+#undef MUSTER_INSTANTIATE
 
 }  // namespace muster::graph

@@ -176,5 +176,6 @@ Task ListJoin<Id>::Run(Worker& worker, ListVisitor<Id>& visitor) {
   template class ResidentLists<Id>; \
   template class ListJoin<Id>;
 MUSTER_FOR_EACH_ID_TYPE(MUSTER_INSTANTIATE)
+#undef MUSTER_INSTANTIATE
 
 }  // namespace muster::graph

@@ -273,5 +273,6 @@ uint64_t CountMutual(Runtime runtime, Adjacency<Id>& adjacency, ListJoin<Id>& jo
   template void AddMutualLines<Id>(Graph&, Adjacency<Id>&, ListJoin<Id>&, const LineStyle&, RowSink&); \
   template uint64_t CountMutual<Id>(Runtime, Adjacency<Id>&, ListJoin<Id>&, bool);
 MUSTER_FOR_EACH_ID_TYPE(MUSTER_INSTANTIATE)
+#undef MUSTER_INSTANTIATE
 
 }  // namespace muster::graph

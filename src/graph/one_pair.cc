@@ -90,5 +90,6 @@ void RunOnePair(Graph& graph, EdgeStore& edges, const Census& census, bool direc
   template void RunOnePair<Id>(Graph&, EdgeStore&, const Census&, bool, const std::array<std::string, 2>&, \
                                const LineStyle&, RowSink&);
 MUSTER_FOR_EACH_ID_TYPE(MUSTER_INSTANTIATE)
+#undef MUSTER_INSTANTIATE
 
 }  // namespace muster::graph

@@ -172,5 +172,6 @@ void AddSuggestions(Graph& graph, ListJoin<Id>& join, uint64_t k, const LineStyl
 #define MUSTER_INSTANTIATE(Id) \
   template void AddSuggestions<Id>(Graph&, ListJoin<Id>&, uint64_t, const LineStyle&, RowSink&);
 MUSTER_FOR_EACH_ID_TYPE(MUSTER_INSTANTIATE)
+#undef MUSTER_INSTANTIATE
 
 }  // namespace muster::graph

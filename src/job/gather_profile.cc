@@ -79,6 +79,7 @@ Profile GatherProfile(const Job& job, MemoryTrace* memory) {
   detail::encode(packed, mine);
 
   Profile whole{.command = OwnCommand(),
+                .inputs = job.input_paths(),
                 .notes = job.notes(),
                 .spill_location = job.runtime().spill.location(),
                 .spill_in_memory = job.runtime().spill.IsInMemory()};
@@ -95,7 +96,10 @@ Profile GatherProfile(const Job& job, MemoryTrace* memory) {
     return Buffer();
   });
   constexpr size_t kKeysShown = 5;
-  for (KeyLoads& loads : whole.observations.keys) loads.heaviest.resize(std::min(loads.heaviest.size(), kKeysShown));
+  for (KeyLoads& loads : whole.observations.keys) {
+    loads.heaviest.resize(std::min(loads.heaviest.size(), kKeysShown));
+    for (KeyLoads::Key& key : loads.heaviest) key.rows = std::round(key.rows);
+  }
   whole.wall_s -= earliest;
   for (RankProfile& rank : whole.ranks) {
     rank.clock_offset_s -= earliest;

@@ -115,6 +115,7 @@ std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
 }
 
 void Job::ProtectInput(const std::string& path) {
+  input_paths_.insert(path);
   const auto identity = IdentityOf(path);
   if (!identity || !inputs_.insert(*identity).second) return;
   for (const std::string& output : options_.run_files.paths()) RefuseIfInput(output);

@@ -43,6 +43,8 @@ class Job {
   // Collective. No rank renames a file until every rank has written all of its own.
   void PublishOutputs(const OutputFile* except = nullptr);
 
+  std::vector<std::string> input_paths() const { return {input_paths_.begin(), input_paths_.end()}; }
+
   // The files among this rank's outputs.
   std::vector<std::string> files() const { return {files_.begin(), files_.end()}; }
 
@@ -63,6 +65,7 @@ class Job {
   std::list<OutputFile> outputs_;
   std::set<std::pair<uint64_t, uint64_t>> inputs_;  // Device and inode.
   std::vector<std::string> outdated_;
+  std::set<std::string> input_paths_;
   std::set<std::string> files_;
   std::vector<std::string> notes_;
 };

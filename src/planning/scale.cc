@@ -15,6 +15,7 @@
 #include "planning/scaling.h"
 #include "profile/timeline.h"
 #include "report/profile_file.h"
+#include "storage/input_file.h"
 
 namespace muster::planning {
 namespace {
@@ -97,6 +98,18 @@ class Study {
     return words;
   }
 
+  void CheckFiles(const Profile& profile) const {
+    if (std::ranges::count(profile.inputs, kStandardInput) > 0)
+      throw UsageError("the job reads standard input, which cannot be read again; give it a file");
+    const auto refuse_if_report = [&](const std::string& path) {
+      if (std::error_code absent; std::filesystem::equivalent(path, options_.report, absent)) {
+        throw UsageError(fmt::format("--report would replace {}, which the job reads or writes", path));
+      }
+    };
+    std::ranges::for_each(profile.inputs, refuse_if_report);
+    for (const RankProfile& rank : profile.ranks) std::ranges::for_each(rank.outputs, refuse_if_report);
+  }
+
   TimedRun RunOnce(Layout& layout) {
     const std::string name =
         fmt::format("{} of {}", FormatCountOf(layout.ranks, "rank"), FormatCountOf(layout.threads, "thread"));
@@ -117,6 +130,7 @@ class Study {
       throw Error(fmt::format("the launcher started {} instead of {}", FormatCountOf(profile.ranks.size(), "rank"),
                               layout.ranks));
     }
+    CheckFiles(profile);
     layout.oversubscribed |= profile.CrowdedRank().has_value();
 
     // In the order of their names, the ranks' parts are the one file.
@@ -144,7 +158,6 @@ void StudyScaling(Job& job, const ScaleOptions& options) {
   // Unless told otherwise, Open MPI binds a rank's threads to one core, and refuses more ranks than cores.
   setenv("OMPI_MCA_hwloc_base_binding_policy", "none", 0);
   setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", 0);
-  for (const std::string& word : options.job) job.ProtectInput(word);
   OutputFile* const page = options.report.empty() ? nullptr : &job.CreateOutput(options.report);
 
   const Scaling scaling(Study(job, options).Run());

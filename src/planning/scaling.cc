@@ -19,8 +19,8 @@ std::optional<Scaling::Fit> FitAmdahl(const std::vector<Scaling::Point>& points,
     squares += (1 - fair) * (1 - fair);
     if (largest == nullptr || layout.workers() > largest->layout.workers()) largest = &point;
   }
-  if (largest == nullptr) return std::nullopt;
-  return Scaling::Fit{of_ranks, std::clamp(products / squares, 0.0, 1.0), *largest};
+  if (largest == nullptr || products >= squares) return std::nullopt;
+  return Scaling::Fit{of_ranks, std::max(products / squares, 0.0), *largest};
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ struct Scaling {
   explicit Scaling(const std::vector<Layout>& layouts);
 
   std::vector<Point> points;
-  std::vector<Fit> fits;  // Only layouts of several workers with a core for each count.
+  std::vector<Fit> fits;  // Of layouts with a core for each worker, if they are faster than one worker.
 };
 
 std::string ScalingText(const Scaling& scaling);

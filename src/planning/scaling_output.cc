@@ -42,17 +42,24 @@ std::vector<std::string> Remarks(const Scaling& scaling) {
   if (std::ranges::any_of(scaling.points, [](const Point& point) { return point.layout.oversubscribed; })) {
     lines.emplace_back("* More workers than cores: left out of the fit.");
   }
-  if (scaling.fits.empty())
-    lines.emplace_back("No Amdahl fit: that needs a layout of several workers with a core for each.");
+  for (const bool of_ranks : {false, true}) {
+    const auto is_among = [&](const Point& point) {
+      return point.layout.workers() > 1 && (point.layout.ranks > 1) == of_ranks;
+    };
+    if (std::ranges::count(scaling.fits, of_ranks, &Scaling::Fit::of_ranks) > 0 ||
+        std::ranges::none_of(scaling.points, is_among))
+      continue;
+    lines.push_back(fmt::format(
+        "On {}, Amdahl's law has no fit: it needs layouts with a core for each worker that beat one worker.",
+        of_ranks ? "ranks" : "threads"));
+  }
   for (const auto& [of_ranks, fraction, largest] : scaling.fits) {
     const std::string cap = fraction >= 0.0005 ? fmt::format(", which caps the speed-up at {:.3g}x", 1 / fraction) : "";
     lines.push_back(fmt::format("On {}, Amdahl's law fits a serial fraction of {:.1f}%{}. Measured on {}: {:.1f}%.",
                                 of_ranks ? "ranks" : "threads", 100 * fraction, cap, NameOf(largest.layout),
                                 100 * *largest.serial_fraction));
-    if (fraction > *largest.serial_fraction + 0.03) {
-      lines.push_back(
-          fmt::format("The difference is not serial code, but waiting, and growth of the total work ({:.2f}x).",
-                      largest.work_growth));
+    if (fraction > *largest.serial_fraction + 0.03 && largest.work_growth > 1.03) {
+      lines.push_back(fmt::format("Part of the difference is that the total work grew {:.2f}x.", largest.work_growth));
     }
   }
   return lines;

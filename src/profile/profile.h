@@ -58,6 +58,7 @@ struct Profile {
   std::optional<size_t> CrowdedRank() const;
 
   std::string command;
+  std::vector<std::string> inputs;
   double wall_s = 0;
   double startup_s = 0;  // Before that: starting MPI and meeting the other ranks.
   std::vector<std::string> notes;

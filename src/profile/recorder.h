@@ -47,7 +47,7 @@ struct Counters {
   uint64_t shuffled_bytes = 0;  // Sent to other workers.
   uint64_t spilled_bytes = 0;
   uint64_t grouped_rows = 0;  // That it got as the owner of their group.
-  uint64_t scanning_ns = 0;   // Busy with its input, and with all that is done to a record as it is read.
+  double scanning_s = 0;      // Busy with its input, and with all that is done to a record as it is read.
   uint64_t phase_changes = 0;
 };
 

@@ -14,6 +14,10 @@ namespace {
 // A loss of less time than this is not worth a reader's.
 constexpr double kWorthSaying = 0.2;
 
+// For keys: fewer rows, or less skew, say nothing.
+constexpr double kFewRows = 5000;
+constexpr double kSkewWorthSaying = 1.35;
+
 class Diagnosis {
  public:
   explicit Diagnosis(const Profile& profile)
@@ -21,6 +25,7 @@ class Diagnosis {
 
   std::vector<Finding> Run() {
     for (const KeyLoads& loads : profile_.observations.keys) FindHotKey(loads);
+    if (!one_owner_is_loaded_) FindUnevenKeys();
     const bool crowded = FindCrowdedCpus();
     FindUnusedCpus();
     FindSpilling();
@@ -38,10 +43,10 @@ class Diagnosis {
   }
 
   void FindHotKey(const KeyLoads& loads) {
-    if (loads.heaviest.empty() || loads.rows < 1000 || workers_ < 2) return;
+    if (loads.heaviest.empty() || loads.rows < kFewRows || workers_ < 2) return;
     const double share = std::min(loads.heaviest[0].rows / loads.rows, 1.0);
     // Where a key's rows are spread it costs no balance, but one that drowns many others is seldom meant.
-    if (loads.spread ? share < 0.5 || loads.distinct < 10 : share * workers_ < 1.5) return;
+    if (loads.spread ? share < 0.5 || loads.distinct < 10 : share * workers_ < kSkewWorthSaying) return;
     const std::string& name = loads.heaviest[0].name;
     const std::string key = name.empty() ? fmt::format("{} has no key to divide its rows by", loads.operation)
                                          : fmt::format("key {} has about {} of the rows of {}", name,
@@ -57,6 +62,22 @@ class Diagnosis {
     }
   }
 
+  // No one key is to blame, but there are too few to even out.
+  void FindUnevenKeys() {
+    const auto total = static_cast<double>(profile_.Total(&Counters::grouped_rows));
+    const auto rows_of = [](const WorkerProfile& worker) { return static_cast<double>(worker.counters.grouped_rows); };
+    const auto most = std::ranges::max_element(profile_.workers, {}, rows_of);
+    if (total < kFewRows || rows_of(*most) * workers_ < total * kSkewWorthSaying || profile_.wall_s < kWorthSaying)
+      return;
+    const auto idle = std::ranges::count(profile_.workers, 0.0, rows_of);
+    one_owner_is_loaded_ =
+        Add({"uneven_keys", idle > 0 ? "idle workers" : "uneven keys",
+             fmt::format("the keys gave {} {} of the grouped rows, and {} of {} none",
+                         NameOfWorker(profile_, most - profile_.workers.begin()), FormatPercent(rows_of(*most) / total),
+                         idle, FormatCountOf(profile_.workers.size(), "worker")),
+             "divide by a key with more values; muster plan compares keys"});
+  }
+
   bool FindCrowdedCpus() {
     const std::optional<size_t> crowded = profile_.CrowdedRank();
     if (!crowded) return false;
@@ -64,7 +85,8 @@ class Diagnosis {
     const size_t threads = profile_.ThreadsOfRanks()[*crowded];
     const bool bound = rank.cpus == 1 && threads > 1;
     if (!bound && profile_.wall_s < kWorthSaying) return true;
-    return Add({"bound_threads", bound ? "threads bound to one core" : "more workers than cores",
+    return Add({bound ? "bound_threads" : "oversubscribed",
+                bound ? "threads bound to one core" : "more workers than cores",
                 fmt::format("{} had {} on {:.3g} {}, and got {} of CPU time in {}",
                             profile_.ranks.size() > 1 ? fmt::format("rank {}", *crowded) : "the process",
                             FormatCountOf(threads, "thread"), rank.cpu_share, rank.cpu_share == 1 ? "CPU" : "CPUs",
@@ -132,11 +154,11 @@ class Diagnosis {
                           std::ssize(profile_.workers);
     std::map<std::string, Pace> by_name;
     for (const WorkerProfile& worker : profile_.workers) {
-      if (worker.counters.bytes == 0 || worker.counters.scanning_ns == 0) continue;
+      if (worker.counters.bytes == 0 || worker.counters.scanning_s == 0) continue;
       const std::string name = one_host ? fmt::format("rank {} on {}", worker.rank, worker.host) : worker.host;
       Pace& pace = by_name.try_emplace(name, Pace{name}).first->second;
       pace.bytes += static_cast<double>(worker.counters.bytes);
-      pace.seconds += static_cast<double>(worker.counters.scanning_ns) * 1e-9;
+      pace.seconds += worker.counters.scanning_s;
     }
     std::vector<Pace> paces;
     for (const auto& [name, pace] : by_name) paces.push_back(pace);
@@ -169,14 +191,17 @@ class Diagnosis {
     const double seconds = serial.end_s - serial.begin_s;
     if (seconds < std::max(kWorthSaying, profile_.wall_s / 4) || (others_idle && seconds > 0.8 * profile_.wall_s))
       return;
+    const bool writes = profile_.workers[serial.worker].seconds_in(Phase::kWrite) > seconds / 10;
+    const char* const advice = one_owner_is_loaded_ ? "even out the keys first"
+                               : writes
+                                   ? "ask for less output or, on several ranks, write parts with --out DIR/"
+                                   : "more workers will not shorten it; --report shows what comes before and after";
     const bool tail = serial.end_s > 0.9 * profile_.wall_s;
     Add({"serial_tail", tail ? "serial tail" : "serial stretch",
          fmt::format("{} worked alone for {} from {} on, {} of the run, mostly in the phase {}",
                      NameOfWorker(profile_, serial.worker), FormatDuration(seconds), FormatDuration(serial.begin_s),
                      FormatPercent(seconds / profile_.wall_s), PhaseName(serial.phase)),
-         one_owner_is_loaded_ ? "cure the hot key first"
-                              : "more workers will not shorten it; if it makes the output, ask for less, or write "
-                                "parts with --out DIR/"});
+         advice});
   }
 
   const Profile& profile_;

@@ -21,6 +21,7 @@ constexpr int kFormat = 1;
 // Each names the members that are stored as they are, for both writing and reading.
 void ForEachField(Profile& profile, auto visit) {
   visit("command", profile.command);
+  visit("inputs", profile.inputs);
   visit("wall_s", profile.wall_s);
   visit("startup_s", profile.startup_s);
   visit("notes", profile.notes);
@@ -44,7 +45,7 @@ void ForEachField(WorkerProfile& worker, auto visit) {
   visit("shuffled_bytes", worker.counters.shuffled_bytes);
   visit("spilled_bytes", worker.counters.spilled_bytes);
   visit("grouped_rows", worker.counters.grouped_rows);
-  visit("scanning_ns", worker.counters.scanning_ns);
+  visit("scanning_s", worker.counters.scanning_s);
   visit("phase_changes", worker.counters.phase_changes);
 }
 
@@ -228,7 +229,9 @@ std::string ProfileJson(const Profile& profile) {
 Profile ParseProfile(std::string_view text, const std::string& name) {
   try {
     const ParsedJson json = ParsedJson::parse(text);
-    if (const auto format = Required<int>(json, "format"); format != kFormat) {
+    const auto format = Required<int>(json, "format");
+    Require(format > 0 && json["format"] == format, "format", "is not a version");
+    if (format > kFormat) {
       throw Error(fmt::format("{} is a profile of format {}, but this muster reads only format {}; use a newer one",
                               name, format, kFormat));
     }

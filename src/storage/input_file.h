@@ -15,6 +15,7 @@ inline constexpr std::string_view kStandardInput = "-";
 struct PeekedPipe {
   Descriptor descriptor;
   std::string bytes;
+  Recorder::Clock::time_point opened = Recorder::Clock::now();
 };
 
 // The stored bytes of a file, a pipe or standard input, for one worker.
@@ -39,12 +40,14 @@ class InputFile final : public ByteStream {
   void Seek(uint64_t offset) { position_ = offset; }
   uint64_t position() const { return position_; }
   const std::string& name() const { return name_; }
+  Recorder::Clock::time_point opened() const { return peeked_ != nullptr ? peeked_->opened : opened_; }
 
  private:
   size_t ReadFile(char* out, size_t size, uint64_t offset);
   size_t ReadPipe(char* out, size_t size);
 
   Worker& worker_;
+  const Recorder::Clock::time_point opened_ = Recorder::Clock::now();
   const std::string name_;
   const uint64_t size_;
   Descriptor descriptor_;

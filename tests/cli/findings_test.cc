@@ -41,6 +41,10 @@ TEST_F(Findings, AHotKey) {
               ContainsRegex(R"(hot key: key \("<b>", 7\) has about (8|9).% of the rows of group_by_key)"));
 }
 
+TEST_F(Findings, TooFewKeys) {
+  EXPECT_THAT(Staged("few", "--threads 2"), HasSubstr("100% of the grouped rows, and 1 of 2 workers none"));
+}
+
 TEST_F(Findings, IdleWorkers) {
   EXPECT_THAT(Staged("none", "--threads 2 --split-size 1M"),
               HasSubstr("idle workers: 1 of 2 workers got next to none"));
@@ -64,7 +68,7 @@ TEST_F(Findings, ThreadsBoundToOneCore) {
 
 TEST_F(Findings, InputThatCannotBeSplit) {
   const std::string run =
-      fmt::format("(cat {0}; sleep 2) | {1} faults none - --threads 2", lines_, Program("tests/user_program"));
+      fmt::format("(sleep 2; cat {0}) | {1} faults none - --threads 2", lines_, Program("tests/user_program"));
   EXPECT_THAT(Shell(run).err, HasSubstr("input that cannot be split: standard input is a pipe"));
 }
 

@@ -24,6 +24,11 @@ TEST(Scaling, KarpFlattAndAmdahlOfTheReferenceRun) {
               HasSubstr("serial fraction of 3.2%, which caps the speed-up at 31.5x. Measured on 1 x 8: 3.0%"));
 }
 
+TEST(Scaling, LayoutsSlowerThanOneWorkerHaveNoFit) {
+  EXPECT_THAT(ScalingText(Scaling({{1, 1, false, {{1, 1}}}, {2, 1, false, {{3, 1, 2}}}})),
+              HasSubstr("On ranks, Amdahl's law has no fit"));
+}
+
 TEST(Scaling, OneWorkerAloneGivesNoNan) {
   const Scaling scaling({{1, 1, false, {{1, 0}}}});
   EXPECT_THAT(ScalingText(scaling) + ScalingPage(scaling, "job"),
@@ -79,6 +84,8 @@ TEST_F(Scale, ADifferentOutputOrAFailureEndsIt) {
   dir_.Write("grow", fmt::format("echo $RANDOM $RANDOM >>lines; exec {} friends lines --out o \"$@\"", Program()));
   EXPECT_THAT(Run("--workers 2 -- bash grow").err, HasSubstr("differs from that of the first run"));
   EXPECT_THAT(Run("--workers 2 -- friends absent").err, HasSubstr("cannot open absent"));
+  EXPECT_THAT(Run("--workers 2 --report lines -- friends 'li*'").err, HasSubstr("--report would replace lines"));
+  EXPECT_THAT(Run("--workers 2 -- friends -").err, HasSubstr("reads standard input"));
   EXPECT_THAT(Run("--workers 2 -- true").err, HasSubstr("wrote no profile"));
   for (const char* wrong :
        {"--workers 2", "--workers 0 -- friends lines", "--workers 2 -- friends lines --threads 3"}) {

@@ -146,6 +146,13 @@ void Faults(Context& context) {
         .count();
     return;
   }
+  if (fault == "few") {
+    // Two keys that have one owner, of two.
+    context.generate(20'000, [](Number i) { return std::pair(i % 2, i); })
+        .group_by_key([](Number, auto& /*values*/) { return std::this_thread::sleep_for(milliseconds(200)), 0; })
+        .count();
+    return;
+  }
   const milliseconds pause(fault == "slow" && context.rank() == 1 ? 12 : 2);
   context.lines({context.arguments()[2]})
       .map([&](const std::string&) { return std::this_thread::sleep_for(pause), 0; })

@@ -27,8 +27,7 @@ void Spend(WorkerProfile& worker, Phase phase, Span span) {
 Profile WithTail(int workers) {
   Profile profile{.wall_s = 10, .ranks = std::vector<RankProfile>(workers)};
   for (int rank = 0; rank < workers; ++rank) {
-    WorkerProfile worker{
-        rank, 0, "host" + std::to_string(rank / 2), {.records = 1, .bytes = 600, .scanning_ns = 6 * kSecondNs}};
+    WorkerProfile worker{rank, 0, "host" + std::to_string(rank / 2), {.records = 1, .bytes = 600, .scanning_s = 6}};
     Spend(worker, Phase::kScan, {0, 6 * kSecondNs, 6 * kSecondNs});
     Spend(worker, rank == 1 ? Phase::kWrite : Phase::kWait, {6 * kSecondNs, 10 * kSecondNs, 4 * kSecondNs});
     profile.workers.push_back(worker);
