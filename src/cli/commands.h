@@ -25,6 +25,7 @@ bool IsCommand(std::string_view name);
 int Tweets(Arguments arguments);
 int Friends(Arguments arguments);
 int Sql(Arguments arguments);
+int Events(Arguments arguments);
 int Plan(Arguments arguments);
 int Report(Arguments arguments);
 int Scale(Arguments arguments);

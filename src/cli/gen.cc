@@ -7,6 +7,7 @@
 #include "graph/generate.h"
 #include "job/job.h"
 #include "planning/meters.h"
+#include "spectra/generate.h"
 #include "tweets/generate.h"
 #include "tweets/invented_places.h"
 
@@ -109,10 +110,33 @@ int GenMeters(Arguments arguments) {
   });
 }
 
+#ifdef MUSTER_WITH_SPECTRA
+int GenEvents(Arguments arguments) {
+  spectra::GenerateOptions options;
+  Generator generator("events",
+                      "Writes an invented physics run and, beside NAME.evt, definitions of spectra for it in NAME.tcl.",
+                      options.size, options.seed);
+  return generator.Run(arguments, [&](Job& job) {
+    const std::string definitions = std::filesystem::path(generator.path()).replace_extension(".tcl");
+    if (definitions == generator.path())
+      throw UsageError("the run needs another extension than its definitions, such as .evt");
+    job.Note(fmt::format("{} in {}",
+                         FormatCountOf(spectra::Generate(options, WriterTo(job, generator.path())), "event"),
+                         generator.path()));
+    if (generator.path() == kStandardOutput || generator.path().starts_with("/dev/")) return;
+    WriterTo(job, definitions)(spectra::Definitions());
+    job.Note("definitions in " + definitions);
+  });
+}
+#endif
+
 constexpr std::array kGenerators = {
     Command{"tweets", "A dump of tweets, with a gazetteer", GenTweets},
     Command{"graph", "An edge list", GenGraph},
     Command{"meters", "Meter readings, to try muster plan on", GenMeters},
+#ifdef MUSTER_WITH_SPECTRA
+    Command{"events", "A physics run, with definitions of spectra", GenEvents},
+#endif
 };
 
 }  // namespace

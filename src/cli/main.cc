@@ -16,6 +16,9 @@ constexpr std::array kCommands = {
     Command{"sql", "Any question, in SQL, of JSON, CSV and edge files", Sql},
     Command{"plan", "Compare partition keys before a job is queued", Plan},
 #endif
+#ifdef MUSTER_WITH_SPECTRA
+    Command{"events", "Summarise NSCLDAQ event files", Events},
+#endif
     Command{"report", "Explain a saved profile, as a page or a trace", Report},
     Command{"scale", "Time a job on several numbers of workers", Scale},
     Command{"gen", "Write seeded sample data", Gen},

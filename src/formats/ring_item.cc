@@ -1,0 +1,118 @@
+#include "formats/ring_item.h"
+
+#include <fmt/core.h>
+
+namespace muster {
+namespace {
+
+double Seconds(uint32_t elapsed, uint32_t divisor) { return static_cast<double>(elapsed) / std::max(divisor, 1U); }
+
+}  // namespace
+
+std::string_view NameOf(RingType type) {
+  using enum RingType;
+  switch (type) {
+    case kBeginRun: return "BEGIN_RUN";
+    case kEndRun: return "END_RUN";
+    case kPauseRun: return "PAUSE_RUN";
+    case kResumeRun: return "RESUME_RUN";
+    case kAbnormalEnd: return "ABNORMAL_ENDRUN";
+    case kPacketTypes: return "PACKET_TYPES";
+    case kMonitoredVariables: return "MONITORED_VARIABLES";
+    case kRingFormat: return "RING_FORMAT";
+    case kScalers: return "PERIODIC_SCALERS";
+    case kTimestampedScalers: return "TIMESTAMPED_NONINCR_SCALERS";
+    case kPhysicsEvent: return "PHYSICS_EVENT";
+    case kEventCount: return "PHYSICS_EVENT_COUNT";
+    case kFragment: return "EVB_FRAGMENT";
+    case kUnknownPayload: return "EVB_UNKNOWN_PAYLOAD";
+    case kGlomInfo: return "EVB_GLOM_INFO";
+    case kParameterDefinitions: return "PARAMETER_DEFINITIONS";
+    case kVariableValues: return "VARIABLE_VALUES";
+    case kParameterData: return "PARAMETER_DATA";
+  }
+  return {};
+}
+
+void RingFields::Overrun() { throw Corrupt{"a field or count runs past the end of the item"}; }
+
+void RingItem::RefuseBodyHeader(uint32_t bytes) const {
+  throw Corrupt{
+      fmt::format("an item of {} bytes cannot have a body header of {}; if this is format 10, give --ring-format 10",
+                  item_.size(), bytes)};
+}
+
+StateChange RingItem::AsStateChange() const {
+  constexpr size_t kTitleBytes = 81;
+  const RingFields fields = body();
+  const std::string_view title = fields.From(format_ == 10   ? 12
+                                             : format_ == 11 ? 16
+                                                             : 20)
+                                     .bytes()
+                                     .substr(0, kTitleBytes);
+  return {fields.U32(0), Seconds(fields.U32(4), format_ == 10 ? 1 : fields.U32(12)), fields.U32(8),
+          title.substr(0, title.find('\0'))};
+}
+
+Scalers RingItem::AsScalers() const {
+  const RingFields fields = body();
+  Scalers scalers;
+  const auto take_counts = [&](size_t count_at, size_t first_at) {
+    const RingFields counts = fields.Part(first_at, uint64_t{4} * fields.U32(count_at));
+    for (size_t at = 0; at < counts.size(); at += 4) scalers.counts.push_back(counts.U32(at));
+  };
+  if (type() == RingType::kTimestampedScalers) {
+    scalers = {Seconds(fields.U32(12), fields.U32(16)), false};
+    take_counts(24, 28);
+  } else if (format_ == 10) {
+    scalers = {Seconds(fields.U32(4), 1), true};
+    take_counts(12, 16);
+  } else {
+    scalers = {Seconds(fields.U32(4), fields.U32(12)), fields.U32(20) != 0};
+    take_counts(16, format_ == 11 ? 24 : 28);
+  }
+  return scalers;
+}
+
+EventCount RingItem::AsEventCount() const {
+  const RingFields fields = body();
+  if (format_ == 10) return {Seconds(fields.U32(0), 1), fields.U64(8)};
+  return {Seconds(fields.U32(0), fields.U32(4)), fields.U64(format_ == 11 ? 12 : 16)};
+}
+
+std::vector<std::string_view> RingItem::AsStrings() const {
+  const RingFields fields = body();
+  std::string_view rest = fields.From(format_ == 10 ? 12 : format_ == 11 ? 16 : 20).bytes();
+  std::vector<std::string_view> strings;
+  while (strings.size() < fields.U32(8)) {
+    const size_t end = rest.find('\0');
+    if (end == std::string_view::npos) throw Corrupt{"the item has fewer strings than it says"};
+    strings.push_back(rest.substr(0, end));
+    rest.remove_prefix(end + 1);
+  }
+  return strings;
+}
+
+int RingItem::AsRingFormat() const {
+  const int major = RingItem(item_.bytes(), 11).body().U16(0);
+  if (major != 11 && major != 12)
+    throw Corrupt{fmt::format("the data is of format {}, but muster reads 10, 11 and 12", major)};
+  return major;
+}
+
+std::optional<uint32_t> RingItem::original_source() const {
+  if (format_ == 12 && type() != RingType::kTimestampedScalers) {
+    return body().U32(type() == RingType::kScalers ? 24 : type() == RingType::kEventCount ? 12 : 16);
+  }
+  const std::optional<BodyHeader> header = body_header();
+  return header ? std::optional(header->source) : std::nullopt;
+}
+
+bool IsBuilt(RingFields body) {
+  if (body.size() < 4 + Fragment::kHeaderBytes || body.U32(0) != body.size()) return false;
+  uint64_t at = 4;
+  while (at + Fragment::kHeaderBytes <= body.size()) at += Fragment::kHeaderBytes + uint64_t{body.U32(at + 12)};
+  return at == body.size();
+}
+
+}  // namespace muster

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "formats/ring_reader.h"
+#include "job/job.h"
+
+namespace muster::spectra {
+
+struct EventInputs {
+  std::vector<Input> inputs;
+  RingOptions options;
+};
+
+// Collective. Puts the segments of each run in the order of their numbers, warns of a gap, and leaves out digests.
+// A `ring_format` of 0 is judged from the data.
+EventInputs ListEventInputs(Job& job, const std::vector<std::string>& patterns, int ring_format);
+
+}  // namespace muster::spectra
