@@ -155,8 +155,8 @@ class RingItem {
 struct Fragment {
   static constexpr size_t kHeaderBytes = 20;
 
-  uint64_t timestamp;
-  uint32_t source;
+  uint64_t timestamp = 0;
+  uint32_t source = 0;
   RingFields payload;  // Normally a whole ring item.
 };
 

@@ -143,6 +143,7 @@ class Comparison {
 
   static std::string Heaviest(const Choice& choice) {
     std::vector<std::string> keys;
+    keys.reserve(choice.answer->heaviest.size());
     for (const auto& [text, rows] : choice.answer->heaviest) {
       keys.push_back(fmt::format("{} {}", Excerpt(text),
                                  FormatPercent(static_cast<double>(rows) / static_cast<double>(choice.rows))));

@@ -144,6 +144,7 @@ Html Charts(const Scaling& scaling) {
 
 std::string ScalingText(const Scaling& scaling) {
   std::vector<TextTable::Heading> headings;
+  headings.reserve(kHeadings.size());
   for (const char* heading : kHeadings)
     headings.push_back({heading, headings.empty() ? TextTable::Align::kLeft : TextTable::Align::kRight});
   TextTable table(headings);

@@ -161,6 +161,7 @@ class Diagnosis {
       pace.seconds += worker.counters.scanning_s;
     }
     std::vector<Pace> paces;
+    paces.reserve(by_name.size());
     for (const auto& [name, pace] : by_name) paces.push_back(pace);
     if (paces.size() < 2) return;
     std::ranges::sort(paces, {}, &Pace::rate);
