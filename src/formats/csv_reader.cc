@@ -319,7 +319,7 @@ class CsvReader final : public RecordReader {
     const auto [cells, present] = batch_.columns[field].Extend(rows_.size());
     const Fields fields = FieldsOf(text, columns_[field]);
     const RowPlace* const rows = rows_.data();
-    std::memset(present, 1, rows_.size());
+    std::fill_n(present, rows_.size(), 1);
     for (size_t row = 0, count = rows_.size(); row < count; ++row) {
       const std::string_view raw = fields[rows[row]];
       if (read_short(raw, cells[row])) [[likely]]
