@@ -32,7 +32,7 @@ endfunction()
 
 muster_sources(engine_sources src base profile cluster storage formats ops exec report job)
 add_library(muster_engine STATIC ${engine_sources})
-target_include_directories(muster_engine PUBLIC src PRIVATE include)
+target_include_directories(muster_engine PUBLIC src include)
 target_compile_definitions(muster_engine PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(muster_engine
   PUBLIC fmt::fmt Threads::Threads
@@ -67,7 +67,7 @@ if(NOT MUSTER_WITH_SQL)
   list(FILTER cli_sources EXCLUDE REGEX "/(sql|plan)\\.cc$")
 endif()
 if(NOT MUSTER_WITH_SPECTRA)
-  list(FILTER cli_sources EXCLUDE REGEX "/events\\.cc$")
+  list(FILTER cli_sources EXCLUDE REGEX "/(events|spectra)\\.cc$")
 endif()
 add_executable(muster_cli ${cli_sources})
 set_target_properties(muster_cli PROPERTIES OUTPUT_NAME muster)
@@ -85,11 +85,14 @@ if(MUSTER_WITH_SQL)
 endif()
 
 if(MUSTER_WITH_SPECTRA)
-  muster_sources(spectra_sources src spectra)
+  muster_sources(spectra_sources src spectra spectra/model spectra/analysis spectra/roles spectra/tcl)
   add_library(muster_spectra STATIC ${spectra_sources})
   set_target_properties(muster_spectra PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(muster_spectra INTERFACE MUSTER_WITH_SPECTRA)
-  target_link_libraries(muster_spectra PUBLIC muster_engine PRIVATE nlohmann_json::nlohmann_json)
+  # A fused multiply-add would move a contour's edge from one processor to another.
+  target_compile_options(muster_spectra PUBLIC -ffp-contract=off)
+  target_link_libraries(muster_spectra PUBLIC muster_engine
+    PRIVATE nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::tcl ${CMAKE_DL_LIBS})
   target_link_libraries(muster_cli PRIVATE muster_spectra)
 endif()
 

@@ -26,6 +26,7 @@ int Tweets(Arguments arguments);
 int Friends(Arguments arguments);
 int Sql(Arguments arguments);
 int Events(Arguments arguments);
+int Spectra(Arguments arguments);
 int Plan(Arguments arguments);
 int Report(Arguments arguments);
 int Scale(Arguments arguments);

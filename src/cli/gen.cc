@@ -124,7 +124,7 @@ int GenEvents(Arguments arguments) {
                          FormatCountOf(spectra::Generate(options, WriterTo(job, generator.path())), "event"),
                          generator.path()));
     if (generator.path() == kStandardOutput || generator.path().starts_with("/dev/")) return;
-    WriterTo(job, definitions)(spectra::Definitions());
+    WriterTo(job, definitions)(spectra::GeneratedDefinitions());
     job.Note("definitions in " + definitions);
   });
 }

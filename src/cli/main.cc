@@ -18,6 +18,7 @@ constexpr std::array kCommands = {
 #endif
 #ifdef MUSTER_WITH_SPECTRA
     Command{"events", "Summarise NSCLDAQ event files", Events},
+    Command{"spectra", "Histogram events, driven by SpecTcl's Tcl commands", Spectra},
 #endif
     Command{"report", "Explain a saved profile, as a page or a trace", Report},
     Command{"scale", "Time a job on several numbers of workers", Scale},

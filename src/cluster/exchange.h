@@ -22,13 +22,18 @@ class Exchange {
   void Send(Worker& from, int to, Buffer bytes);
 
   // Whether Send would return at once.
-  bool HasRoom(const Worker& from, int to) { return ends_[from].in_flight[to] < window_bytes_; }
+  bool HasRoom(const Worker& from, int to) { return InFlight(from, to) < window_bytes_; }
+
+  // The bytes that `to` has yet to acknowledge.
+  uint64_t InFlight(const Worker& from, int to) { return ends_[from].in_flight[to]; }
 
   // Whether everything that `worker` sent has been acknowledged.
   bool Drained(const Worker& worker);
 
   // The next parcel for one of this rank's threads.
   std::optional<Parcel> Receive(int thread) { return ends_.at(thread).inbox.Take(); }
+
+  bool HasParcel(int thread) { return !ends_.at(thread).inbox.empty(); }
 
   // Tells the sender that a parcel has been used up. Its bytes must be as they were received.
   void Acknowledge(const Parcel& parcel);

@@ -11,7 +11,8 @@ namespace muster {
 template <class T>
 class Mailbox {
  public:
-  bool empty() const { return size_.load() == 0; }
+  size_t size() const { return size_.load(); }
+  bool empty() const { return size() == 0; }
 
   void Push(T item) {
     const std::scoped_lock lock(mutex_);

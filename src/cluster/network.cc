@@ -65,11 +65,30 @@ void Network::WaitForChange(uint64_t seen) {
   epoch_changed_.wait(lock, [&] { return epoch_ != seen; });
 }
 
-void Network::Notify() {
+void Network::WaitFor(FunctionRef<bool()> ready, std::chrono::steady_clock::time_point deadline) {
+  const std::shared_ptr<Sleeper> sleeper(new Sleeper{ready});
+  std::unique_lock lock(epoch_mutex_);
+  if (ready() || cancelled()) return;
+  sleepers_.push_back(sleeper);
+  sleeper->wake.wait_until(lock, deadline, [&] { return sleeper->woken; });
+  std::erase(sleepers_, sleeper);
+}
+
+void Network::Notify() { Wake(cancelled()); }
+void Network::Rouse() { Wake(true); }
+
+void Network::Wake(bool all) {
+  std::vector<std::shared_ptr<Sleeper>> woken;
   {
     const std::scoped_lock lock(epoch_mutex_);
     ++epoch_;
+    for (const std::shared_ptr<Sleeper>& sleeper : sleepers_) {
+      if (sleeper->woken || !(all || sleeper->ready())) continue;
+      sleeper->woken = true;
+      woken.push_back(sleeper);
+    }
   }
+  for (const std::shared_ptr<Sleeper>& sleeper : woken) sleeper->wake.notify_one();
   epoch_changed_.notify_all();
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <thread>
 
+#include "base/function_ref.h"
 #include "cluster/transport.h"
 
 namespace muster {
@@ -61,6 +62,11 @@ class Network {
   void WaitForChange(uint64_t seen);
   void Notify();
 
+  // For a thread that few events concern: sleeps until `ready`, Rouse or `deadline`. Whoever calls Notify tests
+  // `ready`, so it must be quick and thread-safe.
+  void WaitFor(FunctionRef<bool()> ready, std::chrono::steady_clock::time_point deadline);
+  void Rouse();
+
  private:
   friend class Channel;
 
@@ -70,6 +76,11 @@ class Network {
   struct Envelope {
     uint32_t channel;
     uint32_t continues;  // More frames of this message follow.
+  };
+  struct Sleeper {
+    FunctionRef<bool()> ready;
+    bool woken = false;
+    std::condition_variable wake;
   };
   struct Letter {
     int peer;
@@ -86,6 +97,8 @@ class Network {
 
   void SendControl(int to, Control control, const Failure& failure = {});
   void OnControl(Buffer message);
+
+  void Wake(bool all);
 
   void Pump();
   void Transmit(Letter letter);
@@ -115,6 +128,7 @@ class Network {
   std::mutex epoch_mutex_;
   std::condition_variable epoch_changed_;
   std::atomic<uint64_t> epoch_ = 0;
+  std::vector<std::shared_ptr<Sleeper>> sleepers_;
 
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> all_left_ = false;

@@ -42,6 +42,13 @@ void Worker::WaitUntil(FunctionRef<bool()> condition) {
   }
 }
 
+void Worker::Doze(FunctionRef<bool()> ready, Recorder::Clock::duration longest) {
+  Checkpoint();
+  const PhaseScope phase(recorder_, Phase::kWait);
+  network_->WaitFor(ready, Recorder::Clock::now() + longest);
+  Checkpoint();
+}
+
 bool Worker::Serve() {
   network_->ThrowIfCancelled();
   if (serving_) return false;

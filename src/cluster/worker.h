@@ -48,6 +48,9 @@ class alignas(128) Worker {
   // For where co_await cannot reach. Stages are served meanwhile, but the worker's other tasks stand still.
   void WaitUntil(FunctionRef<bool()> condition);
 
+  // For a side thread: sleeps as Network::WaitFor does, for at most `longest`, between two checkpoints.
+  void Doze(FunctionRef<bool()> ready, Recorder::Clock::duration longest = std::chrono::milliseconds(100));
+
  private:
   bool Serve();
   void Sleep(uint64_t epoch);

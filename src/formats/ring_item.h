@@ -8,7 +8,10 @@
 #include <tuple>
 #include <vector>
 
+#include <muster/event_processor.h>
+
 #include "base/bytes.h"
+#include "base/function_ref.h"
 
 namespace muster {
 
@@ -36,43 +39,13 @@ enum class RingType : uint32_t {
 // "BEGIN_RUN"; empty for a code that has no name.
 std::string_view NameOf(RingType type);
 
-// Thrown for bytes that cannot be what they claim. Whoever knows the file and the offset adds them.
-struct Corrupt {
-  std::string cause;
-};
+// An event's items are dealt to one worker, and all others go to every worker.
+inline bool IsEvent(RingType type) { return type == RingType::kPhysicsEvent || type == RingType::kParameterData; }
 
-// Bytes in their producer's order. Every read is checked against their end.
-class RingFields {
- public:
-  RingFields(std::string_view bytes, bool swapped) : bytes_(bytes), swapped_(swapped) {}
-
-  std::string_view bytes() const { return bytes_; }
-  size_t size() const { return bytes_.size(); }
-  bool swapped() const { return swapped_; }
-
-  uint16_t U16(size_t at) const { return Get<uint16_t>(at); }
-  uint32_t U32(size_t at) const { return Get<uint32_t>(at); }
-  uint64_t U64(size_t at) const { return Get<uint64_t>(at); }
-
-  [[gnu::always_inline]] RingFields Part(size_t at, uint64_t count) const {
-    if (at > size() || count > size() - at) [[unlikely]]
-      Overrun();
-    return {{bytes_.data() + at, static_cast<size_t>(count)}, swapped_};
-  }
-  [[gnu::always_inline]] RingFields From(size_t at) const { return Part(at, size() - std::min(at, size())); }
-
- private:
-  [[noreturn]] static void Overrun();
-
-  template <class Unsigned>
-  [[gnu::always_inline]] Unsigned Get(size_t at) const {
-    const auto value = Load<Unsigned>(Part(at, sizeof(Unsigned)).bytes_.data());
-    return swapped_ ? static_cast<Unsigned>(BigEndian(uint64_t{value}) >> (64 - 8 * sizeof value)) : value;
-  }
-
-  std::string_view bytes_;
-  bool swapped_;
-};
+// Whoever knows the file and the offset adds them to an Unreadable's message.
+using events::StateChange;
+using events::Unreadable;
+using RingFields = events::Bytes;
 
 // The eight bytes that every item begins with.
 struct RingHeader {
@@ -96,13 +69,6 @@ struct BodyHeader {
   uint32_t barrier = 0;
 };
 
-struct StateChange {
-  uint32_t run = 0;
-  double elapsed_s = 0;
-  uint32_t unix_time = 0;
-  std::string_view title;
-};
-
 struct Scalers {
   double end_s = 0;
   bool incremental = true;  // Otherwise the counts are running totals.
@@ -114,19 +80,28 @@ struct EventCount {
   uint64_t triggers = 0;
 };
 
-// A view of one whole item. Each As function needs the matching type, and may throw Corrupt.
+// A view of one whole item. Each As function needs the matching type, and may throw Unreadable.
 class RingItem {
  public:
   RingItem(std::string_view bytes, int format) : item_(bytes, RingHeader(bytes.data()).swapped), format_(format) {}
 
-  RingType type() const { return static_cast<RingType>(item_.U32(4)); }
+  int format() const { return format_; }
+  RingType type() const { return static_cast<RingType>(item_.u32(4)); }
   [[gnu::always_inline]] RingFields body() const {
-    return item_.From(format_ == 10 ? 8 : 8 + std::max<size_t>(BodyHeaderBytes(), 4));
+    return item_.from(format_ == 10 ? 8 : 8 + std::max<size_t>(BodyHeaderBytes(), 4));
+  }
+
+  // For a type that may have no body header field: if it has none that fits, all that follows the type.
+  RingFields any_body() const;
+
+  // Empty if there is none.
+  [[gnu::always_inline]] RingFields body_header_bytes() const {
+    return format_ == 10 || BodyHeaderBytes() < BodyHeader::kBytes ? RingFields() : item_.part(8, BodyHeader::kBytes);
   }
 
   std::optional<BodyHeader> body_header() const {
     if (format_ == 10 || BodyHeaderBytes() < BodyHeader::kBytes) return std::nullopt;
-    return BodyHeader{item_.U64(12), item_.U32(20), item_.U32(24)};
+    return BodyHeader{item_.u64(12), item_.u32(20), item_.u32(24)};
   }
 
   StateChange AsStateChange() const;
@@ -140,10 +115,13 @@ class RingItem {
 
  private:
   [[gnu::always_inline]] size_t BodyHeaderBytes() const {
-    const uint32_t bytes = item_.U32(8);
-    if (bytes != 0 && bytes != 4 && (bytes < BodyHeader::kBytes || bytes > item_.size() - 8)) [[unlikely]]
+    const uint32_t bytes = item_.u32(8);
+    if (!FitsAsBodyHeader(bytes)) [[unlikely]]
       RefuseBodyHeader(bytes);
     return bytes;
+  }
+  bool FitsAsBodyHeader(uint32_t bytes) const {
+    return bytes == 0 || bytes == 4 || (bytes >= BodyHeader::kBytes && bytes <= item_.size() - 8);
   }
   [[noreturn]] void RefuseBodyHeader(uint32_t bytes) const;
 
@@ -167,10 +145,14 @@ bool IsBuilt(RingFields body);
 template <class Visit>
 void ForEachFragment(RingFields body, Visit visit) {
   for (size_t at = 4; at < body.size();) {
-    const RingFields payload = body.Part(at + Fragment::kHeaderBytes, body.U32(at + 12));
-    visit(Fragment{body.U64(at), body.U32(at + 8), payload});
+    const RingFields payload = body.part(at + Fragment::kHeaderBytes, body.u32(at + 12));
+    visit(Fragment{body.u64(at), body.u32(at + 8), payload});
     at += Fragment::kHeaderBytes + payload.size();
   }
 }
+
+// Shows `visit` the physics item and the source id of each fragment, until it returns false. Fragments that are built
+// events themselves are opened. Returns whether `body` is built at all.
+bool ForEachPayload(RingFields body, int format, FunctionRef<bool(const RingItem&, uint32_t source)> visit);
 
 }  // namespace muster

@@ -1,48 +1,9 @@
 #include "formats/ring_reader.h"
 
-#include <fmt/core.h>
-
 #include "base/units.h"
 
 namespace muster {
 namespace {
-
-// A larger size is taken for corruption.
-constexpr uint32_t kLargestItem = 256 * kMiB;
-
-constexpr size_t kJudgedBytes = 64 * kKiB;
-
-size_t SmallestItem(int format) { return format == 10 ? 8 : 12; }
-
-// Stricter than reading is, since it must tell items from other bytes.
-bool LooksLikeItem(std::string_view bytes, int format) {
-  const RingHeader header(bytes.data());
-  if (header.size < SmallestItem(format) || header.size > kLargestItem || NameOf(RingType{header.type}).empty())
-    return false;
-  if (format == 10 || bytes.size() < 12) return true;
-  const uint32_t body_header = RingFields(bytes, header.swapped).U32(8);
-  return body_header == 0 || body_header == 4 ||
-         (body_header >= BodyHeader::kBytes && body_header <= 256 && body_header <= header.size - 8);
-}
-
-// An item inside a built event follows its fragment's header, which repeats its size.
-bool IsPayload(std::string_view bytes, size_t at) { return at >= 8 && bytes.substr(at - 8, 4) == bytes.substr(at, 4); }
-
-struct Chain {
-  size_t items = 0;
-  uint64_t end = 0;
-};
-
-// The items that seem to follow each other from `at`, up to `most`.
-Chain ChainAt(std::string_view bytes, size_t at, int format, size_t most) {
-  Chain chain{0, at};
-  for (; chain.items < most && chain.end + RingHeader::kBytes <= bytes.size() &&
-         LooksLikeItem(bytes.substr(chain.end), format);
-       ++chain.items) {
-    chain.end += RingHeader(bytes.data() + chain.end).size;
-  }
-  return chain;
-}
 
 class RingReader final : public RecordReader {
  public:
@@ -51,7 +12,7 @@ class RingReader final : public RecordReader {
   uint64_t expansion() const override { return 2; }
 
   Preamble ReadPreamble(Window& window) override {
-    while (window.end() < kJudgedBytes && window.Slide(0) == Window::Slid::kMore) continue;
+    while (window.end() < kRingJudgedBytes && window.Slide(0) == Window::Slid::kMore) continue;
     if (window.end() == 0) return {};
     return {0, std::string(1, static_cast<char>(JudgeRingFormat(window.From(0), options_)))};
   }
@@ -59,7 +20,7 @@ class RingReader final : public RecordReader {
   uint64_t GuessRecordStart(Window& window, std::string_view layout) override {
     constexpr size_t kConvincing = 6;
     for (size_t at = 0;; ++at) {
-      Chain chain;
+      ItemChain chain;
       // Reads on while the chain is too short only because the window is.
       do {
         chain = ChainAt(window.From(window.begin()), at, layout[0], kConvincing);
@@ -69,7 +30,7 @@ class RingReader final : public RecordReader {
       if (at + RingHeader::kBytes > bytes.size()) return kUnknownOffset;
       const bool convinces = chain.items == kConvincing || (chain.items > 0 && chain.end == bytes.size()) ||
                              (chain.items > 1 && chain.end > bytes.size());
-      if (convinces && !IsPayload(bytes, at)) return window.begin() + at;
+      if (convinces && !IsFragmentPayload(bytes, at)) return window.begin() + at;
     }
   }
 
@@ -115,10 +76,6 @@ class RingReader final : public RecordReader {
     return true;
   }
 
-  static bool IsPossible(const RingHeader& header, int format) {
-    return header.type - 1 < UINT16_MAX && header.size >= SmallestItem(format) && header.size <= kLargestItem;
-  }
-
   // Shows `visit` a batch's worth of items at a time, whose ends are in ends_; or, with none there, a cut item.
   uint64_t ForEachRun(Window& window, const Range& range,
                       FunctionRef<void(uint64_t offset, std::string_view bytes)> visit) {
@@ -126,13 +83,9 @@ class RingReader final : public RecordReader {
     uint64_t offset = range.start;
     while (Reach(window, offset, RingHeader::kBytes) && offset < range.end) {
       const RingHeader header(window.At(offset));
-      if (!IsPossible(header, format)) {
-        const char* const cause =
-            offset == 0 ? "this is not a file of ring items" : "the data is corrupt here, or in the size before";
-        window.Fail(offset, fmt::format("{}: no item has size {} and type {}", cause, header.size, header.type));
-      }
+      if (!IsPossibleItem(header, format)) RefuseImpossibleItem(header, window.name(), offset);
       if (!Reach(window, offset, header.size)) {
-        RefuseIfItemsFollow(window, offset, format);
+        RefuseUnlessCutShort(window.From(offset), format, window.name(), offset);
         break;
       }
       const std::string_view run =
@@ -157,34 +110,15 @@ class RingReader final : public RecordReader {
       for (const uint32_t* const full = ends_.end();
            at < bytes && end != full && at + RingHeader::kBytes <= rest.size();) {
         const RingHeader header(rest.data() + at);
-        if (!IsPossible(header, format) || header.size > rest.size() - at) break;
+        if (!IsPossibleItem(header, format) || header.size > rest.size() - at) break;
         if (HasBodyHeaderField(RingType{header.type})) RingItem({rest.data() + at, header.size}, format).body();
         *end++ = at += header.size;
       }
-    } catch (const Corrupt& corrupt) {
-      window.Fail(offset + at, corrupt.cause);
+    } catch (const Unreadable& corrupt) {
+      window.Fail(offset + at, corrupt.what());
     }
     ends_.Resize(end - ends_.data());
     return rest.substr(0, at);
-  }
-
-  // An item that runs past the end of its input was cut short, unless whole ones lie inside it up to that very end.
-  static void RefuseIfItemsFollow(const Window& window, uint64_t offset, int format) {
-    constexpr size_t kConvincing = 16;
-    const std::string_view rest = window.From(offset);
-    for (size_t at = RingHeader::kBytes; at < rest.size(); ++at) {
-      const Chain chain = ChainAt(rest, at, format, kConvincing);
-      if ((chain.items < kConvincing && chain.end != rest.size()) || IsPayload(rest, at)) continue;
-      window.Fail(offset,
-                  fmt::format("the size {} is corrupt: it runs past the end, but other items follow from byte {}",
-                              RingHeader(rest.data()).size, offset + at));
-    }
-  }
-
-  // One event builder writes its unknown payloads in format 10, whatever the rest is.
-  static bool HasBodyHeaderField(RingType type) {
-    return type == RingType::kPhysicsEvent ||
-           (type <= RingType::kGlomInfo && type != RingType::kUnknownPayload && !NameOf(type).empty());
   }
 
   const RingOptions options_;
@@ -192,36 +126,7 @@ class RingReader final : public RecordReader {
   Batch batch_;
 };
 
-// A state change has another size in each format, with or without a body header.
-std::optional<int> FormatProvenBy(std::string_view item) {
-  const RingHeader header(item.data());
-  if (RingType{header.type} == RingType::kRingFormat && item.size() >= 16)
-    return RingFields(item, header.swapped).U16(12) == 11 ? 11 : 12;
-  if (RingType{header.type} > RingType::kResumeRun) return std::nullopt;
-  if (header.size == 104) return 10;
-  if (header.size == 109 || header.size == 125) return 11;
-  return header.size == 113 || header.size == 129 ? std::optional(12) : std::nullopt;
-}
-
 }  // namespace
-
-int JudgeRingFormat(std::string_view head, const RingOptions& options) {
-  if (options.format != 0) return options.format;
-  head = head.substr(0, kJudgedBytes);
-  int suggested = 11;
-  while (head.size() >= 12) {
-    const RingHeader header(head.data());
-    if (header.size < RingHeader::kBytes || header.type > UINT16_MAX) break;
-    if (const std::optional<int> proven = FormatProvenBy(head.substr(0, header.size))) return *proven;
-    const uint32_t body_header = header.size < 12 ? 1 : RingFields(head, header.swapped).U32(8);
-    if (body_header == 4 && suggested == 11) suggested = 12;
-    if (body_header != 0 && body_header != 4 && body_header != BodyHeader::kBytes &&
-        RingType{header.type} != RingType::kUnknownPayload)
-      suggested = 10;
-    head.remove_prefix(std::min<size_t>(header.size, head.size()));
-  }
-  return options.format_of_first != 0 ? options.format_of_first : suggested;
-}
 
 Format RingFormat(RingOptions options) {
   return [options] { return std::make_unique<RingReader>(options); };

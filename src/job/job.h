@@ -11,7 +11,7 @@
 
 namespace muster {
 
-// What the body of a job works with, on one rank. Only the rank's main thread calls it.
+// What the body of a job works with, on one rank. One thread at a time calls it, and only the main one collectively.
 class Job {
  public:
   Job(Runtime runtime, JobOptions options, Console& console)
@@ -53,6 +53,9 @@ class Job {
     if (is_first_rank()) console_.Say(line);
   }
   void Warn(const std::string& line) { Say("warning: " + line); }
+
+  // For a job that talks to the terminal itself.
+  void EndProgress() { console_.EndProgress(); }
 
   // For the closing summary. Only rank 0's are shown.
   void Note(std::string line) { notes_.push_back(std::move(line)); }

@@ -117,12 +117,12 @@ class Story {
     if (std::exchange(input_, input) != input) format_ = static_cast<uint8_t>(row.value().back());
     if (bytes.empty()) {
       ++census_.truncated_inputs;
-      return job_.Warn(fmt::format("{}: byte {}: the last item is cut short, and left out", name, offset));
+      return job_.Warn(CutShortWarning(name, offset));
     }
     try {
       Follow({bytes, format_});
-    } catch (const Corrupt& corrupt) {
-      throw InputError(name, offset, corrupt.cause);
+    } catch (const Unreadable& corrupt) {
+      throw InputError(name, offset, corrupt.what());
     }
   }
 

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "base/units.h"
 #include "exec/peek.h"
 
 namespace muster::spectra {
@@ -20,8 +19,10 @@ std::optional<std::pair<std::string, uint64_t>> SegmentOf(const std::string& pat
   return number ? std::optional(std::pair(path.substr(0, dash), *number)) : std::nullopt;
 }
 
-// As text, segment 100 sorts before segment 11.
+}  // namespace
+
 void OrderSegments(Job& job, std::vector<Input>& inputs) {
+  std::erase_if(inputs, [](const Input& input) { return input.path.ends_with(".sha512"); });
   std::map<std::string, size_t> first_of_run;
   std::multimap<std::pair<size_t, uint64_t>, Input> ordered;
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -41,15 +42,12 @@ void OrderSegments(Job& job, std::vector<Input>& inputs) {
   }
 }
 
-}  // namespace
-
 EventInputs ListEventInputs(Job& job, const std::vector<std::string>& patterns, int ring_format) {
   EventInputs events{job.ListInputs(patterns), {.format = ring_format}};
-  std::erase_if(events.inputs, [](const Input& input) { return input.path.ends_with(".sha512"); });
   OrderSegments(job, events.inputs);
   Window window(job.cluster(), job.main_worker());
   for (Input& input : events.inputs) {
-    Peek(job.cluster(), input, 64 * kKiB, window);
+    Peek(job.cluster(), input, kRingJudgedBytes, window);
     if (window.end() == 0) continue;
     events.options.format_of_first = JudgeRingFormat(window.From(0), events.options);
     break;

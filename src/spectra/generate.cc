@@ -109,7 +109,7 @@ uint64_t Generate(const GenerateOptions& options, FunctionRef<void(std::string_v
   return events;
 }
 
-std::string Definitions() {
+std::string GeneratedDefinitions() {
   std::string text =
       "# event.raw.00 is a particle's energy, .01 its energy loss, and .02 to .09 are gamma-ray detectors.\n";
   for (uint32_t i = 0; i < kParameters; ++i)

@@ -18,6 +18,6 @@ struct GenerateOptions {
 uint64_t Generate(const GenerateOptions& options, FunctionRef<void(std::string_view)> write);
 
 // Tcl that defines spectra and a gate for such a run.
-std::string Definitions();
+std::string GeneratedDefinitions();
 
 }  // namespace muster::spectra

@@ -41,14 +41,22 @@ std::string_view InputFile::Head() {
   return std::string_view(head_).substr(0, kHeadBytes);
 }
 
-size_t InputFile::Read(char* out, size_t size) {
+size_t InputFile::Read(char* out, size_t size) { return ReadUntil(out, size, Recorder::Clock::time_point::max()); }
+
+size_t InputFile::ReadSome(char* out, size_t size) {
+  return ReadUntil(out, size, Recorder::Clock::now() + std::chrono::milliseconds(kPipePatienceMs));
+}
+
+size_t InputFile::ReadUntil(char* out, size_t size, Recorder::Clock::time_point deadline) {
+  ended_ = false;
   const PhaseScope phase(worker_.recorder(), Phase::kRead);
   size_t got = 0;
   if (seekable()) {
     got = ReadFile(out, std::min<uint64_t>(size, size_ - position_), position_);
+    ended_ = got < size;
   } else {
     const size_t again = position_ < head_.size() ? head_.copy(out, size, position_) : 0;
-    got = again + ReadPipe(out + again, size - again);
+    got = again + ReadPipe(out + again, size - again, deadline);
     if (keeping_) peeked_->bytes.append(out + again, got - again);
   }
   position_ += got;
@@ -69,18 +77,20 @@ size_t InputFile::ReadFile(char* out, size_t size, uint64_t offset) {
   return size;
 }
 
-size_t InputFile::ReadPipe(char* out, size_t size) {
+size_t InputFile::ReadPipe(char* out, size_t size, Recorder::Clock::time_point deadline) {
   size_t got = 0;
   while (got < size) {
     pollfd readable{.fd = descriptor_.get(), .events = POLLIN};
     if (poll(&readable, 1, 0) <= 0) {
       worker_.Checkpoint();
+      if (Recorder::Clock::now() >= deadline) break;
       const PhaseScope phase(worker_.recorder(), Phase::kWait);
       poll(&readable, 1, kPipePatienceMs);
       continue;
     }
     const ssize_t count = read(descriptor_.get(), out + got, size - got);
-    if (count == 0) break;
+    ended_ = count == 0;
+    if (ended_) break;
     if (count > 0) {
       got += count;
     } else if (errno != EINTR && errno != EAGAIN) {

@@ -33,6 +33,12 @@ class InputFile final : public ByteStream {
 
   size_t Read(char* out, size_t size) override;
 
+  // For a live source: like Read, but returns what there is once a pipe has been slow for a moment, even nothing.
+  size_t ReadSome(char* out, size_t size);
+
+  // Whether the last read met the end. A file that is read as a pipe may still grow.
+  bool ended() const { return ended_; }
+
   // The first few bytes, which Read still returns. Call it before Read.
   std::string_view Head();
 
@@ -43,8 +49,9 @@ class InputFile final : public ByteStream {
   Recorder::Clock::time_point opened() const { return peeked_ != nullptr ? peeked_->opened : opened_; }
 
  private:
+  size_t ReadUntil(char* out, size_t size, Recorder::Clock::time_point deadline);
   size_t ReadFile(char* out, size_t size, uint64_t offset);
-  size_t ReadPipe(char* out, size_t size);
+  size_t ReadPipe(char* out, size_t size, Recorder::Clock::time_point deadline);
 
   Worker& worker_;
   const Recorder::Clock::time_point opened_ = Recorder::Clock::now();
@@ -55,6 +62,7 @@ class InputFile final : public ByteStream {
   std::string head_;
   PeekedPipe* const peeked_;
   bool keeping_ = false;
+  bool ended_ = false;
 };
 
 // How messages name an input.

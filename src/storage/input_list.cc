@@ -118,13 +118,15 @@ void RequireSeenByAll(const Input& input, int ranks) {
                           input.ranks.front(), input.path, blind));
 }
 
+[[noreturn]] void RefuseUnmatched(const std::string& pattern) {
+  if (pattern.find_first_of("*?[{") == std::string::npos) FindInput(pattern);  // Throws, if it knows why.
+  throw Error(fmt::format("there are no files in {}", pattern));
+}
+
 void RequireEveryPatternMatched(const Pieces& pieces, const std::vector<std::string>& patterns) {
   for (size_t index = 0; index < patterns.size(); ++index) {
     const auto first = pieces.lower_bound({index, ""});
-    if (first != pieces.end() && first->first.first == index) continue;
-    const std::string& pattern = patterns[index];
-    if (pattern.find_first_of("*?[{") == std::string::npos) FindInput(pattern);  // Throws, if it knows why.
-    throw Error(fmt::format("there are no files in {}", pattern));
+    if (first == pieces.end() || first->first.first != index) RefuseUnmatched(patterns[index]);
   }
 }
 
@@ -174,6 +176,16 @@ Input FindInput(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) throw SystemError("cannot open", path);
   return {path, S_ISREG(status.st_mode) ? static_cast<uint64_t>(status.st_size) : kEndOfInput};
+}
+
+std::vector<Input> ListOwnInputs(const std::vector<std::string>& patterns) {
+  std::vector<Input> inputs;
+  for (const std::string& pattern : patterns) {
+    const std::vector<Sighting> sightings = Look({pattern}, true, true);
+    if (sightings.empty()) RefuseUnmatched(pattern);
+    for (const Sighting& seen : sightings) inputs.push_back({seen.path, seen.size});
+  }
+  return inputs;
 }
 
 std::vector<Input> ListInputs(Cluster& cluster, const std::vector<std::string>& patterns, bool local_inputs) {

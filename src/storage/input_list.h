@@ -23,6 +23,9 @@ struct Input {
 // piece with the same name and size on several ranks is one input.
 std::vector<Input> ListInputs(Cluster& cluster, const std::vector<std::string>& patterns, bool local_inputs);
 
+// Likewise, for inputs that this rank alone will read.
+std::vector<Input> ListOwnInputs(const std::vector<std::string>& patterns);
+
 // The one file at `path`, as this rank sees it.
 Input FindInput(const std::string& path);
 

@@ -90,6 +90,16 @@ void OutputFile::Close(Worker& worker) {
 
 void OutputFile::Publish() {
   MUSTER_CHECK(!descriptor_.valid());
+  Rename();
+}
+
+void OutputFile::PublishSoFar(Worker& worker) {
+  WriteThrough(worker, std::exchange(pending_, {}).view());
+  Rename();
+  hidden_path_.clear();
+}
+
+void OutputFile::Rename() {
   if (hidden_path_.empty()) return;
   const std::scoped_lock lock(Registry().mutex);
   if (rename(hidden_path_.c_str(), path_.c_str()) != 0) throw SystemError("cannot write", name_);

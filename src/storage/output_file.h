@@ -29,11 +29,15 @@ class OutputFile {
   // Requires Close.
   void Publish();
 
+  // For a file that grows in whole steps: writes what is buffered and publishes that. Later writes are appended.
+  void PublishSoFar(Worker& worker);
+
   // Removes the hidden files of this process, for an exit that runs no destructors.
   static void RemoveAllUnpublished();
 
  private:
   void WriteThrough(Worker& worker, std::string_view bytes);
+  void Rename();
 
   std::string name_;
   std::string path_;

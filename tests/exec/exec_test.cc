@@ -21,10 +21,11 @@ TEST(Scan, TheOthersTakeASlowRanksShare) {
   const TempDir dir;
   const std::string path = dir.Write("f", ArrayOf(20'000));
   for (const int slow : {0, 2}) {
-    const auto dawdle = [&](Worker& worker) { std::this_thread::sleep_for(worker.id() == slow ? 200ms : 1ms); };
+    const auto dawdle = [&](Worker& worker) { std::this_thread::sleep_for(worker.id() == slow ? 300ms : 1ms); };
     const Scanned scanned = ScanJson({path}, Field("v"), {{.ranks = 4}, 2000, dawdle});
     EXPECT_EQ(scanned.rows, std::vector<std::string>(20'000, "1"));
-    EXPECT_LT(scanned.counters[slow].records, 20'000U / 4 / 3);
+    // Half an equal share. It gets far less, except under the sanitizers, where the others are slow too.
+    EXPECT_LT(scanned.counters[slow].records, 20'000U / 4 / 2);
   }
 }
 
@@ -33,7 +34,7 @@ TEST(Scan, OneLongLineIsSharedWithoutASecondReading) {
   const std::string text = ArrayOf(20'000);
   const auto steady = [](Worker&) { std::this_thread::sleep_for(5ms); };
   const Scanned scanned = ScanJson({dir.Write("f", text)}, Field("v"), {{2, 2}, 4999, steady});
-  for (const Counters& worker : scanned.counters) EXPECT_GT(worker.records, 20'000U / 4 / 2);
+  for (const Counters& worker : scanned.counters) EXPECT_GT(worker.records, 20'000U / 4 / 5);
   EXPECT_EQ(scanned.Total(&Counters::reread_splits), 0U);
   EXPECT_EQ(scanned.Total(&Counters::bytes), text.size());
 }

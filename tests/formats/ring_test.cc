@@ -101,8 +101,9 @@ TEST(RingItem, ABodyHeaderMayBeLongerAndACountMayNotOverrun) {
   const std::string longer = ring.Words({36, 30, 24, 1, 0, 6, 0, 99}) + "body";
   EXPECT_EQ(RingItem(longer, 12).body().bytes(), "body");
   EXPECT_EQ(RingItem(longer, 12).body_header()->source, 6U);
-  EXPECT_THROW(RingItem(ring.Item(20, ring.Words({0, 0, 0, 1, 0x40000000, 1, 0})), 12).AsScalers(), Corrupt);
-  EXPECT_THROW(RingItem(ring.Item(11, ring.Words({0, 0, 2, 1, 0}) + std::string("a\0b", 3)), 12).AsStrings(), Corrupt);
+  EXPECT_THROW(RingItem(ring.Item(20, ring.Words({0, 0, 0, 1, 0x40000000, 1, 0})), 12).AsScalers(), Unreadable);
+  EXPECT_THROW(RingItem(ring.Item(11, ring.Words({0, 0, 2, 1, 0}) + std::string("a\0b", 3)), 12).AsStrings(),
+               Unreadable);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ void Interpret(const RingItem& item) {
     if (item.type() == kEventCount) item.AsEventCount();
     if (item.type() == kRingFormat) item.AsRingFormat();
     if (item.type() != kPhysicsEvent) item.original_source();
-  } catch (const Corrupt&) {
+  } catch (const Unreadable&) {
     return;
   }
   // The reader has vouched for these, so they must not throw.

@@ -1,0 +1,245 @@
+// Event processors for `muster spectra`: they turn the bytes of an event into named parameters. A plugin needs only
+// this header, and links to nothing of muster's.
+//
+//   class Energy : public muster::events::Processor {
+//    public:
+//     explicit Energy(Setup& setup) : energy_(setup.parameter("energy")), gain_(setup.variable("gain", 1)) {}
+//     bool event(Event& event) override {
+//       event.set(energy_, event.body().u16(2) * *gain_);
+//       return true;
+//     }
+//    private:
+//     Parameter energy_;
+//     Variable gain_;
+//   };
+//
+//   MUSTER_PLUGIN(pipeline) { pipeline.add<Energy>("energy"); }
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <muster/event_bytes.h>
+
+namespace muster::events {
+
+// muster refuses a plugin that was built with another. Building it again is all that it takes.
+inline constexpr int kInterfaceVersion = 1;
+
+// A number that each event has or lacks. Setup makes them.
+class Parameter {
+ private:
+  friend class Event;
+  friend class Setup;
+  std::uint32_t slot_ = 0;
+};
+
+// A number that outlives events, and that Tcl can change between two of them. Setup makes them.
+class Variable {
+ public:
+  double operator*() const { return *value_; }
+
+ private:
+  friend class Setup;
+  static constexpr double kZero = 0;
+  const double* value_ = &kZero;
+};
+
+// One physics event, valid during one call. It starts with no parameter set; a processor sees what earlier ones set.
+class Event {
+ public:
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+
+  // What follows the body header: of the event or, in a processor for one source, of that source's fragment.
+  Bytes body() const { return body_; }
+
+  // From that body header, if there is one.
+  std::optional<std::uint64_t> timestamp() const {
+    return header_.size() == 0 || header_.u64(4) == UINT64_MAX ? std::nullopt : std::optional(header_.u64(4));
+  }
+  std::optional<std::uint32_t> source() const {
+    return header_.size() == 0 ? std::nullopt : std::optional(header_.u32(12));
+  }
+
+  void set(Parameter parameter, double value) { put(parameter.slot_, value); }
+  bool has(Parameter parameter) const { return (rows_[parameter.slot_] >> row_ & 1) != 0; }
+
+  // Throws Unreadable unless has(parameter).
+  double get(Parameter parameter) const {
+    if (!has(parameter)) throw Unreadable(names_[parameter.slot_] + " is read, but not set");
+    return values_[parameter.slot_ * kStride + row_];
+  }
+
+  // For `return event.unreadable("no trailer")`: rejects the event and has muster report it, as throwing does, only
+  // faster. `cause` must outlive the call, as a literal does.
+  bool unreadable(const char* cause) {
+    cause_ = cause;
+    return false;
+  }
+
+ protected:
+  // The rest is not part of the interface. An event is a row in a table of 64, with a column for each parameter.
+  static constexpr std::size_t kStride = 72;  // Not a power of two, so that columns do not share cache sets.
+
+  Event() = default;
+  ~Event() = default;
+
+  void put(std::uint32_t slot, double value) {
+    if (rows_[slot] == 0) [[unlikely]]
+      *touched_end_++ = slot;
+    rows_[slot] |= std::uint64_t{1} << row_;
+    values_[slot * kStride + row_] = value;
+  }
+
+  Bytes body_;
+  Bytes header_;
+  double* values_ = nullptr;
+  std::uint64_t* rows_ = nullptr;
+  std::uint32_t* touched_end_ = nullptr;
+  const std::string* names_ = nullptr;
+  const char* cause_ = nullptr;
+  std::uint16_t row_ = 0;
+};
+
+// Where one instance of a processor lives.
+enum class Role : std::uint8_t {
+  kRoot,    // Made once, to learn its parameters and variables. It gets no other call.
+  kWorker,  // One in each worker. It gets a share of the events, and every other item.
+  kSink,    // The only one of a processor that keeps state, or that follows one. It gets everything, in file order.
+};
+
+// The axis that GUIs suggest for a parameter. It changes no value.
+struct Range {
+  double low = 1;
+  double high = 100;
+  std::uint32_t bins = 100;
+  std::string units = "unknown";
+};
+
+// Given to a processor's constructor, and valid only during it. Declare the same names in every role. The same name
+// means the same parameter or variable in all processors and scripts.
+class Setup {
+ public:
+  virtual ~Setup() = default;
+
+  virtual Role role() const = 0;
+
+  Parameter parameter(const std::string& name, const Range& range = {}) {
+    Parameter handle;
+    handle.slot_ = declare_parameter(name, range);
+    return handle;
+  }
+
+  // A Tcl global of that name, if there is one already, replaces `initial`.
+  Variable variable(const std::string& name, double initial, const std::string& units = "") {
+    Variable handle;
+    handle.value_ = declare_variable(name, initial, units);
+    return handle;
+  }
+
+  // Elements are named `base.NN` from `first` on, with as many digits as `first + count` has. Use at() for an index
+  // that comes from the data.
+  std::vector<Parameter> parameters(const std::string& base, std::size_t count, const Range& range = {},
+                                    std::size_t first = 0) {
+    std::vector<Parameter> handles(count);
+    for (std::size_t i = 0; i < count; ++i) handles[i] = parameter(element(base, first + i, first + count), range);
+    return handles;
+  }
+  std::vector<Variable> variables(const std::string& base, std::size_t count, double initial,
+                                  const std::string& units = "", std::size_t first = 0) {
+    std::vector<Variable> handles(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      handles[i] = variable(element(base, first + i, first + count), initial, units);
+    }
+    return handles;
+  }
+
+ private:
+  static std::string element(const std::string& base, std::size_t index, std::size_t end) {
+    const std::string digits = std::to_string(index);
+    return base + '.' + std::string(std::to_string(end).size() - digits.size(), '0') + digits;
+  }
+
+  virtual std::uint32_t declare_parameter(const std::string& name, const Range& range) = 0;
+  virtual const double* declare_variable(const std::string& name, double initial, const std::string& units) = 0;
+};
+
+// What an item that begins, ends, pauses or resumes a run says. Each source of a built run sends its own.
+struct StateChange {
+  std::uint32_t run = 0;
+  double elapsed_s = 0;
+  std::uint32_t unix_time = 0;
+  std::string_view title;
+};
+
+// An item that is neither an event nor a state change, such as scalers.
+struct Item {
+  std::uint32_t type = 0;
+  int format = 0;  // 10, 11 or 12.
+  Bytes body;
+};
+
+// Each instance is used by one thread. An exception from any call but event() ends the job.
+class Processor {
+ public:
+  using Event = events::Event;
+  using Parameter = events::Parameter;
+  using Setup = events::Setup;
+  using Variable = events::Variable;
+
+  virtual ~Processor() = default;
+
+  // False, or an exception, rejects the event: later processors and the spectra do not see it.
+  virtual bool event(Event& event) = 0;
+
+  // Say true if an event's result depends on earlier events. The processor, and all after it, then run in the sink.
+  virtual bool keeps_state() const { return false; }
+
+  virtual void begin(const StateChange& /*change*/) {}
+  virtual void end(const StateChange& /*change*/) {}
+  virtual void pause(const StateChange& /*change*/) {}
+  virtual void resume(const StateChange& /*change*/) {}
+  virtual void other(const Item& /*item*/) {}
+};
+
+// A plugin's processors, in the order in which they run. Each T is made as `T(setup)`.
+class Pipeline {
+ public:
+  struct Entry {
+    std::string name;
+    std::optional<std::uint32_t> source;
+    std::unique_ptr<Processor> (*make)(Setup&) = nullptr;
+  };
+
+  template <class T>
+  void add(const std::string& name) {
+    entries_.push_back(
+        {name, std::nullopt, [](Setup& setup) -> std::unique_ptr<Processor> { return std::make_unique<T>(setup); }});
+  }
+
+  // T gets each fragment of a built event that has this source id, and any plain event whose body header has it.
+  template <class T>
+  void add_for_source(std::uint32_t source, const std::string& name) {
+    add<T>(name);
+    entries_.back().source = source;
+  }
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace muster::events
+
+// Once in a plugin, followed by the body of a function that adds its processors to `pipeline`.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define MUSTER_PLUGIN(pipeline)                                           \
+  extern "C" [[gnu::visibility("default")]] int muster_plugin_version() { \
+    return ::muster::events::kInterfaceVersion;                           \
+  }                                                                       \
+  extern "C" [[gnu::visibility("default")]] void muster_plugin(::muster::events::Pipeline& pipeline)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "cluster/worker.h"
+#include "spectra/analysis/filler.h"
+#include "spectra/analysis/processor_chain.h"
+
+namespace muster::spectra {
+
+class Pseudos;
+
+// Where some items came from.
+struct Provenance {
+  int format = 0;
+  uint32_t input = 0;
+  uint64_t offset = 0;
+  uint64_t events_before = 0;
+};
+
+// What the sink must take in file order: records of this header, then a text of (time, value) doubles or of items.
+struct OrderedRecord {
+  enum class Kind : uint32_t { kStripChart, kFilter };
+
+  Kind kind = Kind::kStripChart;
+  uint32_t id = 0;  // Of the spectrum, or of the filter's file.
+};
+
+// Takes items through processors, pseudos and gates into counts. Each worker has one. If a processor keeps state, the
+// workers' stop before it, and the sink's does the rest.
+class Analyser {
+ public:
+  struct Result {
+    Outcome outcome;
+    Buffer ordered;
+    Buffer parameters;  // For the sink's analyser.
+  };
+
+  Analyser(events::Role role, Worker& worker, Tally::Limits limits, Tally::Send send);
+  ~Analyser();
+
+  // Flushes first.
+  void Define(Definitions definitions);
+
+  // Whether the sink's analyser has a part.
+  bool is_split() const { return split_; }
+
+  // The items must be whole and checked. In the sink, `parameters` are what a worker made of the same items.
+  Result Analyse(std::string_view items, Provenance from, std::string_view parameters = {});
+
+  void Flush();
+
+ private:
+  // What is made anew for each set of definitions.
+  struct Filling;
+
+  void FinishTable(int rows, RowSet accepted, const Provenance& from, Result& result);
+  void AppendOrdered(RowSet accepted, uint64_t events_before, Buffer& out);
+
+  const events::Role role_;
+  Worker& worker_;
+  const Tally::Limits limits_;
+  const Tally::Send send_;
+  Definitions definitions_;
+  bool split_ = false;
+  EventTable table_;
+  std::array<uint64_t, EventTable::kRows> offsets_{};
+  ProcessorChain chain_;
+  std::unique_ptr<Pseudos> pseudos_;
+  std::unique_ptr<Filling> filling_;  // Null in a worker that hands its events on.
+};
+
+}  // namespace muster::spectra

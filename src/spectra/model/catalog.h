@@ -1,0 +1,52 @@
+#pragma once
+
+#include <list>
+
+#include "spectra/model/bindings.h"
+
+namespace muster::spectra {
+
+// All that users have defined. It lives in the root, and only the root's thread uses it.
+class Catalog {
+  // Declared first, because the parts refer to it.
+  std::list<Announce> listeners_;
+  const Announce announce_ = [this](const Change& change) { Tell(change); };
+
+ public:
+  explicit Catalog(uint64_t room_for_spectra) : spectra(parameters, gates, room_for_spectra, announce_) {}
+  Catalog(const Catalog&) = delete;
+  Catalog& operator=(const Catalog&) = delete;
+
+  // `listener` must stay valid for as long as anything is changed.
+  void Listen(Announce listener) { listeners_.push_back(std::move(listener)); }
+
+  // For a change that the catalog cannot see being made.
+  void Touch() { Tell({}); }
+
+  const std::vector<Pseudo>& pseudos() const { return pseudos_; }
+  void AddPseudo(const std::string& name, const std::vector<std::string>& inputs, const std::string& body);
+  void DeletePseudo(const std::string& name);
+
+  const std::map<std::string, Filter>& filters() const { return filters_; }
+  void AddFilter(const std::string& name, const std::string& gate, const std::vector<std::string>& written);
+  Filter& EditFilter(const std::string& name);
+  void DeleteFilter(const std::string& name) { filters_.erase(name); }
+
+  // All but the scripts.
+  Definitions Snapshot();
+
+  Parameters parameters{announce_};
+  Variables variables{announce_};
+  Gates gates{parameters, announce_};
+  SpectrumSet spectra;
+  Bindings bindings{announce_};
+  Processing processing;
+
+ private:
+  void Tell(const Change& change);
+
+  std::vector<Pseudo> pseudos_;
+  std::map<std::string, Filter> filters_;
+};
+
+}  // namespace muster::spectra

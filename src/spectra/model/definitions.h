@@ -1,0 +1,165 @@
+// What the workers must know to analyse events. All of it is plain data, so that it can be sent.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace muster::spectra {
+
+// A parameter's column in an event. A name keeps its slot for good, and nothing reads slot 0.
+using Slot = uint32_t;
+
+// Gates are never removed, so this is also the index of one.
+using GateId = uint32_t;
+
+// Cell 0 is the underflow, cell c + 1 is channel c, and the last is the overflow.
+struct Axis {
+  uint32_t cells() const { return bins + 2; }
+
+  // The reference for CellsOf. NaN overflows.
+  uint32_t CellOf(double value) const {
+    if (value < low) return 0;
+    return value < high ? 1 + static_cast<uint32_t>(bins * (value - low) / (high - low)) : bins + 1;
+  }
+
+  // A whole `channel` gives its low edge.
+  double PlaceOf(double channel) const { return low + channel * (high - low) / bins; }
+
+  double low = 0;
+  double high = 0;
+  uint32_t bins = 0;
+};
+
+struct Point {
+  float x = 0;
+  float y = 0;
+};
+
+enum class GateType : uint8_t {
+  kSlice,
+  kContour,
+  kBand,
+  kGammaSlice,
+  kGammaContour,
+  kGammaBand,
+  kAnd,
+  kOr,
+  kNot,
+  kTrue,
+  kFalse,
+  kEqualMask,
+  kAndMask,
+  kNotMask,
+  kBetweenBands,  // Only while being defined; it becomes a contour.
+};
+
+struct Gate {
+  bool is_gamma() const { return type >= GateType::kGammaSlice && type <= GateType::kGammaBand; }
+  bool is_band() const { return type == GateType::kBand || type == GateType::kGammaBand; }
+
+  std::string name;
+  GateType type = GateType::kFalse;
+  std::vector<Slot> parameters;
+  float low = 0;
+  float high = 0;
+  std::vector<Point> points;
+  uint32_t mask = 0;
+  std::vector<GateId> gates;
+};
+
+enum class SpectrumType : uint8_t {
+  k1D,
+  k2D,
+  kSummary,
+  kBitmask,
+  kGamma1D,
+  kGamma2D,
+  kDeluxe,
+  kGammaSummary,
+  kPairs,
+  kStripChart,
+  kProjection,
+};
+
+// Whether its x axis numbers its parameters.
+inline bool IsSummary(SpectrumType type) {
+  return type == SpectrumType::kSummary || type == SpectrumType::kGammaSummary;
+}
+
+enum class CellType : uint8_t { kLong, kWord, kByte };
+
+struct Spectrum {
+  uint32_t id = 0;  // Never used again.
+  std::string name;
+  SpectrumType type = SpectrumType::k1D;
+  std::vector<std::vector<Slot>> parameters;  // One list; but x and y for gd, and each column for gs.
+  std::vector<Axis> axes;                     // A summary's x axis too.
+  CellType cell_type = CellType::kLong;
+  std::optional<GateId> gate;
+  std::optional<GateId> fold;
+  bool ungated = false;   // It once had a gate.
+  bool snapshot = false;  // It never fills.
+  bool along_y = false;   // This and `regions`, a contour for each pair, are a 2dmproj's.
+  std::vector<GateId> regions;
+};
+
+// Its body is the Tcl procedure `name`_Procedure.
+struct Pseudo {
+  std::string name;
+  Slot output = 0;
+  std::vector<Slot> inputs;
+  std::string body;
+};
+
+struct Filter {
+  std::string name;
+  GateId gate = 0;
+  std::vector<Slot> parameters;
+  std::string path;
+  std::optional<uint32_t> file;  // Its open file in the sink, while it is enabled.
+};
+
+// One event processor: a decoder of muster's, or an entry of a plugin.
+struct Step {
+  std::string name;
+  std::string library;  // Empty for a decoder.
+  uint32_t entry = 0;
+  std::optional<uint32_t> source;
+  bool keeps_state = false;
+};
+
+// The user's names for the channels of one module. An empty name leaves a channel out.
+struct ChannelMap {
+  std::string decoder;
+  uint32_t module = 0;
+  std::vector<std::string> names;
+};
+
+struct Processing {
+  std::vector<Step> steps;
+  std::vector<ChannelMap> maps;
+  bool reads_parameter_items = false;
+  bool is_default = false;  // The user has named no processor.
+};
+
+// What gives a worker's interpreter the root's procedures and variables.
+struct PseudoScripts {
+  std::string home;
+  std::vector<std::string> init_files;  // Their texts.
+  std::string state;
+};
+
+struct Definitions {
+  std::vector<std::string> slot_names;
+  std::vector<std::pair<std::string, double>> variables;
+  std::vector<Gate> gates;
+  std::vector<Spectrum> spectra;  // Those that fill.
+  std::vector<Pseudo> pseudos;    // In the order in which they run.
+  std::vector<Filter> filters;    // Those that are enabled.
+  Processing processing;
+  PseudoScripts scripts;
+};
+
+}  // namespace muster::spectra

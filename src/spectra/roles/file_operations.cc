@@ -1,0 +1,155 @@
+#include <filesystem>
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "spectra/roles/operations.h"
+
+namespace muster::spectra {
+namespace {
+
+void CheckChannels(const SavedSpectrum& saved) {
+  const SpectrumSpec& spec = saved.spec;
+  const uint64_t columns = IsSummary(spec.type) ? spec.ParametersAlong(0).size() : spec.axes[0].bins;
+  const uint64_t rows = IsSummary(spec.type) || spec.axes.size() == 2 ? spec.axes.back().bins : 1;
+  for (const auto [x, y, count] : saved.channels) {
+    const bool exists = x < columns && y < rows;
+    if (exists && count <= LargestCount(spec.cell_type) && count >= -LargestCount(spec.cell_type)) continue;
+    throw Error(fmt::format("the channel ({}{}) of {} {}", x, rows > 1 ? fmt::format(" {}", y) : "", Excerpt(spec.name),
+                            exists ? "has more counts than its type holds" : "lies outside it"));
+  }
+}
+
+std::string AddSaved(Root& root, SavedSpectrum& saved, const ReadOptions& options) {
+  Catalog& catalog = root.catalog();
+  SpectrumSpec& spec = saved.spec;
+  // A file does not hold the contours of a 2dmproj.
+  spec.snapshot = options.snapshot || spec.type == SpectrumType::kProjection;
+  for (const std::vector<std::string>& names : spec.parameters) {
+    for (const std::string& name : names) spec.snapshot |= !catalog.parameters.all().contains(name);
+  }
+  const std::string base = spec.name;
+  for (int copy = 0; !options.replace && catalog.spectra.all().contains(spec.name); ++copy)
+    spec.name = fmt::format("{}_{}", base, copy);
+  const Spectrum& spectrum = catalog.spectra.Create(spec, options.replace);
+  root.sink().Post({.kind = Request::Kind::kSet, .id = spectrum.id, .channels = std::move(saved.channels)});
+  try {
+    if (options.bind) catalog.bindings.Bind(spectrum);
+  } catch (const Error& full) {
+    root.job().Warn(full.what());
+  }
+  return spec.name;
+}
+
+}  // namespace
+
+FileFormat ParseFileFormat(const std::string& name) {
+  const std::string lower = LowerCase(name);
+  if (lower == "ascii" || lower == "nsclascii") return FileFormat::kAscii;
+  if (lower == "json") return FileFormat::kJson;
+  throw Error(fmt::format("spectrum files of the format {} are not supported; ascii and json are", Excerpt(name)));
+}
+
+void WriteSpectra(Root& root, const std::vector<std::string>& spectra, FileFormat format, WriteText write) {
+  for (const std::string& name : spectra) root.catalog().spectra.Get(name);
+  root.Settle();
+  if (format == FileFormat::kJson) write("[");
+  for (const std::string& name : spectra) {
+    const SpectrumSpec spec = root.catalog().spectra.SpecOf(root.catalog().spectra.Get(name));
+    if (format == FileFormat::kAscii) {
+      WriteAscii(spec, ContentsOf(root, name), root.status().unix_time, write);
+    } else {
+      if (&name != spectra.data()) write(",\n");
+      WriteJson(spec, ContentsOf(root, name), write);
+    }
+  }
+  if (format == FileFormat::kJson) write("]\n");
+}
+
+void WriteSpectrumFile(Root& root, const std::vector<std::string>& spectra, FileFormat format,
+                       const std::string& path) {
+  root.job().RefuseIfInput(path);
+  OutputFile file(path);
+  WriteSpectra(root, spectra, format, [&](std::string_view text) { file.Write(root.worker(), text); });
+  file.Close(root.worker());
+  file.Publish();
+}
+
+std::vector<std::string> ReadSpectra(Root& root, std::istream& in, const std::string& origin,
+                                     const ReadOptions& options) {
+  try {
+    std::vector<SavedSpectrum> all = options.format == FileFormat::kJson ? ReadJson(in) : std::vector{ReadAscii(in)};
+    std::ranges::for_each(all, CheckChannels);
+    std::vector<std::string> names;
+    names.reserve(all.size());
+    for (SavedSpectrum& saved : all) names.push_back(AddSaved(root, saved, options));
+    return names;
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", origin, error.what()));
+  }
+}
+
+std::vector<std::string> ReadSpectrumFile(Root& root, const std::string& path, const ReadOptions& options) {
+  std::ifstream in(path, std::ios::binary);
+  if (!in || std::filesystem::is_directory(path))
+    throw in ? Error(path + " is a folder") : SystemError("cannot open", path);
+  return ReadSpectra(root, in, path, options);
+}
+
+void EnableFilter(Root& root, const std::string& name) {
+  static uint32_t files = 0;
+  Catalog& catalog = root.catalog();
+  Filter& filter = catalog.EditFilter(name);
+  if (filter.file) return;
+  const auto is_its_file = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path)) ==
+           std::filesystem::weakly_canonical(std::filesystem::absolute(filter.path));
+  };
+  for (const Input& input : root.attached().inputs) {
+    if (is_its_file(input.path))
+      throw Error(fmt::format("{} is the attached source, so a filter cannot write it", filter.path));
+  }
+  for (const auto& [other_name, other] : catalog.filters()) {
+    if (other.file && is_its_file(other.path))
+      throw Error(fmt::format("the filter {} writes {} already", Excerpt(other_name), filter.path));
+  }
+  std::vector<SavedVariable> variables;
+  for (const auto& [variable_name, variable] : catalog.variables.all())
+    variables.push_back({variable_name, variable.value, variable.units});
+  const Buffer head = ParameterFileHead(catalog.parameters.NamesOf(filter.parameters), variables);
+  // The sink may be in another process, which has not followed `cd`.
+  root.sink().Call(root.worker(), {.kind = Request::Kind::kOpenFile,
+                                   .id = ++files,
+                                   .path = std::filesystem::absolute(filter.path),
+                                   .bytes = std::string(head.view())});
+  filter.file = files;
+}
+
+void DisableFilter(Root& root, const std::string& name) {
+  const std::optional<uint32_t> file = std::exchange(root.catalog().EditFilter(name).file, std::nullopt);
+  if (!file) return;
+  root.Settle();
+  root.sink().Call(root.worker(), {Request::Kind::kCloseFile, *file});
+}
+
+void DeleteFilter(Root& root, const std::string& name) {
+  DisableFilter(root, name);
+  root.catalog().DeleteFilter(name);
+}
+
+void SetFilterFile(Root& root, const std::string& name, const std::string& path) {
+  Filter& filter = root.catalog().EditFilter(name);
+  if (filter.file) throw Error("a filter's file cannot change while it is enabled");
+  if (path.empty()) throw Error("a filter's file needs a name");
+  filter.path = path;
+}
+
+void CheckFilterFormat(const std::string& format) {
+  if (!EqualsIgnoringCase(format, "FRIBPipe")) {
+    throw Error(fmt::format("filters of the format {} are not supported; they are written as FRIBPipe parameter files",
+                            Excerpt(format)));
+  }
+}
+
+}  // namespace muster::spectra

@@ -1,0 +1,81 @@
+// What commands do beyond editing the catalog and running the source. They are for the root's thread, and throw Error.
+#pragma once
+
+#include "spectra/model/measure.h"
+#include "spectra/model/spectrum_file.h"
+#include "spectra/roles/root.h"
+
+namespace muster::spectra {
+
+// The release whose commands these are.
+inline constexpr std::string_view kSpecTclVersion = "7.0-001";
+
+// Counts. During a run, reading gives them as they were a moment ago.
+
+// Any thread of rank 0 may call it, with a worker of its own.
+Histogram FetchContents(SinkLine& sink, Worker& worker, uint32_t id);
+
+Histogram ContentsOf(Root& root, const std::string& spectrum);
+Histogram::Outliers OutliersOf(Root& root, const std::string& spectrum);
+
+// `at` is x, or x and y. Returns the count, from before any `count` replaced it.
+Count AccessChannel(Root& root, const std::string& spectrum, const std::vector<int64_t>& at,
+                    std::optional<int64_t> count = {});
+
+// `how` is one of the kClear kinds. If any name is unknown, nothing is cleared.
+void ClearSpectra(Root& root, const std::vector<std::string>& spectra, Request::Kind how = Request::Kind::kClear);
+
+// Over a slice or a contour.
+Integral IntegrateGate(Root& root, const std::string& spectrum, const std::string& gate);
+
+// An empty `contour` is none.
+void MakeProjection(Root& root, const std::string& source, const std::string& name, const std::string& direction,
+                    const std::string& contour, bool snapshot);
+
+// Spectrum files.
+
+enum class FileFormat : uint8_t { kAscii, kJson };
+FileFormat ParseFileFormat(const std::string& name);
+
+struct ReadOptions {
+  FileFormat format = FileFormat::kAscii;
+  bool snapshot = true;
+  bool replace = false;
+  bool bind = true;
+};
+
+// They all hold the same events.
+void WriteSpectra(Root& root, const std::vector<std::string>& spectra, FileFormat format, WriteText write);
+void WriteSpectrumFile(Root& root, const std::vector<std::string>& spectra, FileFormat format, const std::string& path);
+
+// These return the names that the spectra were given. `origin` is for messages.
+std::vector<std::string> ReadSpectra(Root& root, std::istream& in, const std::string& origin,
+                                     const ReadOptions& options);
+std::vector<std::string> ReadSpectrumFile(Root& root, const std::string& path, const ReadOptions& options);
+
+// Filters.
+
+void EnableFilter(Root& root, const std::string& name);
+void DisableFilter(Root& root, const std::string& name);
+void DeleteFilter(Root& root, const std::string& name);
+void SetFilterFile(Root& root, const std::string& name, const std::string& path);
+void CheckFilterFormat(const std::string& format);
+
+// Sources.
+
+// As `attach -list` does.
+std::string DescribeSource(const SourceSpec& source);
+void CheckSourceFormat(const std::string& format);
+
+// For data that does not show its own.
+void SetRingFormat(Root& root, const std::string& major);
+
+// Event processors. The first that a user adds replaces the default.
+
+void UseDefaultDecoder(Root& root);
+void AddDecoder(Root& root, const std::string& name, std::optional<uint32_t> source = {});
+void AddPlugin(Root& root, const std::string& path);
+void MapChannels(Root& root, const std::string& decoder, const std::vector<int64_t>& address,
+                 const std::vector<std::string>& names);
+
+}  // namespace muster::spectra

@@ -1,0 +1,230 @@
+#include "spectra/roles/root.h"
+
+#include <fmt/format.h>
+
+#include "spectra/event_inputs.h"
+#include "spectra/roles/encoded.h"
+
+namespace muster::spectra {
+namespace {
+
+constexpr std::chrono::milliseconds kLongestStep{20};
+constexpr std::chrono::milliseconds kFlushEvery{200};
+
+}  // namespace
+
+Root::Root(Job& job, Links& links, Worker& worker, uint64_t room_for_spectra)
+    : job_(job), links_(links), worker_(worker), catalog_(room_for_spectra), dispatcher_(links, worker) {
+  catalog_.Listen([this](const Change& change) {
+    unpublished_ |= change.kind != Change::Kind::kBinding;
+    if (change.kind != Change::Kind::kSpectrum) return;
+    if (change.action == Change::Action::kDelete) return sink().Post({Request::Kind::kDelete, change.number});
+    const Spectrum& spectrum = catalog_.spectra.Get(change.name);
+    sink().Post(
+        {.kind = Request::Kind::kCreate, .id = spectrum.id, .axes = spectrum.axes, .cell_type = spectrum.cell_type});
+  });
+}
+
+void Root::Attach(SourceSpec spec, const std::vector<std::string>& patterns) {
+  if (status_.analysing) throw Error("cannot attach while a run is active; stop it first");
+  spec.inputs = ListOwnInputs(patterns);
+  OrderSegments(job_, spec.inputs);
+  for (const Input& input : spec.inputs) job_.ProtectInput(input.path);
+  source_.reset();
+  block_.reset();
+  attached_ = std::move(spec);
+  ++attachments_;
+  exhausted_ = false;
+  open_sources_ = 0;
+  ever_set_.clear();
+}
+
+void Root::Start() {
+  if (status_.analysing) throw Error("Run is already active");
+  if (attachments_ == 0 && !source_) job_.Warn("no source is attached, so this run is of invented test data");
+  if (!source_) {
+    Progress& progress = *links_.cluster.progress();
+    for (const Input& input : attached_.inputs) progress.total += input.size == kEndOfInput ? 0 : input.size;
+    if (attached_.kind != SourceSpec::Kind::kFiles || attached_.follow ||
+        std::ranges::count(attached_.inputs, kEndOfInput, &Input::size) > 0) {
+      progress.total_known = false;
+    }
+    source_ = std::make_unique<Source>(links_, attached_, ring_options, job_.options().split_bytes);
+  }
+  started_.insert(attachments_);
+  since_start_ = {};
+  unpublished_ = true;  // Pseudos may use any global, and nothing says when one changes.
+  status_.analysing = true;
+}
+
+void Root::Stop() {
+  if (!status_.analysing) throw Error("Run is already halted");
+  Settle();
+  status_.analysing = false;
+  if (!failure_) sink().Call(worker_, {Request::Kind::kPublishFiles});
+  ReportRun();
+}
+
+void Root::Step() {
+  const Recorder::Clock::time_point deadline = Recorder::Clock::now() + kLongestStep;
+  if (exhausted_) return Stop();
+  for (auto now = Recorder::Clock::now(); now < deadline; now = Recorder::Clock::now()) {
+    if (now >= next_flush_ && unsettled_) {
+      dispatcher_.SendToAll(Order::Kind::kFlush);
+      Collect(0);
+      next_flush_ = now + kFlushEvery;
+    }
+    if (!block_) block_ = source_->Take();
+    if (!block_) {
+      worker_.Doze([&] { return source_->HasBlock(); }, deadline - now);
+    } else if (const std::optional<int> owner = dispatcher_.Idlest(block_->usual_bytes)) {
+      if (Deal(*owner)) return;
+    } else {
+      worker_.Doze([&] { return dispatcher_.Idlest(block_->usual_bytes).has_value(); }, deadline - now);
+    }
+  }
+}
+
+bool Root::Deal(int owner) {
+  Block block = *std::exchange(block_, std::nullopt);
+  if (!block.warning.empty()) job_.Warn(block.warning);
+  if (block.items.empty()) links_.cluster.network().Notify();
+  bool milestone = false;
+  if (const uint64_t end = block.from.offset + block.items.size(); !block.items.empty()) {
+    Publish();
+    dispatcher_.Deal(block, owner);
+    unsettled_ = true;
+    for (std::string_view rest = block.items.view(); !rest.empty(); rest.remove_prefix(RingHeader(rest.data()).size)) {
+      try {
+        milestone = Follow({rest.substr(0, RingHeader(rest.data()).size), block.from.format});
+      } catch (const Unreadable& fault) {
+        block.last = true;
+        block.fault = InputError(attached_.NameOfInput(block.from.input), end - rest.size(), fault.what()).what();
+      }
+    }
+  }
+  if (!block.last) return milestone;
+  if (!block.fault.empty()) failure_ = block.fault;
+  exhausted_ = true;
+  status_.online_state = "Halted";
+  Stop();
+  return true;
+}
+
+bool Root::Follow(const RingItem& item) {
+  using enum RingType;
+  if (item.type() == kEventCount) status_.triggers = item.AsEventCount().triggers;
+  if (!IsMilestone(item.type())) return false;
+  Settle();
+  if (item.type() <= kAbnormalEnd) {
+    ChangeState(item);
+  } else if (catalog_.processing.reads_parameter_items && item.type() == kParameterDefinitions) {
+    for (const auto& [id, name] : ParseParameterDefinitions(item.any_body())) catalog_.parameters.Declare(name, {});
+  } else if (catalog_.processing.reads_parameter_items) {
+    for (const SavedVariable& saved : ParseVariableValues(item.any_body()))
+      catalog_.variables.Declare(saved.name, saved.value, saved.units);
+  }
+  return true;
+}
+
+void Root::ChangeState(const RingItem& item) {
+  using enum RingType;
+  const RingType type = item.type();
+  const StateChange change = type == kAbnormalEnd ? StateChange{.unix_time = status_.unix_time} : item.AsStateChange();
+  status_.unix_time = change.unix_time;
+  // Each source of a built run begins and ends it.
+  if (type == kBeginRun && (open_sources_++ == 0 || change.run != status_.number)) {
+    open_sources_ = 1;
+    status_.number = change.run;
+    status_.title = change.title;
+    status_.triggers = 0;
+    status_.this_run = {.runs = 1};
+    ++status_.total.runs;
+    unpublished_ |= !catalog_.pseudos().empty();
+  }
+  if (type == kEndRun || type == kAbnormalEnd) open_sources_ = type == kEndRun ? std::max(open_sources_ - 1, 0) : 0;
+  if (type == kBeginRun || type == kResumeRun) {
+    status_.online_state = "Active";
+  } else if (type == kPauseRun || open_sources_ == 0) {
+    status_.online_state = type == kPauseRun ? "Paused" : "Halted";
+  }
+}
+
+void Root::Publish() {
+  if (!std::exchange(unpublished_, false)) return;
+  Definitions definitions = catalog_.Snapshot();
+  if (!definitions.pseudos.empty()) definitions.scripts = pseudo_scripts();
+  sink().Call(worker_, {Request::Kind::kPing});  // It must have made the spectra before any counts come.
+  dispatcher_.SendToAll(Order::Kind::kDefinitions, Encoded(definitions));
+}
+
+void Root::Settle() {
+  if (!std::exchange(unsettled_, false)) return;
+  dispatcher_.SendToAll(Order::Kind::kSettle);
+  Collect(dispatcher_.sent());
+}
+
+void Root::Collect(uint64_t number) {
+  Outcome outcome = decoded<Outcome>(sink().Call(worker_, {.kind = Request::Kind::kOutcome, .number = number}).view());
+  for (RunStatus::Counts* const counts : {&status_.total, &status_.this_run}) {
+    counts->events += outcome.events;
+    counts->accepted += outcome.accepted;
+  }
+  ever_set_.insert(outcome.newly_set.begin(), outcome.newly_set.end());
+  std::ranges::sort(outcome.discovered);
+  for (const std::string& name : outcome.discovered) ever_set_.insert(catalog_.parameters.Declare(name, {}));
+  for (const Trouble& trouble : outcome.troubles) {
+    const size_t known = since_start_.troubles.size();
+    since_start_.Add(trouble);
+    if (trouble.kind == Trouble::Kind::kPseudo && since_start_.troubles.size() > known) {
+      pseudo_faults_.push_back(fmt::format("the pseudo {} fails at {}", trouble.name, Describe(trouble)));
+    }
+  }
+  for (const auto& [name, spectrum] : catalog_.spectra.all()) {
+    if (std::ranges::count(outcome.full_spectra, spectrum.id) == 0) continue;
+    job_.Warn(fmt::format("a channel of {} is full at {} counts, and takes no more", Excerpt(name),
+                          FormatCount(LargestCount(spectrum.cell_type))));
+  }
+}
+
+std::string Root::Describe(const Trouble& trouble) const {
+  return InputError(attached_.NameOfInput(trouble.input), trouble.offset, trouble.cause).what();
+}
+
+void Root::ReportRun() {
+  constexpr size_t kNamesShown = 20;
+  for (const Trouble& trouble : since_start_.troubles) {
+    job_.Warn(fmt::format("{} {} {}; the first is at {}", trouble.name,
+                          trouble.kind == Trouble::Kind::kPseudo ? "failed on" : "could not read, and so rejected,",
+                          FormatCountOf(trouble.events, "event"), Describe(trouble)));
+  }
+  const std::vector<std::string> names = exhausted_ && !failure_ ? NeverSet() : std::vector<std::string>();
+  if (names.empty()) return;
+  job_.Warn(fmt::format("{} never set: {}{}", FormatCountOf(names.size(), "parameter"),
+                        fmt::join(std::span(names).first(std::min(names.size(), kNamesShown)), ", "),
+                        names.size() > kNamesShown ? ", ...; parameter -neverset lists them all" : ""));
+}
+
+std::vector<std::string> Root::NeverSet() const {
+  std::set<Slot> used;
+  for (const Gate& gate : catalog_.gates.all()) used.insert(gate.parameters.begin(), gate.parameters.end());
+  for (const Pseudo& pseudo : catalog_.pseudos()) used.insert(pseudo.inputs.begin(), pseudo.inputs.end());
+  for (const auto& [name, spectrum] : catalog_.spectra.all()) {
+    for (const std::vector<Slot>& slots : spectrum.parameters)
+      used.insert(slots.begin(), spectrum.snapshot ? slots.begin() : slots.end());
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, parameter] : catalog_.parameters.all()) {
+    const bool wanted = parameter.origin != Parameter::Origin::kProcessor || used.contains(parameter.slot);
+    if (wanted && !ever_set_.contains(parameter.slot)) names.push_back(name);
+  }
+  return names;
+}
+
+void Root::End() {
+  if (status_.analysing) Stop();
+  source_.reset();
+  dispatcher_.SendToAll(Order::Kind::kEnd);
+}
+
+}  // namespace muster::spectra

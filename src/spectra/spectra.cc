@@ -1,0 +1,118 @@
+#include "spectra/spectra.h"
+
+#include <fmt/format.h>
+
+#include "cluster/collectives.h"
+#include "exec/graph.h"
+#include "spectra/roles/analysis_stage.h"
+#include "spectra/roles/sink.h"
+#include "spectra/tcl/prompt.h"
+#include "spectra/tcl/shell.h"
+#include "storage/input_file.h"
+
+namespace muster::spectra {
+namespace {
+
+// The root's life, from the start-up files to the last spectrum written.
+class Program {
+ public:
+  Program(Root& root, const Options& options) : root_(root), job_(root.job()), options_(options) {}
+
+  void Run() {
+    root_.ring_options.format = static_cast<int>(options_.ring_format);
+    for (const std::string& script : options_.scripts) job_.ProtectInput(FindInput(script).path);
+    AttachSources();
+    OutputFile* const out = options_.out.empty() ? nullptr : &job_.CreateOutput(options_.out);
+    int exit_code = 0;
+    try {
+      exit_code = RunShell();
+    } catch (const ExitRequest& exit) {
+      exit_code = exit.code;
+    }
+    if (exit_code != 0) throw Error("", exit_code);
+    if (root_.status().analysing) root_.Stop();
+    for (const std::string& name : MatchingNames(root_.catalog().filters(), "*")) DisableFilter(root_, name);
+    if (out != nullptr) Write(*out);
+    const RunStatus::Counts& counts = root_.status().total;
+    job_.Note(fmt::format("{} accepted and {} rejected, into {} {}", FormatCountOf(counts.accepted, "event"),
+                          FormatCount(counts.events - counts.accepted),
+                          FormatCount(root_.catalog().spectra.all().size()),
+                          root_.catalog().spectra.all().size() == 1 ? "spectrum" : "spectra"));
+    root_.End();
+  }
+
+ private:
+  void AttachSources() {
+    if (options_.sources.empty()) return;
+    root_.Attach({SourceSpec::Kind::kFiles, fmt::to_string(fmt::join(options_.sources, " ")), {}, options_.follow},
+                 options_.sources);
+    given_source_ = root_.attachments();
+  }
+
+  // Returns the exit code.
+  int RunShell() {
+    Shell shell(root_, options_.batch, options_.no_rc ? Strings() : StartUpFiles("SpecTclInit.tcl", true));
+    if (options_.decoders.empty() && options_.plugins.empty()) UseDefaultDecoder(root_);
+    for (const std::string& decoder : options_.decoders) AddDecoder(root_, decoder);
+    for (const std::string& plugin : options_.plugins) AddPlugin(root_, plugin);
+    shell.CatchUp();
+    for (const std::string& path : options_.no_rc ? Strings() : StartUpFiles("SpecTclRC.tcl", false))
+      shell.interp().EvalFile(path);
+    for (const std::string& path : options_.scripts) shell.interp().EvalFile(path);
+
+    if (options_.batch || !options_.sources.empty()) StartWhatIsLeft(shell);
+    const bool input_is_data = std::ranges::count(root_.attached().inputs, kStandardInput, &Input::path) > 0;
+    if (!options_.batch && !input_is_data) {
+      job_.EndProgress();
+      RunPrompt(shell.interp(), job_);
+    }
+    shell.AwaitRun();
+    return shell.any_run_failed() ? kExitFailure : 0;
+  }
+
+  // What --source names is analysed once, by the scripts or else after them. Without it, what they attached is.
+  void StartWhatIsLeft(Shell& shell) {
+    if (given_source_ != 0 && root_.was_started(given_source_)) return;
+    shell.AwaitRun();
+    if (root_.attachments() != given_source_) AttachSources();
+    if (root_.attachments() > 0 && !root_.was_started(root_.attachments())) root_.Start();
+    shell.CatchUp();
+  }
+
+  void Write(OutputFile& out) {
+    job_.RefuseIfInput(options_.out);
+    const Strings names = MatchingNames(root_.catalog().spectra.all(), "*");
+    if (names.empty()) job_.Warn(fmt::format("no spectrum is defined, so {} is empty", options_.out));
+    WriteSpectra(root_, names, FileFormat::kAscii, [&](std::string_view text) { out.Write(root_.worker(), text); });
+  }
+
+  Root& root_;
+  Job& job_;
+  const Options& options_;
+  uint64_t given_source_ = 0;
+};
+
+}  // namespace
+
+void RunSpectra(Job& job, const Options& options) {
+  Cluster& cluster = job.cluster();
+  Links links(cluster);
+  const bool has_sink = cluster.rank() == links.sink_rank;
+  const uint64_t room_for_spectra =
+      AllSum(job.network(), job.main_worker(), {has_sink ? cluster.budget().limit() / 2 : 0}).front();
+  Graph graph(job.runtime());
+  graph.Add<AnalysisStage>(links);
+
+  std::optional<SideThread> sink;
+  if (has_sink) sink.emplace(cluster, [&](Worker& worker) { Sink(links, worker).Run(); });
+  std::optional<SideThread> root_thread;
+  if (job.is_first_rank()) {
+    root_thread.emplace(cluster, [&](Worker& worker) {
+      Root root(job, links, worker, room_for_spectra);
+      Program(root, options).Run();
+    });
+  }
+  graph.Run();
+}
+
+}  // namespace muster::spectra

@@ -1,0 +1,59 @@
+// SpecTcl's commands, as thin fronts on the root's operations. docs/commands.md lists them.
+#pragma once
+
+#include "spectra/roles/operations.h"
+#include "spectra/tcl/interp.h"
+
+namespace muster::spectra {
+
+// Scripts that users have asked to be told of changes with.
+struct Traces {
+  Strings parameter;
+  Strings bind;
+  Strings unbind;
+  std::map<Change::Action, std::string> spectrum;
+  std::map<Change::Action, std::string> gate;
+};
+
+// What a command works with.
+struct Scope {
+  Interp& interp;
+  Root& root;
+  Catalog& catalog;
+  Traces traces;
+};
+
+struct CommandSpec {
+  const char* name;
+  std::string (*run)(Scope&, Words&);
+  const char* usage;
+};
+
+std::span<const CommandSpec> ParameterCommands();
+std::span<const CommandSpec> SpectrumCommands();
+std::span<const CommandSpec> GateCommands();
+std::span<const CommandSpec> CountCommands();
+std::span<const CommandSpec> SourceCommands();
+
+// Parts that several commands have.
+
+int64_t Index(Scope& scope, const std::string& text);
+std::vector<Point> ParsePoints(Scope& scope, const std::string& list);
+
+// The rest of the words: names, `-id` and ids, or `-all`.
+Strings TakeSpectra(Scope& scope, Words& words);
+
+// After `-trace` or `-untrace`.
+std::string EditTraces(Strings& scripts, bool add, Words& words);
+
+// After `-trace`: an action and perhaps a script. Returns the script from before.
+std::string ExchangeTrace(std::map<Change::Action, std::string>& scripts, Words& words);
+
+// `{name id type description}`
+std::string GateListing(const Catalog& catalog, GateId id);
+
+// The parameters and axes of `spec`, whose type must be set, from Tcl lists. `real` turns a word into a number.
+void ParseSpectrumLists(const std::string& parameters, const std::string& axes,
+                        FunctionRef<double(const std::string&)> real, SpectrumSpec& spec);
+
+}  // namespace muster::spectra

@@ -1,0 +1,214 @@
+#include "spectra/tcl/shell.h"
+
+#include <filesystem>
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include "spectra/tcl/scripts.h"
+
+namespace muster::spectra {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path SpecTclHome() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/muster"; }
+
+// Those of SpecTclInit.tcl that cannot change later. One with no default stays unset.
+constexpr std::array<std::pair<const char*, const char*>, 11> kInitVariables = {{
+    {"DisplayMegabytes", "8"},
+    {"ParameterCount", "256"},
+    {"EventListSize", "256"},
+    {"HTTPDPort", nullptr},
+    {"MirrorPort", nullptr},
+    {"splashImage", nullptr},
+    {"TKConsoleHistory", nullptr},
+    {"TKConsoleBufferSize", nullptr},
+    {"NoPromptForNewGui", nullptr},
+    {"ParameterOverwriteAction", nullptr},
+    {"SpectrumOverwriteAction", nullptr},
+}};
+
+}  // namespace
+
+Strings StartUpFiles(const std::string& name, bool with_install) {
+  const char* const home = std::getenv("HOME");
+  Strings paths;
+  for (const fs::path& folder :
+       {with_install ? SpecTclHome() / "etc" : "", fs::path(home == nullptr ? "" : home), fs::path(".")}) {
+    std::error_code missing;
+    const auto same = [&](const std::string& path) { return fs::equivalent(path, folder / name, missing); };
+    if (!folder.empty() && fs::exists(folder / name, missing) && std::ranges::none_of(paths, same))
+      paths.push_back(folder / name);
+  }
+  return paths;
+}
+
+Shell::Shell(Root& root, bool batch, const Strings& init_files)
+    : root_(root), batch_(batch), interp_(root.worker()), scope_{interp_, root, root.catalog()}, step_(interp_, [this] {
+        stepping_ = false;
+        if (root_.status().analysing) root_.Step();
+        CatchUp();
+      }) {
+  interp_.Define(
+      "exit",
+      [this](Words& words) -> std::string {
+        throw ExitRequest{static_cast<int>(interp_.Whole(words.LastOr("0"), -255, 255) & 255)};
+      },
+      "exit ?code?");
+  interp_.Define("::muster::notice", [this](Words&) {
+    if (!std::exchange(noticed_tk_, true))
+      root_.job().Say("note: there is no Tk here, so the commands and scripts that build SpecTcl's GUI do nothing");
+    return "";
+  });
+  interp_.Define("::muster::complain", [this](Words& words) {
+    const std::string message = words.Take();
+    return Complain(PlacedMessage(message, words.Last())), "";
+  });
+  interp_.Eval(kWithoutTkScript);
+  interp_.Eval(kStateScript);
+  interp_.Eval(kBackgroundScript);
+  ReadInitFiles(init_files);
+  DefineCommands();
+
+  Catalog& catalog = root.catalog();
+  catalog.Listen([this](const Change& change) {
+    if (change.kind != Change::Kind::kOther) untold_.push_back(change);
+  });
+  catalog.variables.adopt = [this](const std::string& name) -> std::optional<double> {
+    const std::optional<std::string> text = interp_.Get(name);
+    if (!text || ParseReal(*text)) return text ? ParseReal(*text) : std::nullopt;
+    if (text->starts_with("0x") && text->find_first_not_of("0123456789abcdefABCDEF", 2) == std::string::npos)
+      return interp_.Real(*text);
+    throw Error(fmt::format("the tree variable {} cannot take {}, the value of that global", name, Excerpt(*text)));
+  };
+  root.pseudo_scripts = [this] { return PseudoScripts{SpecTclHome(), init_texts_, interp_.Eval("::muster::state")}; };
+  ShowStatus();
+}
+
+void Shell::ReadInitFiles(const Strings& paths) {
+  interp_.Set("SpecTclHome", SpecTclHome());
+  interp_.Eval(
+      "lappend auto_path $SpecTclHome/TclLibs; set DisplayType none; set WorkerChunkSize 1; set argv {}; set argc 0");
+  for (const std::string& path : paths) {
+    interp_.EvalFile(path);
+    std::ifstream in(path);
+    init_texts_.emplace_back(std::istreambuf_iterator<char>(in), std::istreambuf_iterator<char>());
+  }
+  for (const auto& [name, otherwise] : kInitVariables) {
+    const std::optional<std::string> given = interp_.Get(name);
+    if (given || otherwise != nullptr) interp_.SetConstant(name, given ? *given : otherwise);
+  }
+  const std::optional<double> megabytes = ParseReal(*interp_.Get("DisplayMegabytes"));
+  if (!(megabytes >= 1 && megabytes <= 4000)) throw Error("DisplayMegabytes must be from 1 to 4000");
+  root_.catalog().bindings.area_bytes = static_cast<uint64_t>(*megabytes) * kMiB;
+}
+
+void Shell::DefineCommands() {
+  for (const auto& commands :
+       {ParameterCommands(), SpectrumCommands(), GateCommands(), CountCommands(), SourceCommands()}) {
+    for (const CommandSpec& spec : commands) {
+      const auto run = [this, &spec](Words& words) {
+        std::string result;
+        try {
+          result = spec.run(scope_, words);
+        } catch (const Error&) {
+          CatchUp();  // It may have done a part.
+          throw;
+        }
+        CatchUp();
+        return result;
+      };
+      interp_.Define(spec.name, run, spec.usage);
+    }
+  }
+  interp_.Eval(kApplyScript);
+  // A procedure that a pseudo calls may be redefined during a run.
+  interp_.Define("::muster::touch",
+                 [this](Words&) { return root_.catalog().pseudos().empty() ? "" : (root_.catalog().Touch(), ""); });
+  interp_.Eval("trace add execution proc leave ::muster::touch");
+}
+
+void Shell::CatchUp() {
+  // Armed before any script runs, since that may wait for the run.
+  if (root_.status().analysing && !std::exchange(stepping_, true)) step_.Start(1);
+  while (!untold_.empty()) {
+    const Change change = std::move(untold_.front());
+    untold_.pop_front();
+    Tell(change);
+  }
+  if (const std::optional<std::string> failure = root_.TakeFailure()) {
+    any_run_failed_ = true;
+    Complain(*failure);
+  }
+  for (const std::string& fault : root_.TakePseudoFaults()) interp_.Eval(List({"::muster::background", fault, ""}));
+  ShowStatus();
+}
+
+void Shell::Tell(const Change& change) {
+  using enum Change::Kind;
+  const Traces& traces = scope_.traces;
+  const bool added = change.action == Change::Action::kAdd;
+  const auto run = [&](const Strings& scripts, const Strings& arguments) {
+    for (const std::string& script : Strings(scripts)) {
+      if (!script.empty()) interp_.Eval(script + " " + List(arguments));
+    }
+  };
+  if (change.kind == kVariable && added) {
+    Variable& variable = root_.catalog().variables.Get(change.name);
+    interp_.Link(change.name, variable.value, [this] { root_.catalog().Touch(); });
+  } else if (change.kind == kVariable) {
+    interp_.Update(change.name);
+  } else if (change.kind == kParameter) {
+    run(traces.parameter, {added ? "add" : "delete", change.name});
+  } else if (change.kind == kBinding) {
+    run(added ? traces.bind : traces.unbind, {change.name, std::to_string(change.number)});
+  } else if (const auto& scripts = change.kind == kGate ? traces.gate : traces.spectrum;
+             scripts.contains(change.action)) {
+    run({scripts.at(change.action)}, {change.name});
+  }
+}
+
+void Shell::ShowStatus() {
+  const RunStatus& status = root_.status();
+  const RunStatus::Counts before = std::exchange(shown_counts_, status.total);
+  if (const bool began = before.runs != status.total.runs;
+      began || before.events != status.total.events || shown_.empty()) {
+    for (const auto& [counts, suffix] : {std::pair(status.total, ""), std::pair(status.this_run, "ThisRun")}) {
+      interp_.SetConstant(fmt::format("Statistics(EventsAnalyzed{})", suffix), std::to_string(counts.events));
+      interp_.SetConstant(fmt::format("Statistics(EventsAccepted{})", suffix), std::to_string(counts.accepted));
+      interp_.SetConstant(fmt::format("Statistics(EventsRejected{})", suffix),
+                          std::to_string(counts.events - counts.accepted));
+    }
+    interp_.SetConstant("Statistics(RunsAnalyzed)", std::to_string(status.total.runs));
+    // Scripts may have written it.
+    const uint64_t so_far = ParseCount(interp_.Get("BuffersAnalyzed").value_or("")).value_or(0);
+    interp_.Set("BuffersAnalyzed",
+                std::to_string(began ? status.this_run.events : so_far + status.total.events - before.events));
+    if (began) shown_.erase("RunNumber");
+    Show("RunTitle", status.title);
+    Show("RunNumber", std::to_string(status.number));
+  }
+  Show("LastSequence", std::to_string(status.triggers));
+  Show("OnlineState", status.online_state);
+  Show("RunState", status.analysing ? "1" : "0");
+}
+
+// Only a change is written, since scripts wait for writes.
+void Shell::Show(const std::string& name, const std::string& value) {
+  const auto [shown, added] = shown_.try_emplace(name, value);
+  if (added || std::exchange(shown->second, value) != value) interp_.Set(name, value);
+}
+
+void Shell::Complain(const std::string& message) {
+  if (!batch_) return root_.job().Say(message);
+  root_.job().network().Fail({message});
+  throw Cancelled();
+}
+
+void Shell::AwaitRun() {
+  CatchUp();
+  interp_.RunUntil([&] { return !root_.status().analysing; });
+}
+
+}  // namespace muster::spectra

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+
+#include "spectra/tcl/commands.h"
+
+namespace muster::spectra {
+
+// Thrown by `exit`.
+struct ExitRequest {
+  int code = 0;
+};
+
+// The root's interpreter: SpecTcl's commands, globals and traces, and an event loop from which the source is dealt.
+class Shell {
+ public:
+  // In a `batch` job, a failed run or a background error fails the job. Otherwise it is shown.
+  Shell(Root& root, bool batch, const Strings& init_files);
+
+  Interp& interp() { return scope_.interp; }
+  Scope& scope() { return scope_; }
+  bool any_run_failed() const { return any_run_failed_; }
+
+  // Lets scripts see what has been done to the root behind their backs: runs traces, and sets globals.
+  void CatchUp();
+
+  // Runs the event loop while a run is analysed.
+  void AwaitRun();
+
+ private:
+  void ReadInitFiles(const Strings& paths);
+  void DefineCommands();
+  void Tell(const Change& change);
+  void ShowStatus();
+  void Show(const std::string& name, const std::string& value);
+  void Complain(const std::string& message);
+
+  Root& root_;
+  const bool batch_;
+  Interp interp_;
+  Scope scope_;
+  Interp::Timer step_;
+  Strings init_texts_;
+  std::deque<Change> untold_;
+  std::map<std::string, std::string> shown_;
+  RunStatus::Counts shown_counts_;
+  bool stepping_ = false;
+  bool noticed_tk_ = false;
+  bool any_run_failed_ = false;
+};
+
+// Those of that name that exist, each once: in $SpecTclHome/etc if `with_install`, in $HOME, and in the working folder.
+Strings StartUpFiles(const std::string& name, bool with_install);
+
+}  // namespace muster::spectra
