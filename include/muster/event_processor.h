@@ -64,7 +64,7 @@ class Event {
     return header_.size() == 0 ? std::nullopt : std::optional(header_.u32(12));
   }
 
-  void set(Parameter parameter, double value) { put(parameter.slot_, value); }
+  [[gnu::always_inline]] void set(Parameter parameter, double value) { put(parameter.slot_, value); }
   bool has(Parameter parameter) const { return (rows_[parameter.slot_] >> row_ & 1) != 0; }
 
   // Throws Unreadable unless has(parameter).
@@ -87,7 +87,9 @@ class Event {
   Event() = default;
   ~Event() = default;
 
-  void put(std::uint32_t slot, double value) {
+  static std::uint32_t slot_of(Parameter parameter) { return parameter.slot_; }
+
+  [[gnu::always_inline]] void put(std::uint32_t slot, double value) {
     if (rows_[slot] == 0) [[unlikely]]
       *touched_end_++ = slot;
     rows_[slot] |= std::uint64_t{1} << row_;

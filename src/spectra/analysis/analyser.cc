@@ -49,38 +49,35 @@ void Analyser::Flush() {
 Analyser::Result Analyser::Analyse(std::string_view items, Provenance from, std::string_view parameters) {
   Result result;
   ByteReader handed(parameters);
-  int row = 0;
-  RowSet wanted = ~RowSet{0};
-  RowSet accepted = 0;
-  for (size_t at = 0; at < items.size();) {
-    const RingHeader header(items.data() + at);
-    const RingItem item({items.data() + at, header.size}, from.format);
-    const uint64_t offset = from.offset + std::exchange(at, at + header.size);
-    if (!IsEvent(RingType{header.type})) [[unlikely]] {
-      chain_.Tell(item);
-      continue;
+  std::array<const char*, EventTable::kRows> gathered{};
+  const char* at = items.data();
+  for (const char* const end = at + items.size(); at != end;) {
+    size_t rows = 0;
+    for (; rows < gathered.size() && at != end && IsEvent(RingType{RingHeader(at).type}); at += RingHeader(at).size) {
+      gathered[rows++] = at;
     }
-    if (row == 0 && role_ == events::Role::kSink) wanted = table_.Load(handed);
-    table_.MoveTo(row);
-    offsets_[row] = offset;
-    if ((wanted >> row & 1) != 0 && chain_.Process(item, table_, from.input, offset, result.outcome))
-      accepted |= RowSet{1} << row;
-    if (++row < EventTable::kRows) continue;
-    FinishTable(std::exchange(row, 0), std::exchange(accepted, 0), from, result);
-    from.events_before += EventTable::kRows;
+    if (rows > 0) {
+      AnalyseTable({items.data(), from, std::span(gathered).first(rows)}, handed, result);
+      from.events_before += rows;
+    } else {
+      chain_.Tell({{at, RingHeader(at).size}, from.format});
+      at += RingHeader(at).size;
+    }
   }
-  if (row > 0) FinishTable(row, accepted, from, result);
   result.outcome.discovered = chain_.TakeDiscovered();
   return result;
 }
 
-void Analyser::FinishTable(int rows, RowSet accepted, const Provenance& from, Result& result) {
+void Analyser::AnalyseTable(const ProcessorChain::Events& events, ByteReader& handed, Result& result) {
   Outcome& outcome = result.outcome;
-  if (role_ == events::Role::kWorker) outcome.events += rows;
+  const bool in_sink = role_ == events::Role::kSink;
+  const RowSet wanted = in_sink ? table_.Load(handed) : ~RowSet{0} >> (EventTable::kRows - events.items.size());
+  const RowSet accepted = chain_.Process(events, wanted, table_, outcome);
+  if (!in_sink) outcome.events += events.items.size();
   if (filling_) {
     if (pseudos_) {
       pseudos_->Run(table_, accepted, [&](const std::string& name, int row, const std::string& cause) {
-        outcome.Add(Trouble{Trouble::Kind::kPseudo, name, 1, from.input, offsets_[row], cause});
+        outcome.Add(Trouble{Trouble::Kind::kPseudo, name, 1, events.from.input, events.OffsetOf(row), cause});
       });
     }
     outcome.accepted += std::popcount(accepted);
@@ -91,7 +88,7 @@ void Analyser::FinishTable(int rows, RowSet accepted, const Provenance& from, Re
     }
     filling_->gates.Forget();
     filling_->filler.Fill(accepted);
-    AppendOrdered(accepted, from.events_before, result.ordered);
+    AppendOrdered(accepted, events.from.events_before, result.ordered);
   } else {
     table_.Save(accepted, result.parameters);
   }

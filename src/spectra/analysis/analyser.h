@@ -8,14 +8,6 @@ namespace muster::spectra {
 
 class Pseudos;
 
-// Where some items came from.
-struct Provenance {
-  int format = 0;
-  uint32_t input = 0;
-  uint64_t offset = 0;
-  uint64_t events_before = 0;
-};
-
 // What the sink must take in file order: records of this header, then a text of (time, value) doubles or of items.
 struct OrderedRecord {
   enum class Kind : uint32_t { kStripChart, kFilter };
@@ -52,7 +44,7 @@ class Analyser {
   // What is made anew for each set of definitions.
   struct Filling;
 
-  void FinishTable(int rows, RowSet accepted, const Provenance& from, Result& result);
+  void AnalyseTable(const ProcessorChain::Events& events, ByteReader& handed, Result& result);
   void AppendOrdered(RowSet accepted, uint64_t events_before, Buffer& out);
 
   const events::Role role_;
@@ -62,7 +54,6 @@ class Analyser {
   Definitions definitions_;
   bool split_ = false;
   EventTable table_;
-  std::array<uint64_t, EventTable::kRows> offsets_{};
   ProcessorChain chain_;
   std::unique_ptr<Pseudos> pseudos_;
   std::unique_ptr<Filling> filling_;  // Null in a worker that hands its events on.

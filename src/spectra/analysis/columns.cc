@@ -10,17 +10,23 @@ namespace muster::spectra::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// Vectors stop at 256 bits, since wider ones slow the clock for all the scalar code around these.
 void CellsOfAll(const Axis& axis, const double* values, uint32_t* cells) {
 #if HWY_HAVE_FLOAT64
-  const hn::CappedTag<double, 8> d;
+  const hn::CappedTag<double, 4> d;
   const hn::Rebind<int32_t, decltype(d)> d32;
   const auto low = hn::Set(d, axis.low);
   const auto high = hn::Set(d, axis.high);
   const auto bins = hn::Set(d, axis.bins);
-  const auto span = hn::Set(d, axis.high - axis.low);
+  // Dividing by a power of two is the same as multiplying by its inverse, which is much faster.
+  const double span = axis.high - axis.low;
+  const bool invertible = std::bit_cast<uint64_t>(span) << 12 == 0;
+  const auto scale = hn::Set(d, invertible ? 1 / span : span);
   for (size_t row = 0; row < EventTable::kRows; row += hn::Lanes(d)) {
     const auto value = hn::LoadU(d, values + row);
-    auto channel = hn::IfThenElse(hn::Lt(value, high), hn::Div(hn::Mul(bins, hn::Sub(value, low)), span), bins);
+    const auto scaled = hn::Mul(bins, hn::Sub(value, low));
+    auto channel =
+        hn::IfThenElse(hn::Lt(value, high), invertible ? hn::Mul(scaled, scale) : hn::Div(scaled, scale), bins);
     channel = hn::IfThenElse(hn::Lt(value, low), hn::Set(d, -1), channel);
     hn::StoreU(hn::Add(hn::DemoteTo(d32, channel), hn::Set(d32, 1)), d32, reinterpret_cast<int32_t*>(cells + row));
   }
@@ -36,7 +42,7 @@ RowSet InsideOfAll(const Shape& shape, const double* xs, const double* ys) {
     x_floats[row] = static_cast<float>(xs[row]);
     y_floats[row] = static_cast<float>(ys[row]);
   }
-  const hn::CappedTag<float, 16> d;
+  const hn::CappedTag<float, 8> d;
   RowSet inside = 0;
   for (size_t row = 0; row < EventTable::kRows; row += hn::Lanes(d)) {
     const auto x = hn::Load(d, x_floats + row);
@@ -66,6 +72,7 @@ namespace {
 
 // Fewer than eight.
 bool IsSparse(RowSet rows) {
+  if (rows == ~RowSet{0}) return false;
   for (int i = 0; i < 7; ++i) rows &= rows - 1;
   return rows == 0;
 }

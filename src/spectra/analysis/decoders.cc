@@ -3,38 +3,10 @@
 #include <fmt/core.h>
 
 #include "spectra/analysis/ddas_hit.h"
+#include "spectra/analysis/skeleton.h"
 
 namespace muster::spectra {
 namespace {
-
-class SkeletonDecoder final : public events::Processor {
- public:
-  explicit SkeletonDecoder(Setup& setup)
-      : raw_(setup.parameters("event.raw", 10, {0, 4096, 4096, "channels"})),
-        sum_(setup.parameter("event.sum", {0, 8192, 8192, "arbitrary"})),
-        w1_(setup.variable("vars.w1", 1, "arbitrary/chan")),
-        w2_(setup.variable("vars.w2", 1, "arbitrary/chan")) {}
-
-  bool event(Event& event) override {
-    const RingFields body = event.body();
-    const size_t words = body.size() < 2 ? 0 : body.u16(0);
-    if (words == 0 || 2 * words > body.size() || (body.size() >= 65'536 && IsBuilt(body))) [[unlikely]] {
-      return event.unreadable(IsBuilt(body)
-                                  ? "it is a built event; choose its fragments with decoder NAME -source ID"
-                                  : "it does not begin with its size in 16-bit words; is another --decoder needed?");
-    }
-    const size_t count = std::min(words - 1, raw_.size());
-    for (size_t i = 0; i < count; ++i) event.set(raw_[i], body.u16(2 + 2 * i));
-    if (count >= 2) event.set(sum_, body.u16(2) * *w1_ + body.u16(4) * *w2_);
-    return true;
-  }
-
- private:
-  const std::vector<Parameter> raw_;
-  const Parameter sum_;
-  const Variable w1_;
-  const Variable w2_;
-};
 
 // The analyser reads parameter items itself, so this meets only raw events.
 class ParameterDecoder final : public events::Processor {

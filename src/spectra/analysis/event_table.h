@@ -17,6 +17,14 @@ template <class Visit>
   for (; rows != 0; rows &= rows - 1) visit(std::countr_zero(rows));
 }
 
+// More code, but faster where all rows are often set.
+template <class Visit>
+[[gnu::always_inline]] inline void ForEachRowFast(RowSet rows, Visit visit) {
+  if (rows != ~RowSet{0}) return ForEachRow(rows, visit);
+#pragma GCC unroll 16
+  for (int row = 0; row < 64; ++row) visit(row);
+}
+
 // The parameters of up to 64 events. Processors write it a row at a time, as their Event; gates and spectra read it a
 // column at a time. What is done with it costs in proportion to the parameters that are set, however many are defined.
 class EventTable final : public events::Event {
@@ -34,6 +42,14 @@ class EventTable final : public events::Event {
   }
   int format() const { return format_; }
   using Event::put;
+
+  // Marks `rows` of a column as set, for the caller to write.
+  double* Claim(events::Parameter parameter, RowSet rows) {
+    const Slot slot = slot_of(parameter);
+    if (rows_[slot] == 0 && rows != 0) *touched_end_++ = slot;
+    rows_[slot] |= rows;
+    return values_ + slot * kStride;
+  }
 
   // What the last processor gave as the cause, if anything.
   const char* TakeCause() { return std::exchange(cause_, nullptr); }

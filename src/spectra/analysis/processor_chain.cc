@@ -48,6 +48,42 @@ void ProcessorChain::Define(const Definitions& definitions) {
       InProcessor(step, [&] { links_[i] = {step, LoadPlugin(step.library).entries().at(step.entry).make(*this)}; });
     }
   }
+  const bool leads = role_ == events::Role::kWorker && !steps.empty() && steps[0].library.empty() && !steps[0].source;
+  leading_skeleton_ = leads ? dynamic_cast<SkeletonDecoder*>(links_[0].processor.get()) : nullptr;
+}
+
+RowSet ProcessorChain::Process(const Events& events, RowSet wanted, EventTable& table, Outcome& outcome) {
+  const RowSet decoded =
+      leading_skeleton_ == nullptr ? 0 : leading_skeleton_->DecodeRows(events.items, events.from.format, table);
+  RowSet accepted = links_.size() == 1 ? decoded : 0;
+  // An event goes through all processors before the next does, since they may share more than parameters.
+  ForEachRow(wanted & ~accepted, [&](int row) {
+    accepted |= RowSet{ProcessOne(events, row, links_.data() + (decoded >> row & 1), table, outcome)} << row;
+  });
+  return accepted;
+}
+
+[[gnu::always_inline]] inline bool ProcessorChain::ProcessOne(const Events& events, int row, const Link* link,
+                                                              EventTable& table, Outcome& outcome) {
+  const RingHeader header(events.items[row]);
+  const RingItem item({events.items[row], header.size}, events.from.format);
+  const bool decoded = RingType{header.type} == RingType::kParameterData;
+  table.MoveTo(row);
+  try {
+    table.Show(item);
+    if (decoded && role_ == events::Role::kWorker && !ReadParameters(table)) [[unlikely]]
+      return Reject(nullptr, table.TakeCause(), events, row, outcome);
+    for (const Link* const end = links_.data() + links_.size(); link != end; ++link) {
+      if (decoded && link->step.library.empty()) continue;
+      if (!(link->step.source ? Route(*link, item, table) : link->processor->event(table))) [[unlikely]]
+        return Reject(link, table.TakeCause(), events, row, outcome);
+    }
+    return true;
+  } catch (const std::exception& fault) {
+    return Reject(link, fault.what(), events, row, outcome);
+  } catch (...) {
+    return Reject(link, "it threw something that is not a std::exception", events, row, outcome);
+  }
 }
 
 uint32_t ProcessorChain::declare_parameter(const std::string& name, const events::Range& /*range*/) {
@@ -79,7 +115,7 @@ bool ProcessorChain::Route(const Link& link, const RingItem& item, EventTable& t
   return accepted;
 }
 
-bool ProcessorChain::Reject(const Link* link, const char* cause, uint32_t input, uint64_t offset,
+bool ProcessorChain::Reject(const Link* link, const char* cause, const Events& events, int row,
                             Outcome& outcome) const {
   if (cause == nullptr) return false;
   const std::string_view name =
@@ -89,7 +125,8 @@ bool ProcessorChain::Reject(const Link* link, const char* cause, uint32_t input,
     return trouble.kind == Trouble::Kind::kUnreadable && trouble.name == name;
   });
   if (known == outcome.troubles.end()) {
-    outcome.Add(Trouble{Trouble::Kind::kUnreadable, std::string(name), 1, input, offset, cause});
+    outcome.Add(
+        Trouble{Trouble::Kind::kUnreadable, std::string(name), 1, events.from.input, events.OffsetOf(row), cause});
   } else {
     ++known->events;
   }

@@ -4,8 +4,17 @@
 
 #include "spectra/analysis/outcome.h"
 #include "spectra/analysis/parameter_file.h"
+#include "spectra/analysis/skeleton.h"
 
 namespace muster::spectra {
+
+// Where some items came from.
+struct Provenance {
+  int format = 0;
+  uint32_t input = 0;
+  uint64_t offset = 0;
+  uint64_t events_before = 0;
+};
 
 // The first step that runs in the sink; the number of steps if none does.
 size_t FirstStepOfSink(const Processing& processing);
@@ -18,26 +27,17 @@ class ProcessorChain final : private events::Setup {
   // Processors of plugins are kept, with their state.
   void Define(const Definitions& definitions);
 
-  // Whether the event is accepted. One that is unreadable is added to `outcome`.
-  bool Process(const RingItem& item, EventTable& table, uint32_t input, uint64_t offset, Outcome& outcome) {
-    const Link* link = links_.data();
-    try {
-      table.Show(item);
-      const bool decoded = item.type() == RingType::kParameterData;
-      if (decoded && role_ == events::Role::kWorker && !ReadParameters(table)) [[unlikely]]
-        return Reject(nullptr, table.TakeCause(), input, offset, outcome);
-      for (const Link* const end = link + links_.size(); link != end; ++link) {
-        if (decoded && link->step.library.empty()) continue;
-        if (!(link->step.source ? Route(*link, item, table) : link->processor->event(table))) [[unlikely]]
-          return Reject(link, table.TakeCause(), input, offset, outcome);
-      }
-      return true;
-    } catch (const std::exception& fault) {
-      return Reject(link, fault.what(), input, offset, outcome);
-    } catch (...) {
-      return Reject(link, "it threw something that is not a std::exception", input, offset, outcome);
-    }
-  }
+  // The events of one table, which lie among `block`'s bytes.
+  struct Events {
+    uint64_t OffsetOf(int row) const { return from.offset + (items[row] - block); }
+
+    const char* block = nullptr;
+    Provenance from;
+    std::span<const char* const> items;
+  };
+
+  // Returns those of the `wanted` rows that are accepted. Unreadable events are added to `outcome`.
+  RowSet Process(const Events& events, RowSet wanted, EventTable& table, Outcome& outcome);
 
   // For any item but an event.
   void Tell(const RingItem& item);
@@ -54,9 +54,10 @@ class ProcessorChain final : private events::Setup {
   uint32_t declare_parameter(const std::string& name, const events::Range& range) override;
   const double* declare_variable(const std::string& name, double initial, const std::string& units) override;
 
+  bool ProcessOne(const Events& events, int row, const Link* link, EventTable& table, Outcome& outcome);
   bool ReadParameters(EventTable& table) const;
   static bool Route(const Link& link, const RingItem& item, EventTable& table);
-  bool Reject(const Link* link, const char* cause, uint32_t input, uint64_t offset, Outcome& outcome) const;
+  bool Reject(const Link* link, const char* cause, const Events& events, int row, Outcome& outcome) const;
 
   const events::Role role_;
   SlotNames names_;
@@ -64,6 +65,7 @@ class ProcessorChain final : private events::Setup {
   bool reads_parameter_items_ = false;
   ParameterReader parameters_{names_};
   std::vector<Link> links_;
+  const SkeletonDecoder* leading_skeleton_ = nullptr;
 };
 
 }  // namespace muster::spectra

@@ -30,9 +30,7 @@ class Tally {
     Counts& counts = Open(spectrum, EventTable::kRows);
     uint32_t* const copy = counts.copy.data();
     if (copy == nullptr) return ForEachRow(rows, [&](int row) { List(counts, cells[row]); });
-    if (rows != ~RowSet{0}) return ForEachRow(rows, [&](int row) { ++copy[cells[row]]; });
-#pragma GCC unroll 8
-    for (const uint32_t cell : cells) ++copy[cell];
+    ForEachRowFast(rows, [&](int row) { ++copy[cells[row]]; });
   }
   void Add(uint32_t spectrum, uint32_t cell) {
     Counts& counts = Open(spectrum, 1);

@@ -13,6 +13,21 @@ constexpr size_t kBlocksAhead = 3;
 constexpr size_t kSmallestBlock = 4 * kKiB;
 constexpr size_t kRoomForLabels = 128;
 
+// The fast path of CutItems: passes over plainly good physics events that end by `end`, and counts them.
+size_t SkipPlainEvents(const char* bytes, size_t at, size_t end, int format, uint64_t& events) {
+  uint64_t skipped = 0;
+  for (; at + 12 <= end && Load<RingType>(bytes + at + 4) == RingType::kPhysicsEvent; ++skipped) {
+    const auto size = Load<uint32_t>(bytes + at);
+    const uint32_t body_header = format == 10 ? 0 : Load<uint32_t>(bytes + at + 8);
+    const bool fits =
+        body_header == BodyHeader::kBytes ? size >= 8 + BodyHeader::kBytes : (body_header & ~4U) == 0 && size >= 12;
+    if (!fits || size > end - at) break;
+    at += size;
+  }
+  events += skipped;
+  return at;
+}
+
 }  // namespace
 
 std::string SourceSpec::NameOfInput(uint32_t input) const {
@@ -128,7 +143,9 @@ void Source::CutItems(Worker& worker, Buffer& bytes) {
       Emit(worker, {std::move(copy), std::exchange(others, {})}, std::exchange(events, 0));
   };
   try {
-    for (int format = next_.format; all.size() - at >= RingHeader::kBytes;) {
+    for (int format = next_.format;;) {
+      at = SkipPlainEvents(all.data(), at, std::min(all.size(), start + block_bytes_), format, events);
+      if (all.size() - at < RingHeader::kBytes) break;
       const RingHeader header(all.data() + at);
       if (!IsPossibleItem(header, format)) [[unlikely]] {
         emit_copy();
@@ -137,7 +154,7 @@ void Source::CutItems(Worker& worker, Buffer& bytes) {
       if (header.size > all.size() - at) break;
       if (at + header.size - start > block_bytes_ && at > start) emit_copy();
       const RingItem item({all.data() + at, header.size}, format);
-      if (IsEvent(RingType{header.type})) [[likely]] {
+      if (IsEvent(RingType{header.type})) {
         if (RingType{header.type} == RingType::kPhysicsEvent) item.body();
         ++events;
         at += header.size;
