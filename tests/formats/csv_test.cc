@@ -3,6 +3,7 @@
 #include "formats/csv_index.h"
 #include "formats/csv_reader.h"
 #include "formats/instruction_sets.h"
+#include "support/effort.h"
 #include "support/files.h"
 #include "support/stages.h"
 
@@ -28,7 +29,7 @@ std::string AsCsvField(Random& random, const std::string& cell) {
 
 TEST_P(OnEachInstructionSet, TheCsvIndexAgreesWithThePlainGrammar) {
   size_t rows = 0;
-  for (uint64_t seed = 0; seed < 3000; ++seed) {
+  for (uint64_t seed = 0; seed < Seeds(3000); ++seed) {
     Random random(seed);
     const Buffer text(RandomCsvText(random, 150) + "\n");
     const CsvDialect dialect{.padded = seed % 4 == 0};
@@ -53,7 +54,7 @@ TEST_P(OnEachInstructionSet, TheCsvIndexAgreesWithThePlainGrammar) {
 
 TEST(CsvReader, GivesRandomTablesBackAtAnySplitSize) {
   const TempDir dir;
-  for (uint64_t seed = 0; seed < 120; ++seed) {
+  for (uint64_t seed = 0; seed < Seeds(120); ++seed) {
     Random random(seed);
     // In half of them, the top gives no hint that fields hold line breaks.
     std::string text = "id,a,b\n" + Repeat("0,x,y\n", seed % 2 * 250);

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "formats/instruction_sets.h"
+#include "support/effort.h"
 #include "support/files.h"
 #include "support/stages.h"
 
@@ -104,7 +105,7 @@ std::string Respelt(std::string row) {
 TEST_P(OnEachInstructionSet, TheReaderAgreesWithSimdjson) {
   const TempDir dir;
   simdjson::dom::parser parser;
-  for (uint64_t seed = 0; seed < 150; ++seed) {
+  for (uint64_t seed = 0; seed < Seeds(150); ++seed) {
     std::string as_array;
     std::string laid_out;
     JsonOptions options;
@@ -146,7 +147,7 @@ TEST_P(OnEachInstructionSet, StringsDecodeAsSimdjsonDecodesThem) {
 TEST_P(OnEachInstructionSet, DamageGivesOneResultOnEveryLayout) {
   const TempDir dir;
   simdjson::dom::parser parser;
-  for (uint64_t seed = 0; seed < 200; ++seed) {
+  for (uint64_t seed = 0; seed < Seeds(200); ++seed) {
     std::string text;
     std::string unused;
     JsonOptions options;

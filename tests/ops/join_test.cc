@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "support/effort.h"
 #include "support/stages.h"
 
 namespace muster::testing {
@@ -68,10 +69,12 @@ TEST(Join, AgreesWithAMultimap) {
                                                       {Numbered(300, 3), Numbered(100, 2000)},
                                                       {Numbered(5), {}},
                                                       {{}, Numbered(5)}};
+  size_t tried = 0;
   for (const auto& [left, right] : cases) {
     for (const JoinKind kind : {JoinKind::kInner, JoinKind::kLeft, JoinKind::kSemi}) {
       const Matches expected = Model(kind, left, right);
-      for (const Layout& layout : kHarshLayouts) {
+      for (uint64_t left_to_try = Seeds(kHarshLayouts.size()); left_to_try > 0; --left_to_try) {
+        const Layout& layout = kHarshLayouts[tried++ % kHarshLayouts.size()];
         Joined joined;
         RunJoin(layout, kind, left, right, joined);
         ASSERT_TRUE(joined.matches == expected) << left.size() << " x " << right.size() << ", " << layout;

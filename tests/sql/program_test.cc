@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sql/in_process.h"
+#include "support/effort.h"
 
 namespace muster::testing {
 namespace {
@@ -155,8 +156,8 @@ TEST_F(SqlProgram, RandomQueriesAgreeWithDuckDb) {
   const std::vector<std::string> duckdb =
       Lines(Shell("PATH=$PATH:" + SourceFile("build/peers/bin") + " which duckdb").out);
   if (duckdb.empty()) GTEST_SKIP() << "duckdb is not installed";
-  const Finished run =
-      Shell(fmt::format("python3 {} {} {} 0 60", SourceFile("tests/sql/oracle.py"), Program(), duckdb[0]));
+  const Finished run = Shell(fmt::format("python3 {} {} {} 0 {}", SourceFile("tests/sql/oracle.py"), Program(),
+                                         duckdb[0], Thorough() ? 60 : 16));
   EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "support/effort.h"
 #include "support/files.h"
 #include "support/layouts.h"
 #include "support/program.h"
@@ -32,6 +33,7 @@ TEST(TweetSample, OnThreadsAtSplitSizesFromOneByte) {
   REQUIRE_DATA();
   for (const int threads : {1, 2, 3, 8}) {
     for (const int split : {1, 2, 3, 64, 1000, 2057, 50'000, 10'000'000}) {
+      if (split < 64 && threads != split && !Thorough()) continue;
       ExpectSampleAnswers(fmt::format("--threads {} --split-size {}", threads, split), 0);
     }
   }
@@ -42,9 +44,8 @@ class TweetSampleOnMpi : public ::testing::TestWithParam<int> {};
 TEST_P(TweetSampleOnMpi, GivesTheExpectedBytes) {
   REQUIRE_DATA();
   REQUIRE_MPI();
-  for (const char* options : {"--threads 1 --split-size 1", "--threads 2 --split-size 3001", "--threads 1"}) {
-    ExpectSampleAnswers(options, GetParam());
-  }
+  for (const char* options : {"--threads 2 --split-size 3001", "--threads 1"}) ExpectSampleAnswers(options, GetParam());
+  if (GetParam() == 2 || Thorough()) ExpectSampleAnswers("--threads 1 --split-size 1", GetParam());
 }
 
 // places.tsv's names, made into tweets, come back in places.csv with its codes.

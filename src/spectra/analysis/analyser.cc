@@ -55,6 +55,7 @@ Analyser::Result Analyser::Analyse(std::string_view items, Provenance from, std:
     size_t rows = 0;
     for (; rows < gathered.size() && at != end && IsEvent(RingType{RingHeader(at).type}); at += RingHeader(at).size) {
       gathered[rows++] = at;
+      Prefetch(at + 4096);  // Another core has read the block.
     }
     if (rows > 0) {
       AnalyseTable({items.data(), from, std::span(gathered).first(rows)}, handed, result);

@@ -13,6 +13,12 @@ namespace {
 
 constexpr uint32_t kMostCells = 1 << 28;
 
+// Volatile, because GCC 12 drops a pair of such roundings when it vectorises them.
+double RoundedToFloat(double value) {
+  const volatile auto rounded = static_cast<float>(value);
+  return rounded;
+}
+
 void CheckSpectrum(const SpectrumSpec& spec) {
   using enum SpectrumType;
   const auto need = [&](bool holds, std::string_view what) {
@@ -95,8 +101,7 @@ std::vector<Axis> SpectrumSet::AxesOf(const SpectrumSpec& spec) const {
       const std::optional<int> bits = known == parameters_.all().end() ? std::nullopt : known->second.raw.bits;
       axis = {0, bits ? std::ldexp(1, *bits) : std::max(axis.bins - 1.0, 1.0), axis.bins};
     }
-    axis.low = static_cast<float>(axis.low);
-    axis.high = static_cast<float>(axis.high);
+    axis = {RoundedToFloat(axis.low), RoundedToFloat(axis.high), axis.bins};
     if (!(axis.low < axis.high) || !std::isfinite(axis.high - axis.low)) {
       throw Error(fmt::format("an axis cannot go from {} to {}; limits are 32-bit floats, the low one first",
                               spec.axes[i].low, spec.axes[i].high));

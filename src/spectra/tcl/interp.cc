@@ -32,6 +32,10 @@ Interp::Interp(Worker& worker) : worker_(worker) {
   });
   raw_ = Tcl_CreateInterp();
   if (Tcl_Init(raw_) != TCL_OK) throw Error(fmt::format("cannot start Tcl: {}", Tcl_GetStringResult(raw_)));
+  // Tcl would end lines with CRLF on a terminal, which mpirun puts even in front of a file.
+  for (const int stream : {TCL_STDOUT, TCL_STDERR}) {
+    if (Tcl_Channel channel = Tcl_GetStdChannel(stream)) Tcl_SetChannelOption(nullptr, channel, "-translation", "lf");
+  }
 
   // A time limit that is always put off is how Tcl lets us look up from any script or wait.
   const auto look_up = [](ClientData data, Tcl_Interp* /*raw*/) {

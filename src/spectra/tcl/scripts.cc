@@ -86,14 +86,6 @@ namespace eval ::muster {
 }
 )tcl";
 
-const char* const kBackgroundScript = R"tcl(
-proc ::muster::background {message options} {
-  if {[info procs ::bgerror] ne ""} { tailcall ::bgerror $message }
-  complain $message [dict get [dict merge {-errorinfo {}} $options] -errorinfo]
-}
-interp bgerror {} ::muster::background
-)tcl";
-
 const char* const kApplyScript = R"tcl(
 rename ::apply ::muster::tcl_apply
 proc ::apply {args} {

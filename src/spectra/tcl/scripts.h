@@ -12,9 +12,6 @@ extern const char* const kQuietlyLambda;
 // Defines ::muster::state, which gives a script that recreates the procedures and variables made after this one ran.
 extern const char* const kStateScript;
 
-// Gives background errors to a `bgerror` of the user's, or else to ::muster::complain.
-extern const char* const kBackgroundScript;
-
 // Makes `apply` serve as both SpecTcl's old name for `applygate` and Tcl's own command.
 extern const char* const kApplyScript;
 

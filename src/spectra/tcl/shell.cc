@@ -61,13 +61,16 @@ Shell::Shell(Root& root, bool batch, const Strings& init_files)
       root_.job().Say("note: there is no Tk here, so the commands and scripts that build SpecTcl's GUI do nothing");
     return "";
   });
-  interp_.Define("::muster::complain", [this](Words& words) {
+  // It only takes note, since Tcl prints a trace if this handler is unwound.
+  interp_.Define("::muster::background", [this](Words& words) {
     const std::string message = words.Take();
-    return Complain(PlacedMessage(message, words.Last())), "";
+    background_errors_.emplace_back(message,
+                                    interp_.Eval(List({"dict", "get", "-errorinfo {} " + words.Last(), "-errorinfo"})));
+    return step_.Start(0), "";
   });
   interp_.Eval(kWithoutTkScript);
   interp_.Eval(kStateScript);
-  interp_.Eval(kBackgroundScript);
+  interp_.Eval("interp bgerror {} ::muster::background");
   ReadInitFiles(init_files);
   DefineCommands();
 
@@ -141,7 +144,14 @@ void Shell::CatchUp() {
     any_run_failed_ = true;
     Complain(*failure);
   }
-  for (const std::string& fault : root_.TakePseudoFaults()) interp_.Eval(List({"::muster::background", fault, ""}));
+  for (const std::string& fault : root_.TakePseudoFaults()) background_errors_.emplace_back(fault, "");
+  for (const auto& [message, error_info] : std::exchange(background_errors_, {})) {
+    if (interp_.Eval("info procs ::bgerror").empty()) {
+      Complain(PlacedMessage(message, error_info));
+    } else if (interp_.Eval(List({"catch", List({"::bgerror", message})})) == "1") {
+      Complain("bgerror failed on: " + message);
+    }
+  }
   ShowStatus();
 }
 
@@ -207,6 +217,7 @@ void Shell::Complain(const std::string& message) {
 }
 
 void Shell::AwaitRun() {
+  interp_.Eval("update idletasks");  // Background errors wait there.
   CatchUp();
   interp_.RunUntil([&] { return !root_.status().analysing; });
 }

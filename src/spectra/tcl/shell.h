@@ -42,6 +42,7 @@ class Shell {
   Interp::Timer step_;
   Strings init_texts_;
   std::deque<Change> untold_;
+  std::vector<std::pair<std::string, std::string>> background_errors_;  // With their errorInfo.
   std::map<std::string, std::string> shown_;
   RunStatus::Counts shown_counts_;
   bool stepping_ = false;
