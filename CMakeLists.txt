@@ -4,7 +4,7 @@ project(muster VERSION 0.1.0 LANGUAGES CXX)
 option(MUSTER_WITH_MPI "Run on MPI ranks as well as on threads" ON)
 option(MUSTER_WITH_MEMCACHED "Spill to memcached servers as well as to folders" ON)
 option(MUSTER_WITH_SQL "Build muster sql" ON)
-option(MUSTER_WITH_SPECTRA "Build the commands for physics event files" ON)
+option(MUSTER_WITH_SPECTRA "Build muster spectra and muster events" ON)
 option(MUSTER_BUILD_TESTS "Build the tests" OFF)
 option(MUSTER_WERROR "Treat compiler warnings as errors" OFF)
 option(MUSTER_ONE_UNIT_PER_TARGET "In a unity build, join the folders too; it halves clang-tidy's time" OFF)
@@ -96,14 +96,19 @@ if(MUSTER_WITH_SQL)
 endif()
 
 if(MUSTER_WITH_SPECTRA)
-  muster_sources(spectra_sources src spectra spectra/model spectra/analysis spectra/roles spectra/tcl)
+  muster_sources(spectra_sources src spectra spectra/model spectra/analysis spectra/display spectra/roles spectra/tcl
+    spectra/rest)
   add_library(muster_spectra STATIC ${spectra_sources})
   set_target_properties(muster_spectra PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(muster_spectra INTERFACE MUSTER_WITH_SPECTRA)
   # A fused multiply-add would move a contour's edge from one processor to another.
   target_compile_options(muster_spectra PUBLIC -ffp-contract=off)
   target_link_libraries(muster_spectra PUBLIC muster_engine
-    PRIVATE nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::tcl ${CMAKE_DL_LIBS})
+    PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::httplib PkgConfig::isal PkgConfig::tcl
+            ${CMAKE_DL_LIBS})
+  include(cmake/embed.cmake)
+  muster_embed_web(${PROJECT_BINARY_DIR}/embedded/web_files.inc)
+  target_include_directories(muster_spectra PRIVATE ${PROJECT_BINARY_DIR}/embedded)
   target_link_libraries(muster_cli PRIVATE muster_spectra)
 endif()
 

@@ -16,6 +16,7 @@
 //   MUSTER_PLUGIN(pipeline) { pipeline.add<Energy>("energy"); }
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,12 +29,18 @@ namespace muster::events {
 // muster refuses a plugin that was built with another. Building it again is all that it takes.
 inline constexpr int kInterfaceVersion = 1;
 
+// Tells apart builds of the C++ library whose strings and vectors differ. It is not part of the interface.
+inline constexpr std::size_t kLibraryLayout =
+    sizeof(std::string) << 16 | sizeof(std::vector<int>) << 8 | sizeof(std::function<void()>);
+
 // A number that each event has or lacks. Setup makes them.
 class Parameter {
  private:
   friend class Event;
   friend class Setup;
-  std::uint32_t slot_ = 0;
+  explicit Parameter(std::uint32_t slot) : slot_(slot) {}
+
+  std::uint32_t slot_;
 };
 
 // A number that outlives events, and that Tcl can change between two of them. Setup makes them.
@@ -43,8 +50,9 @@ class Variable {
 
  private:
   friend class Setup;
-  static constexpr double kZero = 0;
-  const double* value_ = &kZero;
+  explicit Variable(const double* value) : value_(value) {}
+
+  const double* value_;
 };
 
 // One physics event, valid during one call. It starts with no parameter set; a processor sees what earlier ones set.
@@ -73,10 +81,17 @@ class Event {
     return values_[parameter.slot_ * kStride + row_];
   }
 
+  void unset(Parameter parameter) {
+    if (!has(parameter) || (rows_[parameter.slot_] ^= std::uint64_t{1} << row_) != 0) return;
+    std::uint32_t* entry = --touched_end_;
+    while (*entry != parameter.slot_) --entry;
+    *entry = *touched_end_;
+  }
+
   // For `return event.unreadable("no trailer")`: rejects the event and has muster report it, as throwing does, only
-  // faster. `cause` must outlive the call, as a literal does.
-  bool unreadable(const char* cause) {
-    cause_ = cause;
+  // faster.
+  bool unreadable(std::string_view cause) {
+    cause_ = cause.empty() ? "it is unreadable" : cause;
     return false;
   }
 
@@ -102,7 +117,7 @@ class Event {
   std::uint64_t* rows_ = nullptr;
   std::uint32_t* touched_end_ = nullptr;
   const std::string* names_ = nullptr;
-  const char* cause_ = nullptr;
+  std::string cause_;
   std::uint16_t row_ = 0;
 };
 
@@ -130,32 +145,30 @@ class Setup {
   virtual Role role() const = 0;
 
   Parameter parameter(const std::string& name, const Range& range = {}) {
-    Parameter handle;
-    handle.slot_ = declare_parameter(name, range);
-    return handle;
+    return Parameter(declare_parameter(name, range));
   }
 
   // A Tcl global of that name, if there is one already, replaces `initial`.
   Variable variable(const std::string& name, double initial, const std::string& units = "") {
-    Variable handle;
-    handle.value_ = declare_variable(name, initial, units);
-    return handle;
+    return Variable(declare_variable(name, initial, units));
   }
 
   // Elements are named `base.NN` from `first` on, with as many digits as `first + count` has. Use at() for an index
   // that comes from the data.
   std::vector<Parameter> parameters(const std::string& base, std::size_t count, const Range& range = {},
                                     std::size_t first = 0) {
-    std::vector<Parameter> handles(count);
-    for (std::size_t i = 0; i < count; ++i) handles[i] = parameter(element(base, first + i, first + count), range);
+    std::vector<Parameter> handles;
+    handles.reserve(count);
+    for (std::size_t i = first; i < first + count; ++i)
+      handles.push_back(parameter(element(base, i, first + count), range));
     return handles;
   }
   std::vector<Variable> variables(const std::string& base, std::size_t count, double initial,
                                   const std::string& units = "", std::size_t first = 0) {
-    std::vector<Variable> handles(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      handles[i] = variable(element(base, first + i, first + count), initial, units);
-    }
+    std::vector<Variable> handles;
+    handles.reserve(count);
+    for (std::size_t i = first; i < first + count; ++i)
+      handles.push_back(variable(element(base, i, first + count), initial, units));
     return handles;
   }
 
@@ -175,13 +188,15 @@ struct StateChange {
   double elapsed_s = 0;
   std::uint32_t unix_time = 0;
   std::string_view title;
+  std::optional<std::uint32_t> source;
 };
 
-// An item that is neither an event nor a state change, such as scalers.
+// An item that is neither an event nor a state change, such as scalers, or the abnormal end of a run (type 5).
 struct Item {
   std::uint32_t type = 0;
   int format = 0;  // 10, 11 or 12.
   Bytes body;
+  std::optional<std::uint32_t> source;  // From its body header.
 };
 
 // Each instance is used by one thread. An exception from any call but event() ends the job.
@@ -207,25 +222,25 @@ class Processor {
   virtual void other(const Item& /*item*/) {}
 };
 
-// A plugin's processors, in the order in which they run. Each T is made as `T(setup)`.
+// A plugin's processors, in the order in which they run. Each T is made as `T(setup, arguments...)`.
 class Pipeline {
  public:
   struct Entry {
     std::string name;
     std::optional<std::uint32_t> source;
-    std::unique_ptr<Processor> (*make)(Setup&) = nullptr;
+    std::function<std::unique_ptr<Processor>(Setup&)> make;
   };
 
-  template <class T>
-  void add(const std::string& name) {
+  template <class T, class... Arguments>
+  void add(const std::string& name, const Arguments&... arguments) {
     entries_.push_back(
-        {name, std::nullopt, [](Setup& setup) -> std::unique_ptr<Processor> { return std::make_unique<T>(setup); }});
+        {name, std::nullopt, [arguments...](Setup& setup) { return std::make_unique<T>(setup, arguments...); }});
   }
 
   // T gets each fragment of a built event that has this source id, and any plain event whose body header has it.
-  template <class T>
-  void add_for_source(std::uint32_t source, const std::string& name) {
-    add<T>(name);
+  template <class T, class... Arguments>
+  void add_for_source(std::uint32_t source, const std::string& name, const Arguments&... arguments) {
+    add<T>(name, arguments...);
     entries_.back().source = source;
   }
 
@@ -239,9 +254,12 @@ class Pipeline {
 
 // Once in a plugin, followed by the body of a function that adds its processors to `pipeline`.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define MUSTER_PLUGIN(pipeline)                                           \
-  extern "C" [[gnu::visibility("default")]] int muster_plugin_version() { \
-    return ::muster::events::kInterfaceVersion;                           \
-  }                                                                       \
+#define MUSTER_PLUGIN(pipeline)                                                  \
+  extern "C" [[gnu::visibility("default")]] int muster_plugin_version() {        \
+    return ::muster::events::kInterfaceVersion;                                  \
+  }                                                                              \
+  extern "C" [[gnu::visibility("default")]] std::size_t muster_plugin_layout() { \
+    return ::muster::events::kLibraryLayout;                                     \
+  }                                                                              \
   extern "C" [[gnu::visibility("default")]] void muster_plugin(::muster::events::Pipeline& pipeline)
 // NOLINTEND(bugprone-macro-parentheses)

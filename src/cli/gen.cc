@@ -116,13 +116,17 @@ int GenEvents(Arguments arguments) {
   Generator generator("events",
                       "Writes an invented physics run and, beside NAME.evt, definitions of spectra for it in NAME.tcl.",
                       options.size, options.seed);
+  uint64_t rate = 0;
+  generator.line().AddCount({"--rate", "N", "Write N events a second, as a live run would (default: at once)"}, 1,
+                            100'000'000, rate);
   return generator.Run(arguments, [&](Job& job) {
     const std::string definitions = std::filesystem::path(generator.path()).replace_extension(".tcl");
     if (definitions == generator.path())
       throw UsageError("the run needs another extension than its definitions, such as .evt");
-    job.Note(fmt::format("{} in {}",
-                         FormatCountOf(spectra::Generate(options, WriterTo(job, generator.path())), "event"),
-                         generator.path()));
+    const uint64_t events =
+        rate == 0 ? spectra::Generate(options, WriterTo(job, generator.path()))
+                  : spectra::GeneratePaced(options, rate, job.main_worker(), job.CreateOutput(generator.path()));
+    job.Note(fmt::format("{} in {}", FormatCountOf(events, "event"), generator.path()));
     if (generator.path() == kStandardOutput || generator.path().starts_with("/dev/")) return;
     WriterTo(job, definitions)(spectra::GeneratedDefinitions());
     job.Note("definitions in " + definitions);

@@ -61,6 +61,18 @@ RingFields RingItem::any_body() const {
   return has_field ? body() : item_.from(RingHeader::kBytes);
 }
 
+std::optional<uint32_t> RingItem::any_source() const {
+  const bool has_header = item_.size() - any_body().size() >= RingHeader::kBytes + BodyHeader::kBytes;
+  return has_header ? std::optional(body_header()->source) : std::nullopt;
+}
+
+void Scalers::AddTo(std::vector<uint64_t>& totals) const {
+  totals.resize(std::max(totals.size(), counts.size()));
+  // A running total has 32 bits, and may have wrapped since the last.
+  for (size_t i = 0; i < counts.size(); ++i)
+    totals[i] += incremental ? counts[i] : counts[i] - static_cast<uint32_t>(totals[i]);
+}
+
 StateChange RingItem::AsStateChange() const {
   constexpr size_t kTitleBytes = 81;
   const RingFields fields = body();
@@ -70,7 +82,7 @@ StateChange RingItem::AsStateChange() const {
                                      .bytes()
                                      .substr(0, kTitleBytes);
   return {fields.u32(0), Seconds(fields.u32(4), format_ == 10 ? 1 : fields.u32(12)), fields.u32(8),
-          title.substr(0, title.find('\0'))};
+          title.substr(0, title.find('\0')), any_source()};
 }
 
 Scalers RingItem::AsScalers() const {

@@ -70,6 +70,9 @@ struct BodyHeader {
 };
 
 struct Scalers {
+  // Brings a source's totals up to date.
+  void AddTo(std::vector<uint64_t>& totals) const;
+
   double end_s = 0;
   bool incremental = true;  // Otherwise the counts are running totals.
   std::vector<uint32_t> counts;
@@ -93,6 +96,7 @@ class RingItem {
 
   // For a type that may have no body header field: if it has none that fits, all that follows the type.
   RingFields any_body() const;
+  std::optional<uint32_t> any_source() const;
 
   // Empty if there is none.
   [[gnu::always_inline]] RingFields body_header_bytes() const {

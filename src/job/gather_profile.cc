@@ -17,6 +17,11 @@ std::string OwnCommand() {
   std::vector<std::string> words;
   for (std::string word; std::getline(file, word, '\0');)
     words.push_back(words.empty() ? word.substr(word.rfind('/') + 1) : word);
+  // Profiles are passed around.
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i].starts_with("--token=")) words[i] = "--token=SECRET";
+    if (words[i - 1] == "--token") words[i] = "SECRET";
+  }
   return CommandText(words);
 }
 

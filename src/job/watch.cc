@@ -1,8 +1,7 @@
 #include "job/watch.h"
 
-#include <unistd.h>
-
 #include <csignal>
+#include <cstdlib>
 
 #include <fmt/core.h>
 
@@ -81,7 +80,7 @@ void Watch::GiveUp() {
     console_.Say(failure->message);
   }
   OutputFile::RemoveAllUnpublished();
-  _exit(kExitFailure);
+  std::quick_exit(kExitFailure);
 }
 
 }  // namespace muster

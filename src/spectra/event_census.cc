@@ -142,12 +142,7 @@ class Story {
       EntryOf(Reached(count.elapsed_s).triggers, item.original_source().value_or(0)) = count.triggers;
     } else if (item.type() == kScalers || item.type() == kTimestampedScalers) {
       const Scalers scalers = item.AsScalers();
-      std::vector<uint64_t>& totals = EntryOf(Reached(scalers.end_s).scalers, item.original_source().value_or(0));
-      totals.resize(std::max(totals.size(), scalers.counts.size()));
-      for (size_t i = 0; i < scalers.counts.size(); ++i) {
-        // A running total has 32 bits, and may have wrapped since the last.
-        totals[i] += scalers.incremental ? scalers.counts[i] : scalers.counts[i] - static_cast<uint32_t>(totals[i]);
-      }
+      scalers.AddTo(EntryOf(Reached(scalers.end_s).scalers, item.original_source().value_or(0)));
     } else {
       item.AsStrings();  // Only to check them.
     }

@@ -109,6 +109,25 @@ uint64_t Generate(const GenerateOptions& options, FunctionRef<void(std::string_v
   return events;
 }
 
+uint64_t GeneratePaced(const GenerateOptions& options, uint64_t events_per_second, Worker& worker, OutputFile& file) {
+  const Recorder::Clock::time_point start = Recorder::Clock::now();
+  const uint64_t step = std::max<uint64_t>(events_per_second / 20, 1) * kEventBytes;
+  uint64_t written = 0;
+  return Generate(options, [&](std::string_view bytes) {
+    while (!bytes.empty()) {
+      const std::chrono::duration<double> due(static_cast<double>(written) / kEventBytes /
+                                              static_cast<double>(events_per_second));
+      std::this_thread::sleep_until(start + due);
+      worker.Checkpoint();
+      const std::string_view part = bytes.substr(0, step);
+      file.Write(worker, part);
+      file.PublishSoFar(worker);
+      written += part.size();
+      bytes.remove_prefix(part.size());
+    }
+  });
+}
+
 std::string GeneratedDefinitions() {
   std::string text =
       "# event.raw.00 is a particle's energy, .01 its energy loss, and .02 to .09 are gamma-ray detectors.\n";

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/function_ref.h"
+#include "storage/output_file.h"
 
 namespace muster::spectra {
 
@@ -16,6 +17,9 @@ struct GenerateOptions {
 
 // Returns the number of physics events.
 uint64_t Generate(const GenerateOptions& options, FunctionRef<void(std::string_view)> write);
+
+// Likewise, but the file is there at once, and grows by that many events a second.
+uint64_t GeneratePaced(const GenerateOptions& options, uint64_t events_per_second, Worker& worker, OutputFile& file);
 
 // Tcl that defines spectra and a gate for such a run.
 std::string GeneratedDefinitions();

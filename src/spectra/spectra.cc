@@ -6,6 +6,7 @@
 #include "exec/graph.h"
 #include "spectra/roles/analysis_stage.h"
 #include "spectra/roles/sink.h"
+#include "spectra/servers.h"
 #include "spectra/tcl/prompt.h"
 #include "spectra/tcl/shell.h"
 #include "storage/input_file.h"
@@ -56,16 +57,17 @@ class Program {
     for (const std::string& decoder : options_.decoders) AddDecoder(root_, decoder);
     for (const std::string& plugin : options_.plugins) AddPlugin(root_, plugin);
     shell.CatchUp();
+    const Servers servers(shell, options_);
+    if (options_.batch && !servers.any()) shell.RefuseEndlessWaits();
     for (const std::string& path : options_.no_rc ? Strings() : StartUpFiles("SpecTclRC.tcl", false))
       shell.interp().EvalFile(path);
     for (const std::string& path : options_.scripts) shell.interp().EvalFile(path);
 
     if (options_.batch || !options_.sources.empty()) StartWhatIsLeft(shell);
     const bool input_is_data = std::ranges::count(root_.attached().inputs, kStandardInput, &Input::path) > 0;
-    if (!options_.batch && !input_is_data) {
-      job_.EndProgress();
-      RunPrompt(shell.interp(), job_);
-    }
+    if (!options_.batch) job_.EndProgress();
+    if (!options_.batch && !input_is_data) RunPrompt(shell.interp(), job_);
+    if (!options_.batch && servers.any()) shell.interp().RunUntil([] { return false; });
     shell.AwaitRun();
     return shell.any_run_failed() ? kExitFailure : 0;
   }
@@ -83,6 +85,10 @@ class Program {
     job_.RefuseIfInput(options_.out);
     const Strings names = MatchingNames(root_.catalog().spectra.all(), "*");
     if (names.empty()) job_.Warn(fmt::format("no spectrum is defined, so {} is empty", options_.out));
+    if (root_.attachments() > 0 && !root_.exhausted()) {
+      job_.Warn(fmt::format("the source was not read to its end, so {} holds only {}", options_.out,
+                            FormatCountOf(root_.status().total.events, "event")));
+    }
     WriteSpectra(root_, names, FileFormat::kAscii, [&](std::string_view text) { out.Write(root_.worker(), text); });
   }
 

@@ -111,6 +111,12 @@ void OutputFile::RemoveAllUnpublished() {
   for (const std::string& path : std::exchange(Registry().paths, {})) unlink(path.c_str());
 }
 
+bool IsSameFile(const std::string& a, const std::string& b) {
+  std::error_code error;
+  const fs::path first = fs::weakly_canonical(fs::absolute(a, error), error);
+  return !first.empty() && first == fs::weakly_canonical(fs::absolute(b, error), error);
+}
+
 void MakeFolder(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);

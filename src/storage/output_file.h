@@ -46,6 +46,9 @@ class OutputFile {
   Buffer pending_;
 };
 
+// Whether two paths lead to one file, which need not exist.
+bool IsSameFile(const std::string& a, const std::string& b);
+
 // Makes a folder, with its parents, unless it exists.
 void MakeFolder(const std::string& path);
 

@@ -40,24 +40,28 @@ class Listener : public Processor {
 
 class Fragments : public Processor {
  public:
-  explicit Fragments(Setup& setup) : sum_(setup.parameter("fragments")), gain_(setup.variable("gain", 1)) {}
+  Fragments(Setup& setup, const char* name) : sum_(setup.parameter(name)), gain_(setup.variable("gain", 1)) {}
+
+  void begin(const StateChange& /*change*/) override { gain_of_run_ = *gain_; }
 
   bool event(Event& event) override {
     const uint16_t value = event.body().u16(0);
-    event.set(sum_, (event.has(sum_) ? event.get(sum_) : 0) + value * *gain_ + *event.source());
+    event.set(sum_, (event.has(sum_) ? event.get(sum_) : 0) + value * gain_of_run_ + *event.source());
+    if (value == 7) event.unset(sum_);
     return value != 13;
   }
 
  private:
   Parameter sum_;
   Variable gain_;
+  double gain_of_run_ = 0;
 };
 
 }  // namespace
 
 MUSTER_PLUGIN(pipeline) {
   pipeline.add<Listener<false> >("listener");
-  pipeline.add_for_source<Fragments>(2, "fragments");
+  pipeline.add_for_source<Fragments>(2, "fragments", "fragments");
   pipeline.add<Listener<true> >("keeper");
 }
 

@@ -7,40 +7,15 @@ No page may log to the console, fetch anything or scroll sideways, and users' te
 """
 
 import json
-import os
-import re
 import subprocess
 import sys
-import urllib.request
 from pathlib import Path
+
+from support.chromium import Browser
 
 KEY = "<script>alert(1)</script>"
 FILE = "<img src=x>.csv"
 QUERY = f"SELECT max(n) FROM (SELECT row_number() OVER (PARTITION BY k) AS n FROM '{FILE}') -- </pre><b>"
-
-
-class Browser:
-    def __init__(self):
-        self.driver = subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True)
-        port = next(found[1] for line in self.driver.stdout if (found := re.search(r"successfully.* (\d+)", line)))
-        self.url = f"http://127.0.0.1:{port}/session"
-        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                 "--disable-component-update", "--disable-sync", "--window-size=1060,800"]
-        options = {"goog:chromeOptions": {"args": flags + (["--no-sandbox"] if os.geteuid() == 0 else [])},
-                   "goog:loggingPrefs": {"browser": "ALL", "performance": "ALL"}}
-        self.url += "/" + self.call("", {"capabilities": {"alwaysMatch": options}})["sessionId"]
-
-    def call(self, path, body=None, method="POST"):
-        request = urllib.request.Request(self.url + path, body and json.dumps(body).encode(), method=method)
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=120) as answer:
-            return json.load(answer)["value"]
-
-    def evaluate(self, expression):
-        return self.call("/execute/sync", {"script": f"return {expression}", "args": []})
-
-    def close(self):
-        self.call("", method="DELETE")
-        self.driver.terminate()
 
 
 def check(browser, name, texts):
@@ -48,7 +23,7 @@ def check(browser, name, texts):
     backgrounds = set()
     for scheme in ("light", "dark"):
         features = [{"name": "prefers-color-scheme", "value": scheme}]
-        browser.call("/goog/cdp/execute", {"cmd": "Emulation.setEmulatedMedia", "params": {"features": features}})
+        browser.devtools("Emulation.setEmulatedMedia", features=features)
         browser.call("/se/log", {"type": "performance"})
         browser.call("/url", {"url": url})
         events = [json.loads(entry["message"])["message"] for entry in browser.call("/se/log", {"type": "performance"})]

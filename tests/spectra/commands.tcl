@@ -18,6 +18,7 @@ is {parameter p 100 12 {0 1.5 MeV}} p
 is {parameter -new q 101 cm; parameter r 102; parameter -list ?} {{p 100 12 {0 1.5 MeV}} {q 101 {} {{} {} cm}} {r 102 {} {{} {} {}}}}
 fails {parameter p 103} already
 fails {parameter s 100} already
+is {parameter zero 0; list [lindex [parameter -list -id 0] 0 0] [lindex [parameter -list event.raw.00] 0 1] [parameter -delete zero]} {zero 11 {}}
 fails {parameter s 103 32} {1 to 31}
 is {parameter -delete -id 102; parameter -list r} {}
 is {notes {parameter -trace note; parameter r 102; parameter -delete r; parameter -untrace note; parameter r 102}} {{add r} {delete r}}
@@ -75,6 +76,7 @@ is {gate -list m} {{m 2 F {}}}
 is {apply cut cols; applygate -list cols} {{cols {cut 0 s {p {2.000000 4.000000}}}}}
 is {ungate cols; lindex [apply -list cols] 0 1 0} -Ungated-
 is {gate {two words} T {}; apply {two words} cols; lindex [applygate -list cols] 0 1 0} {two words}
+fails {apply {two wordz} cols} {no gate}
 is {set y 4; apply {x {upvar y y; expr {$x * $y}}} 3} 12
 is {gate g gs {{1 2} {p q}}; spectrum gam g1 {p q} 4; fold -apply g gam; fold -list} {{gam g}}
 fails {fold -apply cut gam} {gs, gb or gc}
@@ -121,6 +123,10 @@ set table(one) 1
 is {pseudo made {event.sum p} {global table gain; if {$pisValid} return; expr {[half $gain] + $table(one) + $p}}} made_Procedure
 is {pseudo next made {expr {$made + 2}}; spectrum next 1 next {{0 8 8}}; analyse; scontents next} {{3 20971}}
 is {set gain 6; proc half x {set x}; analyse; specstats next} {{name next underflows 0 overflows 20971}}
+proc tcl::mathfunc::square x { expr {$x * $x} }
+namespace eval tools { proc two {} {return 2}; namespace export two; namespace ensemble create }
+interp alias {} deux {} tools two
+is {unset table; set table 0; pseudo made {} {expr {square([deux]) + $::table + [info exists ::read]}}; unset read; analyse; scontents next} {{6 20971}}
 is {pseudo -delete made; pseudo -list} {{next made {expr {$made + 2}}}}
 is {spectrum narrow 1 next {{0 8 1}} word; analyse; attach -file run.evt; start; vwait RunState; total narrow} 32767
 is {gate low s {event.raw.00 {0 1000}}; spectrum raw 1 event.raw.01 12; applygate low raw; filter f low {event.raw.00 event.raw.01 p}} f
@@ -130,5 +136,7 @@ is {analyse; set before [scontents raw]; filter -disable f; clear raw; attach -f
 is {expr {$BuffersAnalyzed - 20971 == [total raw] && [total raw] > 1000}} 1
 fails {filter -enable f} {attached source}
 is {expr {"q" in [parameter -neverset] && "event.raw.01" ni [parameter -neverset]}} 1
+
+is {decoder -map caen 5 {x y}; decoder caen -source 2; decoder -list} {{caen 2 {}}}
 
 puts "$checks checks"

@@ -14,16 +14,16 @@ TEST_F(SpectraJob, ProcessorsAreToldEverythingInStreamOrder) {
                           ring.Item(30, ring.Number(7, 2), 2) + ring.Built({2}, ring.Number(13, 2)) +
                           ring.Built({2}, "") + ring.StateChange(2, 3, 0, "") + events);
   InFolder("ln -s " + Program("tests/libtest_plugin.so") + " linked.so");
-  dir_.Write("SpecTclInit.tcl", "set gain 3");
+  dir_.Write("SpecTclInit.tcl", "set gain 1.5");
   const std::string script =
-      std::string("plugin linked.so\n") +
+      std::string("plugin linked.so; trace add variable RunNumber write {set gain [expr {$gain * 2}];#}\n") +
       "set names {worker.heard sink.heard worker.role sink.role fragments}; foreach p $names {spectrum $p 1 $p {{0 64 "
       "64}}}" +
       kAnalyse + "foreach p $names {puts [scontents $p]}; puts $Statistics(EventsRejected)";
   const std::string heard = "{0 300} {3 300} {7 300} {17 300} {37 1}\n";
   for (const int ranks : {0, 2, 3}) {
     const Finished run = Batch(script, "--source f.evt --threads 2 --split-size 2000", ranks);
-    EXPECT_EQ(run.out, heard + heard + "{1 1201}\n{2 1201}\n{23 1} {34 1200}\n2\n") << run.err;
+    EXPECT_EQ(run.out, heard + heard + "{1 1201}\n{2 1201}\n{34 1200}\n2\n") << run.err;
     EXPECT_THAT(run.err, HasSubstr("fragments could not read, and so rejected, 1 event"));
   }
 }

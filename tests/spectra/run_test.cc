@@ -53,13 +53,12 @@ TEST_F(SpectraJob, ScriptsActAtTheBeginningOfEachRun) {
            ring.Item(11, ring.Words({0, 0, 1, 1}) + std::string("exit 8") + '\0') + ring.StateChange(2, number, 0, "");
   };
   dir_.Write("f.evt", one_run(2) + one_run(5));
-  EXPECT_EQ(
-      Batch(std::string(
-                "spectrum sum 1 event.sum {{0 8 8}}; trace add variable RunNumber write {set vars.w1 $RunNumber;#}") +
-                kAnalyse + "puts \"[scontents sum] $RunTitle\"",
-            "--source f.evt --threads 3 --split-size 100")
-          .out,
-      "{2 500} {5 500} [exit 7] $x\n");
+  EXPECT_EQ(Batch(std::string("spectrum sum 1 event.sum {{0 8 8}}; trace add variable RunNumber write {after 5; "
+                              "update; set vars.w1 $RunNumber;#}") +
+                      kAnalyse + "puts \"[scontents sum] $RunTitle\"",
+                  "--source f.evt --threads 3 --split-size 100")
+                .out,
+            "{2 500} {5 500} [exit 7] $x\n");
 }
 
 TEST_F(SpectraJob, DamageIsNamedByFileAndOffset) {
@@ -87,6 +86,10 @@ TEST_F(SpectraJob, AFailureEndsABatchJobWithOneMessage) {
   for (const auto& [script, message] : std::vector<std::pair<std::string, std::string>>{
            {"set a 1\nsource inner.tcl", "inner.tcl:3: \"9\" is no spectrum type"},
            {"proc f {} {\n error boom\n}\nf", "job.tcl:4: in line 2 of f: boom"},
+           {"vwait RunState", "would wait for ever, as no run is active"},
+           {"pseudo p {} exit; attach -file run.evt", "a pseudo cannot exit"},
+           {"gate t T {}; filter f t x; filter -file run.evt f; filter -enable f; attach -file run.evt",
+            "disable it first"},
            {"after 1 {error late}; vwait forever", "late"},
            {"attach -pipe cat run.evt \\; exit 3; start; vwait RunState; puts never", "exited with code 3"},
            {"pseudo p event.sum {expr 1/0}; attach -file run.evt",
@@ -97,6 +100,7 @@ TEST_F(SpectraJob, AFailureEndsABatchJobWithOneMessage) {
       EXPECT_THAT(Lines(run.err), ::testing::ElementsAre(HasSubstr(message)));
     }
   }
+  EXPECT_THAT(Batch("source run.tcl; exit", "--source run.evt --out early").err, HasSubstr("not read to its end"));
   EXPECT_EQ(Batch("catch {exit 5}; puts never").exit_code, 5);
   EXPECT_THAT(Batch("", "--source run.evt --out run.evt").err, HasSubstr("both an input and an output"));
 }
@@ -148,6 +152,8 @@ TEST_F(SpectraJob, StartUpFilesRunWithoutTheirGui) {
   EXPECT_EQ(run.out, "init\nrc\ninitspectrum\n{1 20971}{vars.w2 0 arbitrary/chan}\n");
   EXPECT_THAT(Lines(run.err),
               ::testing::ElementsAre(HasSubstr("no Tk"), AllOf(HasSubstr("1 parameter never set"), HasSubstr("typo"))));
+  EXPECT_THAT(Batch("start; tkwait variable RunState; puts $BuffersAnalyzed", "--source run.evt").out,
+              HasSubstr("20971"));
   EXPECT_EQ(Batch("puts $DisplayMegabytes", "--no-rc").out, "8\n");
 }
 

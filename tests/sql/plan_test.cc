@@ -105,7 +105,7 @@ TEST_F(PlanCommand, BadInput) {
 TEST(Pages, WorkInChromium) {
   if (Shell("command -v chromedriver").exit_code != 0) GTEST_SKIP() << "chromedriver is not installed";
   const WorkingDir dir;
-  const Finished run = Shell(fmt::format("python3 {} {}", SourceFile("tests/report/browser.py"), Program()));
+  const Finished run = Shell(Python("report/browser.py") + " " + Program());
   EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
 }
 

@@ -36,6 +36,10 @@ std::string Launcher(int ranks) {
 
 std::string SourceFile(const std::string& name) { return MUSTER_SOURCE_DIR "/" + name; }
 
+std::string Python(const std::string& script) {
+  return fmt::format("env PYTHONPATH={0} python3 -B {0}/{1}", SourceFile("tests"), script);
+}
+
 std::string DataFile(const std::string& name) {
   const char* folder = std::getenv("MUSTER_DATA");
   return fmt::format("{}/{}", folder != nullptr ? folder : MUSTER_SOURCE_DIR "/../shared/data", name);

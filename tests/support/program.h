@@ -31,6 +31,9 @@ inline Finished Muster(const std::string& arguments, int ranks = 0) {
 // A path in the checkout.
 std::string SourceFile(const std::string& name);
 
+// The command for a script under tests/, which may import others from there.
+std::string Python(const std::string& script);
+
 // Real data sets, kept beside the checkout in shared/data or where $MUSTER_DATA says.
 std::string DataFile(const std::string& name);
 bool HaveData();

@@ -37,7 +37,7 @@ void Analyser::Define(Definitions definitions) {
   chain_.Define(definitions_);
   if (split_ != (role_ == events::Role::kSink)) return;
   filling_ = std::make_unique<Filling>(definitions_, table_, limits_, send_);
-  if (!pseudos_ && !definitions_.pseudos.empty()) pseudos_ = std::make_unique<Pseudos>(worker_, definitions_.scripts);
+  if (!pseudos_ && !definitions_.pseudos.empty()) pseudos_ = std::make_unique<Pseudos>(worker_);
   if (pseudos_) pseudos_->Define(definitions_);
 }
 

@@ -52,7 +52,11 @@ class EventTable final : public events::Event {
   }
 
   // What the last processor gave as the cause, if anything.
-  const char* TakeCause() { return std::exchange(cause_, nullptr); }
+  std::string_view TakeCause() {
+    cause_.swap(taken_cause_);
+    cause_.clear();
+    return taken_cause_;
+  }
 
   // The slots that any row has set.
   std::span<const Slot> touched() const { return {touched_.data(), static_cast<const Slot*>(touched_end_)}; }
@@ -72,6 +76,7 @@ class EventTable final : public events::Event {
 
  private:
   int format_ = 0;
+  std::string taken_cause_;
   std::vector<double> columns_;
   std::vector<RowSet> row_sets_;
   std::vector<Slot> touched_;

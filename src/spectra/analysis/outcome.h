@@ -18,6 +18,11 @@ struct Trouble {
   std::string cause;
 };
 
+struct WorkerLoad {
+  int32_t worker = 0;
+  double busy_s = 0;
+};
+
 // What became of a stretch of the stream, besides counts.
 struct Outcome {
   // The first event stays the first in the stream, in whichever order they are added.
@@ -38,6 +43,7 @@ struct Outcome {
     for (const Trouble& trouble : other.troubles) Add(trouble);
     newly_set.insert(newly_set.end(), other.newly_set.begin(), other.newly_set.end());
     discovered.insert(discovered.end(), other.discovered.begin(), other.discovered.end());
+    loads.insert(loads.end(), other.loads.begin(), other.loads.end());
     full_spectra.insert(full_spectra.end(), other.full_spectra.begin(), other.full_spectra.end());
   }
 
@@ -47,6 +53,8 @@ struct Outcome {
   std::vector<Slot> newly_set;          // For the first time in their worker, since the definitions last changed.
   std::vector<std::string> discovered;  // Channels in the data that have no parameter yet.
   std::vector<uint32_t> full_spectra;   // A channel has reached its largest count.
+  std::vector<WorkerLoad> loads;
+  uint64_t refused_mirrors = 0;
 };
 
 }  // namespace muster::spectra

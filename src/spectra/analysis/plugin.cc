@@ -18,10 +18,26 @@ events::Pipeline LoadPlugin(const std::string& path) {
         version(), events::kInterfaceVersion));
   }
   const auto add = reinterpret_cast<void (*)(events::Pipeline&)>(dlsym(library, "muster_plugin"));
-  if (version == nullptr || add == nullptr) throw Error(fmt::format("{} is no plugin: it has no MUSTER_PLUGIN", path));
+  const auto layout = reinterpret_cast<size_t (*)()>(dlsym(library, "muster_plugin_layout"));
+  if (version == nullptr || add == nullptr || layout == nullptr)
+    throw Error(fmt::format("{} is no plugin: it has no MUSTER_PLUGIN", path));
+  if (layout() != events::kLibraryLayout) {
+    throw Error(
+        fmt::format("{} was built with another C++ library than muster, or with _GLIBCXX_DEBUG or the old ABI", path));
+  }
   events::Pipeline pipeline;
-  add(pipeline);
+  InProcessor(path, [&] { add(pipeline); });
   return pipeline;
+}
+
+void InProcessor(const std::string& name, FunctionRef<void()> call) {
+  try {
+    call();
+  } catch (const std::exception& fault) {
+    throw Error(fmt::format("the processor {}: {}", name, fault.what()));
+  } catch (...) {
+    throw Error(fmt::format("the processor {} threw something that is not a std::exception", name));
+  }
 }
 
 }  // namespace muster::spectra

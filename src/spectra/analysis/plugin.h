@@ -2,10 +2,16 @@
 
 #include <muster/event_processor.h>
 
+#include "base/function_ref.h"
+
 namespace muster::spectra {
 
 // The processors of the shared library at `path`, which stays loaded for good. Throws Error if it is no plugin of this
 // interface version.
 events::Pipeline LoadPlugin(const std::string& path);
+
+// For a call into a processor that is not about an event, and so cannot just be rejected: what it throws becomes an
+// Error.
+void InProcessor(const std::string& name, FunctionRef<void()> call);
 
 }  // namespace muster::spectra

@@ -12,16 +12,6 @@ namespace {
   throw Error(fmt::format("{} is declared in a worker or the sink, but was not in the root", Excerpt(name)));
 }
 
-// For what is not an event, and so cannot just be rejected.
-template <class Call>
-void InProcessor(const Step& step, Call call) {
-  try {
-    call();
-  } catch (const std::exception& fault) {
-    throw Error(fmt::format("the processor {}: {}", step.name, fault.what()));
-  }
-}
-
 }  // namespace
 
 size_t FirstStepOfSink(const Processing& processing) {
@@ -45,7 +35,8 @@ void ProcessorChain::Define(const Definitions& definitions) {
     if (step.library.empty()) {
       links_[i] = {step, MakeDecoder(step.name, *this, names_, processing.maps)};
     } else if (links_[i].step.library.empty()) {
-      InProcessor(step, [&] { links_[i] = {step, LoadPlugin(step.library).entries().at(step.entry).make(*this)}; });
+      InProcessor(step.name,
+                  [&] { links_[i] = {step, LoadPlugin(step.library).entries().at(step.entry).make(*this)}; });
     }
   }
   const bool leads = role_ == events::Role::kWorker && !steps.empty() && steps[0].library.empty() && !steps[0].source;
@@ -115,9 +106,9 @@ bool ProcessorChain::Route(const Link& link, const RingItem& item, EventTable& t
   return accepted;
 }
 
-bool ProcessorChain::Reject(const Link* link, const char* cause, const Events& events, int row,
+bool ProcessorChain::Reject(const Link* link, std::string_view cause, const Events& events, int row,
                             Outcome& outcome) const {
-  if (cause == nullptr) return false;
+  if (cause.empty()) return false;
   const std::string_view name =
       link == nullptr || link == links_.data() + links_.size() ? kParameterDecoder : link->step.name;
   // A file of the wrong kind has millions of them, so a known trouble is only counted.
@@ -125,8 +116,8 @@ bool ProcessorChain::Reject(const Link* link, const char* cause, const Events& e
     return trouble.kind == Trouble::Kind::kUnreadable && trouble.name == name;
   });
   if (known == outcome.troubles.end()) {
-    outcome.Add(
-        Trouble{Trouble::Kind::kUnreadable, std::string(name), 1, events.from.input, events.OffsetOf(row), cause});
+    outcome.Add(Trouble{Trouble::Kind::kUnreadable, std::string(name), 1, events.from.input, events.OffsetOf(row),
+                        std::string(cause)});
   } else {
     ++known->events;
   }
@@ -140,8 +131,9 @@ void ProcessorChain::Tell(const RingItem& item) {
   if (item.type() == RingType::kParameterDefinitions && reads_parameter_items_)
     parameters_.TakeDefinitions(item.any_body());
   for (const Link& link : links_) {
-    InProcessor(link.step, [&] {
-      if (type > kStateChanges.size()) return link.processor->other({type, item.format(), item.any_body()});
+    InProcessor(link.step.name, [&] {
+      if (type > kStateChanges.size())
+        return link.processor->other({type, item.format(), item.any_body(), item.any_source()});
       (*link.processor.*kStateChanges[type - 1])(item.AsStateChange());
     });
   }

@@ -57,7 +57,7 @@ class ProcessorChain final : private events::Setup {
   bool ProcessOne(const Events& events, int row, const Link* link, EventTable& table, Outcome& outcome);
   bool ReadParameters(EventTable& table) const;
   static bool Route(const Link& link, const RingItem& item, EventTable& table);
-  bool Reject(const Link* link, const char* cause, const Events& events, int row, Outcome& outcome) const;
+  bool Reject(const Link* link, std::string_view cause, const Events& events, int row, Outcome& outcome) const;
 
   const events::Role role_;
   SlotNames names_;

@@ -1,19 +1,14 @@
 #include "spectra/analysis/pseudos.h"
 
-#include "spectra/tcl/scripts.h"
-
 namespace muster::spectra {
 
-Pseudos::Pseudos(Worker& worker, const PseudoScripts& scripts) : interp_(worker) {
-  interp_.Define("::muster::notice", [](Words&) { return ""; });
-  interp_.Set("SpecTclHome", scripts.home);
-  interp_.Eval(kWithoutTkScript);
-  for (const std::string& text : scripts.init_files) interp_.Eval(List({"apply", kQuietlyLambda, text}));
+Pseudos::Pseudos(Worker& worker) : interp_(worker) {
+  interp_.Define("exit", [](Words&) -> std::string { throw Error("a pseudo cannot exit"); });
 }
 
 void Pseudos::Define(const Definitions& definitions) {
   // Only when it has changed, so that what pseudos keep in globals of the root's is not reset for nothing.
-  if (state_ != definitions.scripts.state) interp_.Eval(state_ = definitions.scripts.state);
+  if (state_ != definitions.tcl_state) interp_.Eval(state_ = definitions.tcl_state);
   for (const auto& [name, value] : definitions.variables) interp_.Set(name, RealText(value));
   pseudos_ = &definitions.pseudos;
   procedures_.clear();

@@ -10,7 +10,7 @@ class Pseudos {
  public:
   using OnFault = FunctionRef<void(const std::string& pseudo, int row, const std::string& cause)>;
 
-  Pseudos(Worker& worker, const PseudoScripts& scripts);
+  explicit Pseudos(Worker& worker);
 
   // `definitions` must stay as they are until the next call.
   void Define(const Definitions& definitions);

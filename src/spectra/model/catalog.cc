@@ -6,7 +6,15 @@ namespace muster::spectra {
 
 void Catalog::Tell(const Change& change) {
   if (change.kind == Change::Kind::kSpectrum && change.action == Change::Action::kDelete) bindings.Unbind(change.name);
-  for (const Announce& listener : listeners_) listener(change);
+  for (const std::weak_ptr<Announce>& kept : listeners_) {
+    if (const std::shared_ptr<Announce> listener = kept.lock()) (*listener)(change);
+  }
+}
+
+std::shared_ptr<Announce> Catalog::Listen(Announce listener) {
+  auto kept = std::make_shared<Announce>(std::move(listener));
+  listeners_.emplace_back(kept);
+  return kept;
 }
 
 void Catalog::AddPseudo(const std::string& name, const std::vector<std::string>& inputs, const std::string& body) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <list>
+#include <memory>
 
 #include "spectra/model/bindings.h"
 
@@ -9,7 +9,7 @@ namespace muster::spectra {
 // All that users have defined. It lives in the root, and only the root's thread uses it.
 class Catalog {
   // Declared first, because the parts refer to it.
-  std::list<Announce> listeners_;
+  std::vector<std::weak_ptr<Announce>> listeners_;
   const Announce announce_ = [this](const Change& change) { Tell(change); };
 
  public:
@@ -17,8 +17,8 @@ class Catalog {
   Catalog(const Catalog&) = delete;
   Catalog& operator=(const Catalog&) = delete;
 
-  // `listener` must stay valid for as long as anything is changed.
-  void Listen(Announce listener) { listeners_.push_back(std::move(listener)); }
+  // It listens for as long as the result is kept.
+  [[nodiscard]] std::shared_ptr<Announce> Listen(Announce listener);
 
   // For a change that the catalog cannot see being made.
   void Touch() { Tell({}); }
@@ -32,7 +32,7 @@ class Catalog {
   Filter& EditFilter(const std::string& name);
   void DeleteFilter(const std::string& name) { filters_.erase(name); }
 
-  // All but the scripts.
+  // All but the Tcl state.
   Definitions Snapshot();
 
   Parameters parameters{announce_};

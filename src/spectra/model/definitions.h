@@ -128,6 +128,7 @@ struct Step {
   uint32_t entry = 0;
   std::optional<uint32_t> source;
   bool keeps_state = false;
+  bool implied = false;  // By a map, until the decoder is named.
 };
 
 // The user's names for the channels of one module. An empty name leaves a channel out.
@@ -144,13 +145,6 @@ struct Processing {
   bool is_default = false;  // The user has named no processor.
 };
 
-// What gives a worker's interpreter the root's procedures and variables.
-struct PseudoScripts {
-  std::string home;
-  std::vector<std::string> init_files;  // Their texts.
-  std::string state;
-};
-
 struct Definitions {
   std::vector<std::string> slot_names;
   std::vector<std::pair<std::string, double>> variables;
@@ -159,7 +153,7 @@ struct Definitions {
   std::vector<Pseudo> pseudos;    // In the order in which they run.
   std::vector<Filter> filters;    // Those that are enabled.
   Processing processing;
-  PseudoScripts scripts;
+  std::string tcl_state;  // For pseudos: a script that gives an interpreter the root's procedures and variables.
 };
 
 }  // namespace muster::spectra

@@ -38,6 +38,19 @@ std::vector<std::string> Parameters::NamesOf(const std::vector<Slot>& slots) con
   return names;
 }
 
+std::vector<std::string> Parameters::TreesOfScripts() const {
+  std::vector<std::string> names;
+  for (const auto& [name, parameter] : all_) {
+    if (parameter.tree && parameter.origin == Parameter::Origin::kScript) names.push_back(name);
+  }
+  return names;
+}
+
+uint32_t Parameters::FreeId() {
+  while (by_id_.contains(free_from_)) ++free_from_;
+  return free_from_;
+}
+
 Slot Parameters::SlotOf(const std::string& name) {
   if (const auto known = slots_.find(name); known != slots_.end()) return known->second;
   if (name.empty()) throw Error("a parameter's name cannot be empty");
@@ -47,8 +60,7 @@ Slot Parameters::SlotOf(const std::string& name) {
 }
 
 Parameter& Parameters::Add(const std::string& name, std::optional<uint32_t> id) {
-  while (by_id_.contains(free_from_)) ++free_from_;
-  const Parameter added{SlotOf(name), id.value_or(free_from_)};
+  const Parameter added{SlotOf(name), id.value_or(FreeId())};
   by_id_[added.id] = name;
   Parameter& parameter = all_[name] = added;
   announce_({Change::Kind::kParameter, Change::Action::kAdd, name});
@@ -72,12 +84,17 @@ void Parameters::Create(const std::string& name, uint32_t id, const RawParameter
   if (known != all_.end() && known->second.origin != Parameter::Origin::kMention) {
     throw Error(fmt::format("there is a parameter {} already", Excerpt(name)));
   }
-  if (const auto holder = by_id_.find(id); holder != by_id_.end() && holder->second != name) {
+  if (const auto holder = by_id_.find(id); holder != by_id_.end() && Get(holder->second).id_is_given) {
     throw Error(fmt::format("the parameter {} has the id {} already", Excerpt(holder->second), id));
   }
   if (raw.bits && (*raw.bits < 1 || *raw.bits > 31)) throw Error("a parameter has 1 to 31 bits");
   if (known != all_.end()) Delete(name);
+  if (by_id_.contains(id)) {
+    const std::string holder = by_id_.at(id);
+    by_id_[all_.at(holder).id = FreeId()] = holder;
+  }
   Parameter& parameter = Add(name, id);
+  parameter.id_is_given = true;
   parameter.origin = Parameter::Origin::kScript;
   parameter.raw = raw;
 }

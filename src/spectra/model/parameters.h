@@ -22,12 +22,15 @@ struct RawParameter {
 struct Parameter {
   enum class Origin : uint8_t { kMention, kScript, kProcessor };
 
+  std::string units() const { return raw.units.empty() && tree ? tree->units : raw.units; }
+
   Slot slot = 0;
   uint32_t id = 0;
   Origin origin = Origin::kMention;
   RawParameter raw;
   std::optional<Range> tree;
   bool changed = false;
+  bool id_is_given = false;  // Otherwise it gives way to a script that wants it.
 };
 
 // Saved definition files assume that compiled code has made their parameters, so one is made when it is first
@@ -40,6 +43,9 @@ class Parameters {
   const Parameter& Get(const std::string& name) const { return Named(all_, name, "parameter"); }
   const Parameter& GetTree(const std::string& name) const;
   std::string NameOfId(uint32_t id) const;
+
+  // The tree parameters that scripts have created.
+  std::vector<std::string> TreesOfScripts() const;
 
   const std::vector<std::string>& slot_names() const { return slot_names_; }
   std::vector<std::string> NamesOf(const std::vector<Slot>& slots) const;
@@ -62,6 +68,7 @@ class Parameters {
 
  private:
   Parameter& Add(const std::string& name, std::optional<uint32_t> id = {});
+  uint32_t FreeId();
 
   const Announce& announce_;
   std::map<std::string, Parameter> all_;

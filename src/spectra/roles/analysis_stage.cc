@@ -33,7 +33,8 @@ void AnalysisStage::Obey(Worker& worker, Analyser& analyser, const Buffer& parce
     counters.records += result.outcome.events;
     counters.bytes += order.owned * payload.size();
     counters.splits += order.owned;
-    counters.scanning_s += std::chrono::duration<double>(Recorder::Clock::now() - start).count();
+    result.outcome.loads = {{worker.id(), std::chrono::duration<double>(Recorder::Clock::now() - start).count()}};
+    counters.scanning_s += result.outcome.loads[0].busy_s;
   } else if (order.kind == Order::Kind::kDefinitions) {
     analyser.Define(decoded<Definitions>(payload));
   } else if (order.kind == Order::Kind::kSettle || start >= next_flush) {

@@ -34,11 +34,7 @@ std::string AddSaved(Root& root, SavedSpectrum& saved, const ReadOptions& option
     spec.name = fmt::format("{}_{}", base, copy);
   const Spectrum& spectrum = catalog.spectra.Create(spec, options.replace);
   root.sink().Post({.kind = Request::Kind::kSet, .id = spectrum.id, .channels = std::move(saved.channels)});
-  try {
-    if (options.bind) catalog.bindings.Bind(spectrum);
-  } catch (const Error& full) {
-    root.job().Warn(full.what());
-  }
+  if (options.bind) BindIfRoom(root, spectrum);
   return spec.name;
 }
 
@@ -95,61 +91,6 @@ std::vector<std::string> ReadSpectrumFile(Root& root, const std::string& path, c
   if (!in || std::filesystem::is_directory(path))
     throw in ? Error(path + " is a folder") : SystemError("cannot open", path);
   return ReadSpectra(root, in, path, options);
-}
-
-void EnableFilter(Root& root, const std::string& name) {
-  static uint32_t files = 0;
-  Catalog& catalog = root.catalog();
-  Filter& filter = catalog.EditFilter(name);
-  if (filter.file) return;
-  const auto is_its_file = [&](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path)) ==
-           std::filesystem::weakly_canonical(std::filesystem::absolute(filter.path));
-  };
-  for (const Input& input : root.attached().inputs) {
-    if (is_its_file(input.path))
-      throw Error(fmt::format("{} is the attached source, so a filter cannot write it", filter.path));
-  }
-  for (const auto& [other_name, other] : catalog.filters()) {
-    if (other.file && is_its_file(other.path))
-      throw Error(fmt::format("the filter {} writes {} already", Excerpt(other_name), filter.path));
-  }
-  std::vector<SavedVariable> variables;
-  for (const auto& [variable_name, variable] : catalog.variables.all())
-    variables.push_back({variable_name, variable.value, variable.units});
-  const Buffer head = ParameterFileHead(catalog.parameters.NamesOf(filter.parameters), variables);
-  // The sink may be in another process, which has not followed `cd`.
-  root.sink().Call(root.worker(), {.kind = Request::Kind::kOpenFile,
-                                   .id = ++files,
-                                   .path = std::filesystem::absolute(filter.path),
-                                   .bytes = std::string(head.view())});
-  filter.file = files;
-}
-
-void DisableFilter(Root& root, const std::string& name) {
-  const std::optional<uint32_t> file = std::exchange(root.catalog().EditFilter(name).file, std::nullopt);
-  if (!file) return;
-  root.Settle();
-  root.sink().Call(root.worker(), {Request::Kind::kCloseFile, *file});
-}
-
-void DeleteFilter(Root& root, const std::string& name) {
-  DisableFilter(root, name);
-  root.catalog().DeleteFilter(name);
-}
-
-void SetFilterFile(Root& root, const std::string& name, const std::string& path) {
-  Filter& filter = root.catalog().EditFilter(name);
-  if (filter.file) throw Error("a filter's file cannot change while it is enabled");
-  if (path.empty()) throw Error("a filter's file needs a name");
-  filter.path = path;
-}
-
-void CheckFilterFormat(const std::string& format) {
-  if (!EqualsIgnoringCase(format, "FRIBPipe")) {
-    throw Error(fmt::format("filters of the format {} are not supported; they are written as FRIBPipe parameter files",
-                            Excerpt(format)));
-  }
 }
 
 }  // namespace muster::spectra

@@ -1,6 +1,7 @@
 // What commands do beyond editing the catalog and running the source. They are for the root's thread, and throw Error.
 #pragma once
 
+#include "spectra/display/mirror_server.h"
 #include "spectra/model/measure.h"
 #include "spectra/model/spectrum_file.h"
 #include "spectra/roles/root.h"
@@ -9,6 +10,7 @@ namespace muster::spectra {
 
 // The release whose commands these are.
 inline constexpr std::string_view kSpecTclVersion = "7.0-001";
+inline constexpr std::string_view kTreeParameterVersion = "2.1";
 
 // Counts. During a run, reading gives them as they were a moment ago.
 
@@ -52,6 +54,18 @@ void WriteSpectrumFile(Root& root, const std::vector<std::string>& spectra, File
 std::vector<std::string> ReadSpectra(Root& root, std::istream& in, const std::string& origin,
                                      const ReadOptions& options);
 std::vector<std::string> ReadSpectrumFile(Root& root, const std::string& path, const ReadOptions& options);
+
+// Display memory.
+
+// If it is full, that is only a warning.
+void BindIfRoom(Root& root, const Spectrum& spectrum);
+
+// The first call makes the segment.
+std::string DisplayKey(Root& root);
+
+// Returns the port.
+int OpenMirror(Root& root, const std::string& address, int port);
+std::vector<Mirror> MirrorsOf(Root& root);
 
 // Filters.
 

@@ -14,34 +14,66 @@ constexpr std::chrono::milliseconds kFlushEvery{200};
 }  // namespace
 
 Root::Root(Job& job, Links& links, Worker& worker, uint64_t room_for_spectra)
-    : job_(job), links_(links), worker_(worker), catalog_(room_for_spectra), dispatcher_(links, worker) {
-  catalog_.Listen([this](const Change& change) {
-    unpublished_ |= change.kind != Change::Kind::kBinding;
-    if (change.kind != Change::Kind::kSpectrum) return;
-    if (change.action == Change::Action::kDelete) return sink().Post({Request::Kind::kDelete, change.number});
-    const Spectrum& spectrum = catalog_.spectra.Get(change.name);
-    sink().Post(
-        {.kind = Request::Kind::kCreate, .id = spectrum.id, .axes = spectrum.axes, .cell_type = spectrum.cell_type});
-  });
+    : job_(job),
+      links_(links),
+      worker_(worker),
+      catalog_(room_for_spectra),
+      listening_(catalog_.Listen([this](const Change& change) { TellSink(change); })),
+      dispatcher_(links, worker) {
+  status_.loads.resize(links.cluster.workers());
+}
+
+void Root::TellSink(const Change& change) {
+  using enum Request::Kind;
+  const bool added = change.action == Change::Action::kAdd;
+  unpublished_ |= change.kind != Change::Kind::kBinding;
+  if (change.kind != Change::Kind::kSpectrum && change.kind != Change::Kind::kBinding) return;
+  if (!added) return sink().Post({change.kind == Change::Kind::kSpectrum ? kDelete : kUnbind, change.number});
+  const Spectrum& spectrum = catalog_.spectra.Get(change.name);
+  if (change.kind == Change::Kind::kSpectrum) {
+    return sink().Post({.kind = kCreate, .id = spectrum.id, .axes = spectrum.axes, .cell_type = spectrum.cell_type});
+  }
+  BoundSpectrum bound{catalog_.bindings.all().at(change.name), change.name, spectrum.cell_type};
+  const SpectrumSpec spec = catalog_.spectra.SpecOf(spectrum);
+  for (size_t axis = 0; axis < spectrum.axes.size(); ++axis) {
+    const std::vector<std::string> names = spec.ParametersAlong(IsSummary(spec.type) ? 1 - axis : axis);
+    const auto parameter = catalog_.parameters.all().find(names.empty() ? "" : names[0]);
+    bound.units.push_back(parameter == catalog_.parameters.all().end() ? "" : parameter->second.units());
+  }
+  sink().Post({.kind = kBind, .id = spectrum.id, .bytes = Encoded(bound)});
+}
+
+void Root::Warn(const std::string& text) {
+  constexpr size_t kKept = 8;
+  job_.Warn(text);
+  status_.warnings.push_back(text);
+  if (status_.warnings.size() > kKept) status_.warnings.pop_front();
 }
 
 void Root::Attach(SourceSpec spec, const std::vector<std::string>& patterns) {
   if (status_.analysing) throw Error("cannot attach while a run is active; stop it first");
   spec.inputs = ListOwnInputs(patterns);
   OrderSegments(job_, spec.inputs);
-  for (const Input& input : spec.inputs) job_.ProtectInput(input.path);
+  for (const Input& input : spec.inputs) {
+    for (const auto& [name, filter] : catalog_.filters()) {
+      if (filter.file && IsSameFile(filter.path, input.path)) {
+        throw Error(fmt::format("the filter {} writes {}; disable it first", Excerpt(name), input.path));
+      }
+    }
+    job_.ProtectInput(input.path);
+  }
   source_.reset();
   block_.reset();
   attached_ = std::move(spec);
   ++attachments_;
   exhausted_ = false;
-  open_sources_ = 0;
+  status_.sources = {};
   ever_set_.clear();
 }
 
 void Root::Start() {
   if (status_.analysing) throw Error("Run is already active");
-  if (attachments_ == 0 && !source_) job_.Warn("no source is attached, so this run is of invented test data");
+  if (attachments_ == 0 && !source_) Warn("no source is attached, so this run is of invented test data");
   if (!source_) {
     Progress& progress = *links_.cluster.progress();
     for (const Input& input : attached_.inputs) progress.total += input.size == kEndOfInput ? 0 : input.size;
@@ -86,15 +118,22 @@ void Root::Step() {
 }
 
 bool Root::Deal(int owner) {
+  // Scripts hear of a new run before processors do, which may read variables as it begins.
+  if (const std::string_view items = block_->items.view();
+      !items.empty() && RingType{RingHeader(items.data()).type} == RingType::kBeginRun &&
+      !std::exchange(block_->announced, true)) {
+    return Follow({items, block_->from.format});
+  }
   Block block = *std::exchange(block_, std::nullopt);
-  if (!block.warning.empty()) job_.Warn(block.warning);
+  if (!block.warning.empty()) Warn(block.warning);
   if (block.items.empty()) links_.cluster.network().Notify();
   bool milestone = false;
   if (const uint64_t end = block.from.offset + block.items.size(); !block.items.empty()) {
     Publish();
     dispatcher_.Deal(block, owner);
     unsettled_ = true;
-    for (std::string_view rest = block.items.view(); !rest.empty(); rest.remove_prefix(RingHeader(rest.data()).size)) {
+    for (std::string_view rest = block.announced ? "" : block.items.view(); !rest.empty();
+         rest.remove_prefix(RingHeader(rest.data()).size)) {
       try {
         milestone = Follow({rest.substr(0, RingHeader(rest.data()).size), block.from.format});
       } catch (const Unreadable& fault) {
@@ -104,7 +143,7 @@ bool Root::Deal(int owner) {
     }
   }
   if (!block.last) return milestone;
-  if (!block.fault.empty()) failure_ = block.fault;
+  if (!block.fault.empty()) status_.warnings.push_back(*(failure_ = block.fault));
   exhausted_ = true;
   status_.online_state = "Halted";
   Stop();
@@ -113,11 +152,11 @@ bool Root::Deal(int owner) {
 
 bool Root::Follow(const RingItem& item) {
   using enum RingType;
-  if (item.type() == kEventCount) status_.triggers = item.AsEventCount().triggers;
+  if (IsMilestone(item.type())) Settle();
+  status_.Follow(item);
   if (!IsMilestone(item.type())) return false;
-  Settle();
   if (item.type() <= kAbnormalEnd) {
-    ChangeState(item);
+    unpublished_ |= item.type() == kBeginRun && !catalog_.pseudos().empty();
   } else if (catalog_.processing.reads_parameter_items && item.type() == kParameterDefinitions) {
     for (const auto& [id, name] : ParseParameterDefinitions(item.any_body())) catalog_.parameters.Declare(name, {});
   } else if (catalog_.processing.reads_parameter_items) {
@@ -127,33 +166,10 @@ bool Root::Follow(const RingItem& item) {
   return true;
 }
 
-void Root::ChangeState(const RingItem& item) {
-  using enum RingType;
-  const RingType type = item.type();
-  const StateChange change = type == kAbnormalEnd ? StateChange{.unix_time = status_.unix_time} : item.AsStateChange();
-  status_.unix_time = change.unix_time;
-  // Each source of a built run begins and ends it.
-  if (type == kBeginRun && (open_sources_++ == 0 || change.run != status_.number)) {
-    open_sources_ = 1;
-    status_.number = change.run;
-    status_.title = change.title;
-    status_.triggers = 0;
-    status_.this_run = {.runs = 1};
-    ++status_.total.runs;
-    unpublished_ |= !catalog_.pseudos().empty();
-  }
-  if (type == kEndRun || type == kAbnormalEnd) open_sources_ = type == kEndRun ? std::max(open_sources_ - 1, 0) : 0;
-  if (type == kBeginRun || type == kResumeRun) {
-    status_.online_state = "Active";
-  } else if (type == kPauseRun || open_sources_ == 0) {
-    status_.online_state = type == kPauseRun ? "Paused" : "Halted";
-  }
-}
-
 void Root::Publish() {
   if (!std::exchange(unpublished_, false)) return;
   Definitions definitions = catalog_.Snapshot();
-  if (!definitions.pseudos.empty()) definitions.scripts = pseudo_scripts();
+  if (!definitions.pseudos.empty()) definitions.tcl_state = tcl_state();
   sink().Call(worker_, {Request::Kind::kPing});  // It must have made the spectra before any counts come.
   dispatcher_.SendToAll(Order::Kind::kDefinitions, Encoded(definitions));
 }
@@ -166,10 +182,8 @@ void Root::Settle() {
 
 void Root::Collect(uint64_t number) {
   Outcome outcome = decoded<Outcome>(sink().Call(worker_, {.kind = Request::Kind::kOutcome, .number = number}).view());
-  for (RunStatus::Counts* const counts : {&status_.total, &status_.this_run}) {
-    counts->events += outcome.events;
-    counts->accepted += outcome.accepted;
-  }
+  status_.Add(outcome);
+  if (outcome.refused_mirrors > 0) Warn("a mirror client was turned away, since 32 are connected, which is the limit");
   ever_set_.insert(outcome.newly_set.begin(), outcome.newly_set.end());
   std::ranges::sort(outcome.discovered);
   for (const std::string& name : outcome.discovered) ever_set_.insert(catalog_.parameters.Declare(name, {}));
@@ -182,8 +196,8 @@ void Root::Collect(uint64_t number) {
   }
   for (const auto& [name, spectrum] : catalog_.spectra.all()) {
     if (std::ranges::count(outcome.full_spectra, spectrum.id) == 0) continue;
-    job_.Warn(fmt::format("a channel of {} is full at {} counts, and takes no more", Excerpt(name),
-                          FormatCount(LargestCount(spectrum.cell_type))));
+    Warn(fmt::format("a channel of {} is full at {} counts, and takes no more", Excerpt(name),
+                     FormatCount(LargestCount(spectrum.cell_type))));
   }
 }
 
@@ -194,15 +208,15 @@ std::string Root::Describe(const Trouble& trouble) const {
 void Root::ReportRun() {
   constexpr size_t kNamesShown = 20;
   for (const Trouble& trouble : since_start_.troubles) {
-    job_.Warn(fmt::format("{} {} {}; the first is at {}", trouble.name,
-                          trouble.kind == Trouble::Kind::kPseudo ? "failed on" : "could not read, and so rejected,",
-                          FormatCountOf(trouble.events, "event"), Describe(trouble)));
+    Warn(fmt::format("{} {} {}; the first is at {}", trouble.name,
+                     trouble.kind == Trouble::Kind::kPseudo ? "failed on" : "could not read, and so rejected,",
+                     FormatCountOf(trouble.events, "event"), Describe(trouble)));
   }
   const std::vector<std::string> names = exhausted_ && !failure_ ? NeverSet() : std::vector<std::string>();
   if (names.empty()) return;
-  job_.Warn(fmt::format("{} never set: {}{}", FormatCountOf(names.size(), "parameter"),
-                        fmt::join(std::span(names).first(std::min(names.size(), kNamesShown)), ", "),
-                        names.size() > kNamesShown ? ", ...; parameter -neverset lists them all" : ""));
+  Warn(fmt::format("{} never set: {}{}", FormatCountOf(names.size(), "parameter"),
+                   fmt::join(std::span(names).first(std::min(names.size(), kNamesShown)), ", "),
+                   names.size() > kNamesShown ? ", ...; parameter -neverset lists them all" : ""));
 }
 
 std::vector<std::string> Root::NeverSet() const {

@@ -8,25 +8,6 @@
 
 namespace muster::spectra {
 
-struct RunStatus {
-  static constexpr std::string_view kUnknown = ">>> Unknown <<<";
-
-  struct Counts {
-    uint64_t runs = 0;
-    uint64_t events = 0;
-    uint64_t accepted = 0;
-  };
-
-  bool analysing = false;
-  std::string online_state{kUnknown};
-  uint32_t number = 0;
-  std::string title{kUnknown};
-  uint32_t unix_time = 0;  // Of the last state change.
-  uint64_t triggers = 0;
-  Counts total;
-  Counts this_run;
-};
-
 // Owns the definitions and the source, and deals the source to the workers. Commands are carried out between two Steps,
 // so each takes effect at one place in the stream. Only the root's thread uses it.
 class Root {
@@ -67,11 +48,17 @@ class Root {
   // The parameters that scripts have made or use, and that no event of this source has set.
   std::vector<std::string> NeverSet() const;
 
+  // Whether the attached source has been read to its end.
+  bool exhausted() const { return exhausted_; }
+
+  // On standard error, and in the status.
+  void Warn(const std::string& text);
+
   // The last call: lets the workers go.
   void End();
 
   RingOptions ring_options;
-  std::function<PseudoScripts()> pseudo_scripts;
+  std::function<std::string()> tcl_state;
 
  private:
   void Publish();
@@ -80,7 +67,7 @@ class Root {
   // Returns whether scripts should have a turn.
   bool Deal(int owner);
   bool Follow(const RingItem& item);
-  void ChangeState(const RingItem& item);
+  void TellSink(const Change& change);
   void ReportRun();
   std::string Describe(const Trouble& trouble) const;
 
@@ -88,6 +75,7 @@ class Root {
   Links& links_;
   Worker& worker_;
   Catalog catalog_;
+  const std::shared_ptr<Announce> listening_;
   Dispatcher dispatcher_;
   SourceSpec attached_;
   uint64_t attachments_ = 0;
@@ -96,7 +84,6 @@ class Root {
   std::optional<Block> block_;  // Taken from the source, and waiting for a worker.
   bool exhausted_ = false;
   RunStatus status_;
-  int open_sources_ = 0;
   bool unpublished_ = true;
   bool unsettled_ = false;
   Recorder::Clock::time_point next_flush_;

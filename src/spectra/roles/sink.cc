@@ -16,6 +16,7 @@ void Sink::Run() {
     if (const std::optional<Request> request = links_.sink_line.TakeRequest()) Serve(*request);
     if (std::optional<Exchange::Parcel> parcel = links_.to_sink.Receive(0)) Take(std::move(*parcel));
     AnswerWaiting();
+    if (!links_.sink_line.HasRequest()) RefreshDisplay(false);
   }
 }
 
@@ -57,7 +58,7 @@ void Sink::TakeCounts(std::string_view counts) {
     const std::string_view increments = in.GetText();
     if (spectrum == spectra_.end()) continue;
     spectrum->second.Add(increments);
-    if (spectrum->second.TakeNewlyFull()) outcome_.full_spectra.push_back(spectrum->first);
+    Changed(spectrum->first, spectrum->second);
   }
 }
 
@@ -69,7 +70,7 @@ void Sink::TakeOrdered(std::string_view records) {
       files_.at(id).Write(worker_, bytes);
     } else if (const auto chart = spectra_.find(id); chart != spectra_.end()) {
       chart->second.AddSamples(bytes);
-      if (chart->second.TakeNewlyFull()) outcome_.full_spectra.push_back(id);
+      Changed(id, chart->second);
     }
   }
 }
@@ -98,10 +99,13 @@ Buffer Sink::Answer(const Request& request) {
     case kDelete: spectra_.erase(request.id); break;
     case kClear:
     case kClearChannels:
-    case kClearOutliers: spectrum().Clear(request.kind != kClearOutliers, request.kind != kClearChannels); break;
+    case kClearOutliers:
+      spectrum().Clear(request.kind != kClearOutliers, request.kind != kClearChannels);
+      Changed(request.id, spectrum());
+      break;
     case kSet:
       spectrum().Set(request.channels);
-      if (spectrum().TakeNewlyFull()) outcome_.full_spectra.push_back(request.id);
+      Changed(request.id, spectrum());
       break;
     case kContents: {
       const Histogram& histogram = spectrum().histogram();
@@ -121,14 +125,43 @@ Buffer Sink::Answer(const Request& request) {
     case kPublishFiles:
       for (auto& [id, file] : files_) file.PublishSoFar(worker_);
       break;
-    case kOutcome:
     case kPing: break;
+    default: return AnswerForDisplay(request);
   }
   return reply;
 }
 
+Buffer Sink::AnswerForDisplay(const Request& request) {
+  using enum Request::Kind;
+  Buffer reply;
+  switch (request.kind) {
+    case kBind: display_.Bind(request.id, decoded<BoundSpectrum>(request.bytes)); break;
+    case kUnbind: display_.Unbind(request.id); break;
+    case kOpenDisplay: reply.Append(display_.OpenMemory(request.number)); [[fallthrough]];
+    case kRefreshDisplay: RefreshDisplay(true); break;
+    case kOpenMirror: reply.Put(display_.OpenMirror(request.path, static_cast<int>(request.number))); break;
+    case kMirrors:
+      reply.Append(Encoded(display_.mirror() == nullptr ? std::vector<Mirror>() : display_.mirror()->Mirrors()));
+      break;
+    case kStartDisplayer: display_.StartDisplayer(request.words); break;
+    default: MUSTER_CHECK(false);
+  }
+  return reply;
+}
+
+void Sink::Changed(uint32_t id, StoredSpectrum& spectrum) {
+  display_.Touch(id);
+  if (spectrum.TakeNewlyFull()) outcome_.full_spectra.push_back(id);
+}
+
+void Sink::RefreshDisplay(bool must) {
+  display_.Refresh([&](uint32_t id) -> const Histogram& { return spectra_.at(id).histogram(); }, must);
+}
+
 void Sink::AnswerWaiting() {
   if (!waiting_ || next_number_ < waiting_->number) return;
+  if (waiting_->number > 0) RefreshDisplay(true);
+  if (display_.mirror() != nullptr) outcome_.refused_mirrors = display_.mirror()->TakeRefusals();
   links_.sink_line.Reply(*std::exchange(waiting_, std::nullopt), Buffer(Encoded(std::exchange(outcome_, {}))));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "spectra/display/display.h"
 #include "spectra/roles/links.h"
 #include "spectra/roles/stored_spectrum.h"
 #include "storage/output_file.h"
@@ -21,13 +22,17 @@ class Sink {
   void TakeOrdered(std::string_view records);
   void Serve(const Request& request);
   Buffer Answer(const Request& request);
+  Buffer AnswerForDisplay(const Request& request);
   void AnswerWaiting();
+  void Changed(uint32_t id, StoredSpectrum& spectrum);
+  void RefreshDisplay(bool must);
 
   Links& links_;
   Worker& worker_;
   Analyser analyser_;
   std::unordered_map<uint32_t, StoredSpectrum> spectra_;
   std::map<uint32_t, OutputFile> files_;
+  Display display_;
   Outcome outcome_;
   uint64_t next_number_ = 0;
   int settled_workers_ = 0;

@@ -8,6 +8,7 @@ SinkLine::SinkLine(Network& network, int sink_rank)
     : sink_rank_(sink_rank), channel_(network, [this](int, Buffer message) { OnMessage(std::move(message)); }) {}
 
 void SinkLine::Post(const Request& request) {
+  if (request.kind <= Request::Kind::kSet) ++edits_;
   Buffer message(Encoded(request));
   message.Put(Sort::kRequest);
   channel_.Send(sink_rank_, std::move(message));

@@ -21,7 +21,14 @@ struct Request {
     kOpenFile,       // id, path, bytes to begin with
     kCloseFile,      // id
     kPublishFiles,
-    kOutcome,  // number. Once all orders below that are done, the reply is the Outcome since the last such reply.
+    kOutcome,      // number. Once all orders below that are done, the reply is the Outcome since the last such reply.
+    kBind,         // id, bytes: a BoundSpectrum
+    kUnbind,       // id: its slot
+    kOpenDisplay,  // number: the bytes for spectra. The reply is the key.
+    kRefreshDisplay,
+    kOpenMirror,      // path: the address, number: the port. The reply is the port.
+    kMirrors,         // The reply is a vector of Mirror.
+    kStartDisplayer,  // words
     kPing,
   };
 
@@ -33,6 +40,7 @@ struct Request {
   std::vector<ChannelCount> channels;
   std::string path;
   std::string bytes;
+  std::vector<std::string> words;
   uint64_t ticket = 0;  // 0 if it wants no reply.
 };
 
@@ -45,6 +53,9 @@ class SinkLine {
 
   // Waits for the reply. If the sink refuses, throws its Error.
   Buffer Call(Worker& worker, Request request);
+
+  // Grows with each request that changes counts.
+  uint64_t edits() const { return edits_; }
 
   // The sink's end.
   bool HasRequest() const { return !requests_.empty(); }
@@ -60,6 +71,7 @@ class SinkLine {
   const int sink_rank_;
   Mailbox<Buffer> requests_;
   std::atomic<uint64_t> tickets_ = 0;
+  std::atomic<uint64_t> edits_ = 0;
   std::mutex mutex_;
   std::map<uint64_t, std::pair<Sort, Buffer>> replies_;
   Channel channel_;

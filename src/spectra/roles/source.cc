@@ -88,7 +88,7 @@ void Source::ReadInput(Worker& worker, const Input& input, bool follow) {
     const size_t got = decompressed ? decompressed->Read(out, size) : file.ReadSome(out, size);
     progress.done += file.position() - std::exchange(counted, file.position());
     if (got > 0 || (!decompressed && !file.ended())) return got;
-    if (!follow || decompressed || run_ended_) return std::nullopt;
+    if (!follow || decompressed || sources_.run_ended()) return std::nullopt;
     worker.Doze([] { return false; });
     return 0;
   });
@@ -137,10 +137,11 @@ void Source::CutItems(Worker& worker, Buffer& bytes) {
   uint64_t events = 0;
   std::vector<uint32_t> others;
   const auto emit_copy = [&] {
+    if (start == at) return;
     Buffer copy = SpareBuffer();
     copy.Append(all.substr(start, at - start));
-    if (std::exchange(start, at) != at)
-      Emit(worker, {std::move(copy), std::exchange(others, {})}, std::exchange(events, 0));
+    start = at;
+    Emit(worker, {std::move(copy), std::exchange(others, {})}, std::exchange(events, 0));
   };
   try {
     for (int format = next_.format;;) {
@@ -152,7 +153,7 @@ void Source::CutItems(Worker& worker, Buffer& bytes) {
         RefuseImpossibleItem(header, name_, next_.offset);
       }
       if (header.size > all.size() - at) break;
-      if (at + header.size - start > block_bytes_ && at > start) emit_copy();
+      if (at + header.size - start > block_bytes_) emit_copy();
       const RingItem item({all.data() + at, header.size}, format);
       if (IsEvent(RingType{header.type})) {
         if (RingType{header.type} == RingType::kPhysicsEvent) item.body();
@@ -160,6 +161,7 @@ void Source::CutItems(Worker& worker, Buffer& bytes) {
         at += header.size;
         continue;
       }
+      if (item.type() == RingType::kBeginRun) emit_copy();
       const bool ends_block = CheckOther(item, format);
       others.push_back(std::exchange(at, at + header.size) - start);
       if (ends_block) emit_copy();
@@ -170,7 +172,7 @@ void Source::CutItems(Worker& worker, Buffer& bytes) {
     throw InputError(name_, next_.offset, fault.what());
   }
   if (at == 0) return;
-  if (start > 0 && start < at) emit_copy();
+  if (start > 0) emit_copy();
   Buffer rest = SpareBuffer();
   rest.Append(all.substr(at));
   std::swap(bytes, rest);
@@ -189,9 +191,7 @@ bool Source::CheckOther(const RingItem& item, int& next_format) {
   if (type == kPacketTypes || type == kMonitoredVariables) item.AsStrings();
   if (type == kRingFormat && item.AsRingFormat() != next_format && options_.format == 0)
     next_format = item.AsRingFormat();
-  if (type == kBeginRun) ++open_sources_;
-  if (type == kEndRun || type == kAbnormalEnd) open_sources_ = type == kEndRun ? std::max(open_sources_ - 1, 0) : 0;
-  if (type == kBeginRun || type == kEndRun || type == kAbnormalEnd) run_ended_ = open_sources_ == 0;
+  sources_.Follow(item);
   return IsMilestone(type) || next_format != item.format();
 }
 

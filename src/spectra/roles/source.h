@@ -3,6 +3,7 @@
 #include "cluster/side_thread.h"
 #include "formats/ring_framing.h"
 #include "spectra/roles/links.h"
+#include "spectra/roles/run_status.h"
 #include "storage/input_list.h"
 
 namespace muster::spectra {
@@ -19,12 +20,13 @@ struct SourceSpec {
   bool follow = false;        // The last file is read as it grows, until its run ends.
 };
 
-// Whole, checked items of one format. Any milestone among them is the last.
+// Whole, checked items of one format. Any milestone among them is the last, and a BEGIN_RUN is alone.
 struct Block {
   Buffer items;
   std::vector<uint32_t> others;  // Where the items that are not events begin.
   Provenance from;
   size_t usual_bytes = 0;  // Of the blocks around it.
+  bool announced = false;  // The root has followed its BEGIN_RUN.
   std::string warning;
   bool last = false;
   std::string fault;  // Why the last came early.
@@ -72,8 +74,7 @@ class Source {
   size_t block_bytes_;
   Provenance next_;
   std::string name_;
-  int open_sources_ = 0;
-  bool run_ended_ = false;
+  OpenSources sources_;
   uint64_t paced_bytes_ = 0;
   Recorder::Clock::time_point paced_since_ = Recorder::Clock::now();
   Mailbox<Block> blocks_;

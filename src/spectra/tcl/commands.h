@@ -34,11 +34,21 @@ std::span<const CommandSpec> SpectrumCommands();
 std::span<const CommandSpec> GateCommands();
 std::span<const CommandSpec> CountCommands();
 std::span<const CommandSpec> SourceCommands();
+std::span<const CommandSpec> PipelineCommands();
 
 // Parts that several commands have.
 
 int64_t Index(Scope& scope, const std::string& text);
 std::vector<Point> ParsePoints(Scope& scope, const std::string& list);
+
+// Decimal, 0x hexadecimal or 0 octal.
+uint32_t ParseMask(const std::string& text);
+
+void DefinePseudo(Interp& interp, Catalog& catalog, const std::string& name, const Strings& inputs,
+                  const std::string& body);
+
+// By name.
+std::vector<Pseudo> MatchingPseudos(const Catalog& catalog, const std::string& pattern);
 
 // The rest of the words: names, `-id` and ids, or `-all`.
 Strings TakeSpectra(Scope& scope, Words& words);

@@ -13,14 +13,6 @@ Strings Parts(const std::string& list, size_t count, std::string_view form) {
   return parts;
 }
 
-uint32_t ParseMask(const std::string& text) {
-  char* end = nullptr;
-  const uint64_t mask = std::strtoull(text.c_str(), &end, 0);
-  if (text.empty() || *end != '\0' || mask > UINT32_MAX)
-    throw Error(fmt::format("expected a mask of 32 bits, not {}", Excerpt(text)));
-  return static_cast<uint32_t>(mask);
-}
-
 GateSpec ParseGate(Scope& scope, GateType type, const std::string& description) {
   using enum GateType;
   GateSpec spec{type};
@@ -137,6 +129,14 @@ std::string IsGateCommand(Scope& scope, Words& words) {
 }
 
 }  // namespace
+
+uint32_t ParseMask(const std::string& text) {
+  char* end = nullptr;
+  const uint64_t mask = std::strtoull(text.c_str(), &end, 0);
+  if (text.empty() || *end != '\0' || mask > UINT32_MAX)
+    throw Error(fmt::format("expected a mask of 32 bits, not {}", Excerpt(text)));
+  return static_cast<uint32_t>(mask);
+}
 
 std::vector<Point> ParsePoints(Scope& scope, const std::string& list) {
   std::vector<Point> points;

@@ -31,6 +31,7 @@ Interp::Interp(Worker& worker) : worker_(worker) {
     Tcl_SetSystemEncoding(nullptr, "utf-8");  // Names must have the same bytes in scripts, files and plugins.
   });
   raw_ = Tcl_CreateInterp();
+  thread_ = Tcl_GetCurrentThread();
   if (Tcl_Init(raw_) != TCL_OK) throw Error(fmt::format("cannot start Tcl: {}", Tcl_GetStringResult(raw_)));
   // Tcl would end lines with CRLF on a terminal, which mpirun puts even in front of a file.
   for (const int stream : {TCL_STDOUT, TCL_STDERR}) {
@@ -174,6 +175,22 @@ void Interp::Update(const std::string& name) {
 
 void Interp::RunUntil(FunctionRef<bool()> done) {
   for (ThrowIfUnwound(); !done(); ThrowIfUnwound()) Tcl_DoOneEvent(TCL_ALL_EVENTS);
+}
+
+void Interp::Post(std::function<void()> action) {
+  struct Posted {
+    Tcl_Event event;
+    Interp* interp;
+  };
+  const auto run = [](Tcl_Event* event, int /*flags*/) {
+    Interp& self = *reinterpret_cast<Posted*>(event)->interp;
+    self.InBackground(*self.posted_.Take());
+    return 1;
+  };
+  posted_.Push(std::move(action));
+  auto* const posted = new (Tcl_Alloc(sizeof(Posted))) Posted{{run, nullptr}, this};
+  Tcl_ThreadQueueEvent(thread_, &posted->event, TCL_QUEUE_TAIL);
+  Tcl_ThreadAlert(thread_);
 }
 
 void Interp::InBackground(FunctionRef<void()> action) {

@@ -6,11 +6,13 @@
 #include <map>
 #include <span>
 
+#include "cluster/mailbox.h"
 #include "cluster/worker.h"
 #include "spectra/tcl/words.h"
 
 struct Tcl_Interp;
 struct Tcl_Obj;
+struct Tcl_ThreadId_;
 struct Tcl_TimerToken_;
 
 namespace muster::spectra {
@@ -88,6 +90,9 @@ class Interp {
   // Runs the event loop.
   void RunUntil(FunctionRef<bool()> done);
 
+  // From any thread: has the event loop call `action`, as InBackground does.
+  void Post(std::function<void()> action);
+
   // For a callback from Tcl. An Error is shown to `bgerror`.
   void InBackground(FunctionRef<void()> action);
 
@@ -106,6 +111,8 @@ class Interp {
 
   Worker& worker_;
   Tcl_Interp* raw_ = nullptr;
+  Tcl_ThreadId_* thread_ = nullptr;
+  Mailbox<std::function<void()>> posted_;
   std::exception_ptr unwinding_;
   std::list<Defined> commands_;
   std::map<std::string, std::string> constants_;

@@ -11,9 +11,9 @@ std::string Short(double value) { return fmt::format("{:g}", value); }
 
 std::string ParameterListing(const std::string& name, const Parameter& parameter) {
   const RawParameter& raw = parameter.raw;
-  const std::string& units = raw.units.empty() && parameter.tree ? parameter.tree->units : raw.units;
   return List({name, std::to_string(parameter.id), raw.bits ? std::to_string(*raw.bits) : "",
-               List({raw.limits ? Short(raw.limits->first) : "", raw.limits ? Short(raw.limits->second) : "", units})});
+               List({raw.limits ? Short(raw.limits->first) : "", raw.limits ? Short(raw.limits->second) : "",
+                     parameter.units()})});
 }
 
 std::string ListParameters(Scope& scope, Words& words) {
@@ -97,7 +97,7 @@ std::string TreeParameterCommand(Scope& scope, Words& words) {
     std::erase_if(names, [&](const std::string& name) { return !parameters.Get(name).tree; });
     return names;
   };
-  if (option == "-version") return "2.1";
+  if (option == "-version") return std::string(kTreeParameterVersion);
   if (option == "-check") return parameters.GetTree(words.Last()).changed ? "1" : "0";
   if (option == "-uncheck") return parameters.Uncheck(words.Last()), "";
   if (option == "-create") {
@@ -106,12 +106,7 @@ std::string TreeParameterCommand(Scope& scope, Words& words) {
                                  Bins(scope, words.Take()), words.Last()});
     return name;
   }
-  if (option == "-listnew") {
-    Strings names = matching("*");
-    std::erase_if(names,
-                  [&](const std::string& name) { return parameters.Get(name).origin != Parameter::Origin::kScript; });
-    return List(names);
-  }
+  if (option == "-listnew") return List(parameters.TreesOfScripts());
   if (option == "-list") {
     Strings items = matching(words.LastOr("*"));
     for (std::string& item : items) {
@@ -157,13 +152,9 @@ std::string TreeVariableCommand(Scope& scope, Words& words) {
 
 std::string PseudoCommand(Scope& scope, Words& words) {
   if (words.TakeIf("-list")) {
-    const std::string pattern = words.LastOr("*");
-    std::vector<Pseudo> pseudos = scope.catalog.pseudos();
-    std::ranges::sort(pseudos, {}, &Pseudo::name);
     Strings items;
-    for (const Pseudo& pseudo : pseudos) {
-      if (Matches(pseudo.name, pattern))
-        items.push_back(List({pseudo.name, List(scope.catalog.parameters.NamesOf(pseudo.inputs)), pseudo.body}));
+    for (const Pseudo& pseudo : MatchingPseudos(scope.catalog, words.LastOr("*"))) {
+      items.push_back(List({pseudo.name, List(scope.catalog.parameters.NamesOf(pseudo.inputs)), pseudo.body}));
     }
     return List(items);
   }
@@ -174,15 +165,26 @@ std::string PseudoCommand(Scope& scope, Words& words) {
   if (!words.TakeIf("-new") && words.AtOption()) words.Refuse();
   const std::string name = words.Take();
   const Strings inputs = SplitList(words.Take());
-  const std::string body = words.Last();
-  Strings formals;
-  for (const std::string& input : inputs) formals.insert(formals.end(), {List({input}), List({input + "isValid"})});
-  scope.interp.Eval(List({"proc", name + "_Procedure", List(formals), body}));
-  scope.catalog.AddPseudo(name, inputs, body);
+  DefinePseudo(scope.interp, scope.catalog, name, inputs, words.Last());
   return name + "_Procedure";
 }
 
 }  // namespace
+
+void DefinePseudo(Interp& interp, Catalog& catalog, const std::string& name, const Strings& inputs,
+                  const std::string& body) {
+  Strings formals;
+  for (const std::string& input : inputs) formals.insert(formals.end(), {List({input}), List({input + "isValid"})});
+  interp.Eval(List({"proc", name + "_Procedure", List(formals), body}));
+  catalog.AddPseudo(name, inputs, body);
+}
+
+std::vector<Pseudo> MatchingPseudos(const Catalog& catalog, const std::string& pattern) {
+  std::vector<Pseudo> pseudos = catalog.pseudos();
+  std::erase_if(pseudos, [&](const Pseudo& pseudo) { return !Matches(pseudo.name, pattern); });
+  std::ranges::sort(pseudos, {}, &Pseudo::name);
+  return pseudos;
+}
 
 int64_t Index(Scope& scope, const std::string& text) { return scope.interp.Whole(text, 0, UINT32_MAX); }
 

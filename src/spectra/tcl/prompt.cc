@@ -1,5 +1,6 @@
 #include "spectra/tcl/prompt.h"
 
+#include <poll.h>
 #include <tcl.h>
 #include <unistd.h>
 
@@ -11,10 +12,15 @@ void RunPrompt(Interp& interp, Job& job) {
   const auto show = [&](const std::string& text) {
     if (on_terminal) interp.Eval(List({"puts", "-nonewline", text}) + "; flush stdout");
   };
+  constexpr int kPromptAfterMs = 100;
+  std::string prompted;
   bool readable = false;
   interp.Define("::muster::readable", [&readable](Words&) { return readable = true, ""; });
   for (std::string command;;) {
-    if (command.empty()) show("% ");
+    // Nobody is typing if there is input already.
+    pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+    if (on_terminal && command.empty() && poll(&input, 1, prompted.empty() ? kPromptAfterMs : 0) == 0)
+      show(prompted = "% ");
     // Off while a command runs, which may enter the event loop itself.
     interp.Eval("fileevent stdin readable ::muster::readable");
     interp.RunUntil([&] { return std::exchange(readable, false); });
@@ -29,7 +35,7 @@ void RunPrompt(Interp& interp, Job& job) {
     } catch (const Error& error) {
       job.Say(error.what());
     }
-    if (ended) return show("\n");
+    if (ended) return show(prompted.empty() ? "" : "\n");
   }
 }
 

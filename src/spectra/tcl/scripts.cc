@@ -22,6 +22,7 @@ namespace eval ::muster {
     variable others
     set bare [string trimleft $name :]
     if {$bare in $widgets || [string match ttk::* $bare]} { return [nothing [lindex $args 0]] }
+    if {$bare eq "tkwait" && [lindex $args 0] eq "variable"} { tailcall vwait {*}[lrange $args 1 end] }
     if {$bare eq "winfo"} { return [nothing 0] }
     if {$bare in $others || [regexp {^(\.[^/]*$|tk_|tk::|tkcon::|splash::)} $bare]} { return [nothing ""] }
     tailcall ::unknown $name {*}$args
@@ -41,12 +42,6 @@ namespace eval ::muster {
 }
 )tcl";
 
-const char* const kQuietlyLambda = R"tcl({script} {
-  rename ::puts ::muster::puts
-  proc ::puts {args} {}
-  try { uplevel #0 $script } finally { rename ::puts {}; rename ::muster::puts ::puts }
-})tcl";
-
 const char* const kStateScript = R"tcl(
 namespace eval ::muster {
   proc namespaces {{parent ::}} {
@@ -60,37 +55,70 @@ namespace eval ::muster {
 
   variable stock [dict create ::errorInfo 1 ::errorCode 1 ::auto_index 1 ::RunState 1 ::OnlineState 1 ::Statistics 1 \
                               ::BuffersAnalyzed 1 ::LastSequence 1]
-  foreach name [concat [names procs ::] [names vars ::]] {
-    if {$name ni {::auto_path ::SpecTclHome}} { dict set stock $name 1 }
+  foreach name [concat [names commands ::] [names vars ::] [package names]] { dict set stock $name 1 }
+  dict unset stock ::auto_path
+
+  proc recreate_command {name} {
+    if {[namespace origin $name] ne $name} {
+      return [list namespace eval [namespace qualifiers $name]:: [list namespace import -force [namespace origin $name]]]
+    }
+    if {[namespace ensemble exists $name]} {
+      set options [namespace ensemble configure $name]
+      return [list namespace eval [dict get $options -namespace] \
+                   [list namespace ensemble create -command $name {*}[dict remove $options -namespace]]]
+    }
+  }
+  proc recreate_procedure {name} {
+    set formals [lmap formal [info args $name] {
+      expr {[info default $name $formal value] ? [list $formal $value] : [list $formal]}
+    }]
+    list proc $name $formals [info body $name]
   }
 
   proc state {} {
     variable stock
-    set script {}
-    foreach space [namespaces] {
-      lappend script [list namespace eval $space {}]
-      foreach name [names procs $space] {
-        if {[dict exists $stock $name] || $name eq "::apply"} continue
-        set formals [lmap formal [info args $name] {
-          expr {[info default $name $formal value] ? [list $formal $value] : [list $formal]}
-        }]
-        lappend script [list proc $name $formals [info body $name]]
+    # What the last such script set goes first, since it may have been unset or have changed its kind.
+    set script [list {if {[info exists ::muster_set]} {unset -nocomplain {*}$::muster_set}} [list set ::auto_path $::auto_path]]
+    foreach name [lsort [package names]] {
+      if {![dict exists $stock $name] && [package provide $name] ne ""} { lappend script [list catch [list package require $name]] }
+    }
+    lassign {} set last
+    foreach space [concat [namespaces] ::tcl::mathfunc] {
+      lappend script [list namespace eval $space [list namespace export {*}[namespace eval $space {namespace export}]]]
+      foreach name [names commands $space] {
+        if {[dict exists $stock $name]} continue
+        set remake [recreate_command $name]
+        if {$remake ne ""} { lappend last [list catch $remake] } elseif {[info procs $name] ne ""} { lappend script [recreate_procedure $name] }
       }
       foreach name [names vars $space] {
         if {[dict exists $stock $name] || ![info exists $name]} continue
+        lappend set $name
         lappend script [expr {[array exists $name] ? [list array set $name [array get $name]] : [list set $name [set $name]]}]
       }
     }
-    join $script \n
+    foreach name [interp aliases] { lappend last [list catch [list interp alias {} $name {} {*}[interp alias {} $name]]] }
+    join [concat $script $last [list [list set ::muster_set $set]]] \n
   }
 }
 )tcl";
+
+const char* const kNothingIsPendingScript = R"tcl(::muster::tcl_apply {{} {
+  foreach channel [chan names] {
+    if {[string match sock* $channel]} { return 0 }
+    foreach event {readable writable} {
+      if {![catch {chan event $channel $event} script] && $script ne ""} { return 0 }
+    }
+  }
+  expr {[after info] eq ""}
+}})tcl";
 
 const char* const kApplyScript = R"tcl(
 rename ::apply ::muster::tcl_apply
 proc ::apply {args} {
   set first [lindex $args 0]
   set lambda [expr {[string is list $first] && [llength $first] in {2 3} && ![::muster::is_gate $first]}]
+  # A misspelt gate with a blank in its name is no lambda, as its "body" is no command.
+  if {$lambda && [regexp {^[\w.!-]+$} [lindex $first 1]] && [namespace which [lindex $first 1]] eq ""} { set lambda 0 }
   tailcall [expr {$lambda ? "::muster::tcl_apply" : "::applygate"}] {*}$args
 }
 )tcl";

@@ -6,11 +6,11 @@ namespace muster::spectra {
 // Lets start-up files that build SpecTcl's GUI run without one. It calls ::muster::notice for whatever it passes over.
 extern const char* const kWithoutTkScript;
 
-// For `apply`: evaluates a script globally, with nothing that it prints shown.
-extern const char* const kQuietlyLambda;
-
 // Defines ::muster::state, which gives a script that recreates the procedures and variables made after this one ran.
 extern const char* const kStateScript;
+
+// Gives 1 if no timer, file event or socket could wake the event loop.
+extern const char* const kNothingIsPendingScript;
 
 // Makes `apply` serve as both SpecTcl's old name for `applygate` and Tcl's own command.
 extern const char* const kApplyScript;

@@ -1,7 +1,6 @@
 #include "spectra/tcl/shell.h"
 
 #include <filesystem>
-#include <fstream>
 
 #include <fmt/core.h>
 
@@ -13,6 +12,8 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path SpecTclHome() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/muster"; }
+
+constexpr int kWatchEveryMs = 200;
 
 // Those of SpecTclInit.tcl that cannot change later. One with no default stays unset.
 constexpr std::array<std::pair<const char*, const char*>, 11> kInitVariables = {{
@@ -45,11 +46,17 @@ Strings StartUpFiles(const std::string& name, bool with_install) {
 }
 
 Shell::Shell(Root& root, bool batch, const Strings& init_files)
-    : root_(root), batch_(batch), interp_(root.worker()), scope_{interp_, root, root.catalog()}, step_(interp_, [this] {
-        stepping_ = false;
-        if (root_.status().analysing) root_.Step();
-        CatchUp();
-      }) {
+    : root_(root),
+      batch_(batch),
+      interp_(root.worker()),
+      scope_{interp_, root, root.catalog()},
+      step_(interp_,
+            [this] {
+              stepping_ = false;
+              if (root_.status().analysing && !holding_) root_.Step();
+              CatchUp();
+            }),
+      watchdog_(interp_, [this] { CheckWait(); }) {
   interp_.Define(
       "exit",
       [this](Words& words) -> std::string {
@@ -75,7 +82,7 @@ Shell::Shell(Root& root, bool batch, const Strings& init_files)
   DefineCommands();
 
   Catalog& catalog = root.catalog();
-  catalog.Listen([this](const Change& change) {
+  listening_ = catalog.Listen([this](const Change& change) {
     if (change.kind != Change::Kind::kOther) untold_.push_back(change);
   });
   catalog.variables.adopt = [this](const std::string& name) -> std::optional<double> {
@@ -85,7 +92,7 @@ Shell::Shell(Root& root, bool batch, const Strings& init_files)
       return interp_.Real(*text);
     throw Error(fmt::format("the tree variable {} cannot take {}, the value of that global", name, Excerpt(*text)));
   };
-  root.pseudo_scripts = [this] { return PseudoScripts{SpecTclHome(), init_texts_, interp_.Eval("::muster::state")}; };
+  root.tcl_state = [this] { return interp_.Eval("::muster::state"); };
   ShowStatus();
 }
 
@@ -93,11 +100,7 @@ void Shell::ReadInitFiles(const Strings& paths) {
   interp_.Set("SpecTclHome", SpecTclHome());
   interp_.Eval(
       "lappend auto_path $SpecTclHome/TclLibs; set DisplayType none; set WorkerChunkSize 1; set argv {}; set argc 0");
-  for (const std::string& path : paths) {
-    interp_.EvalFile(path);
-    std::ifstream in(path);
-    init_texts_.emplace_back(std::istreambuf_iterator<char>(in), std::istreambuf_iterator<char>());
-  }
+  for (const std::string& path : paths) interp_.EvalFile(path);
   for (const auto& [name, otherwise] : kInitVariables) {
     const std::optional<std::string> given = interp_.Get(name);
     if (given || otherwise != nullptr) interp_.SetConstant(name, given ? *given : otherwise);
@@ -108,18 +111,12 @@ void Shell::ReadInitFiles(const Strings& paths) {
 }
 
 void Shell::DefineCommands() {
-  for (const auto& commands :
-       {ParameterCommands(), SpectrumCommands(), GateCommands(), CountCommands(), SourceCommands()}) {
+  for (const auto& commands : {ParameterCommands(), SpectrumCommands(), GateCommands(), CountCommands(),
+                               SourceCommands(), PipelineCommands()}) {
     for (const CommandSpec& spec : commands) {
       const auto run = [this, &spec](Words& words) {
         std::string result;
-        try {
-          result = spec.run(scope_, words);
-        } catch (const Error&) {
-          CatchUp();  // It may have done a part.
-          throw;
-        }
-        CatchUp();
+        Perform([&] { result = spec.run(scope_, words); });
         return result;
       };
       interp_.Define(spec.name, run, spec.usage);
@@ -132,9 +129,45 @@ void Shell::DefineCommands() {
   interp_.Eval("trace add execution proc leave ::muster::touch");
 }
 
+void Shell::Perform(FunctionRef<void()> action) {
+  try {
+    action();
+  } catch (const Error&) {
+    CatchUp();  // It may have done a part.
+    throw;
+  }
+  CatchUp();
+}
+
+void Shell::RefuseEndlessWaits() {
+  interp_.Define("::muster::waiting", [this](Words& words) {
+    const Strings about = words.Rest();
+    about.back() == "enter" ? awaited_.push_back(about.front()) : awaited_.pop_back();
+    seemed_idle_ = false;
+    return watchdog_.Start(kWatchEveryMs), "";
+  });
+  interp_.Eval("trace add execution vwait {enter leave} ::muster::waiting");
+}
+
+void Shell::CheckWait() {
+  if (awaited_.empty()) return;
+  const bool idle = (!root_.status().analysing || holding_) && interp_.Eval(kNothingIsPendingScript) == "1";
+  // Twice, since what it waits for may just have happened.
+  if (std::exchange(seemed_idle_, idle) && idle) {
+    Complain(fmt::format("{} would wait for ever, as {}", awaited_.back(),
+                         holding_ ? "the run goes on only after this trace" : "no run is active; is a start missing?"));
+  }
+  watchdog_.Start(kWatchEveryMs);
+}
+
+void Shell::KeepStepping() {
+  const bool analysing = root_.status().analysing;
+  if (!std::exchange(was_analysing_, analysing)) holding_ = false;  // A trace has started another run.
+  if (analysing && !holding_ && !std::exchange(stepping_, true)) step_.Start(1);
+}
+
 void Shell::CatchUp() {
-  // Armed before any script runs, since that may wait for the run.
-  if (root_.status().analysing && !std::exchange(stepping_, true)) step_.Start(1);
+  KeepStepping();
   while (!untold_.empty()) {
     const Change change = std::move(untold_.front());
     untold_.pop_front();
@@ -179,7 +212,7 @@ void Shell::Tell(const Change& change) {
   }
 }
 
-void Shell::ShowStatus() {
+void Shell::ShowCounts() {
   const RunStatus& status = root_.status();
   const RunStatus::Counts before = std::exchange(shown_counts_, status.total);
   if (const bool began = before.runs != status.total.runs;
@@ -196,11 +229,23 @@ void Shell::ShowStatus() {
     interp_.Set("BuffersAnalyzed",
                 std::to_string(began ? status.this_run.events : so_far + status.total.events - before.events));
     if (began) shown_.erase("RunNumber");
-    Show("RunTitle", status.title);
-    Show("RunNumber", std::to_string(status.number));
   }
+}
+
+void Shell::ShowStatus() {
+  const RunStatus& status = root_.status();
+  const bool held = std::exchange(holding_, true);
+  const std::shared_ptr<void> release(nullptr, [&](void*) {
+    holding_ &= held;
+    KeepStepping();
+  });
+  ShowCounts();
+  Show("RunTitle", status.title);
+  Show("RunNumber", std::to_string(status.number));
   Show("LastSequence", std::to_string(status.triggers));
   Show("OnlineState", status.online_state);
+  holding_ &= held;
+  KeepStepping();
   Show("RunState", status.analysing ? "1" : "0");
 }
 

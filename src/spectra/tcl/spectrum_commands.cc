@@ -98,6 +98,16 @@ std::string UnbindCommand(Scope& scope, Words& words) {
   return "";
 }
 
+std::string MirrorCommand(Scope& scope, Words& words) {
+  if (!words.TakeIf("list")) words.Refuse();
+  const std::string pattern = words.LastOr("*");
+  Strings items;
+  for (const Mirror& mirror : MirrorsOf(scope.root)) {
+    if (Matches(mirror.host, pattern)) items.push_back(List({"host", mirror.host, "shmkey", mirror.key}));
+  }
+  return List(items);
+}
+
 std::string ProjectCommand(Scope& scope, Words& words) {
   const bool snapshot = words.TakeIf("-snapshot");
   if (!snapshot) words.TakeIf("-nosnapshot");
@@ -148,6 +158,9 @@ std::span<const CommandSpec> SpectrumCommands() {
        "-delete name ...|-id n ...|-all | -trace add|delete ?script?"},
       {"sbind", BindCommand, "sbind ?-new? name ... | -all | -list ?pattern? | -trace|-untrace script"},
       {"unbind", UnbindCommand, "unbind name ... | -id n ... | -all | -trace|-untrace script"},
+      {"shmemkey", [](Scope& scope, Words&) { return DisplayKey(scope.root); }, ""},
+      {"shmemsize", [](Scope& scope, Words&) { return std::to_string(scope.catalog.bindings.area_bytes); }, ""},
+      {"mirror", MirrorCommand, "mirror list ?pattern?"},
       {"project", ProjectCommand, "project ?-snapshot|-nosnapshot? source new x|y ?contour?"},
   });
   return kCommands;

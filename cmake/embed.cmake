@@ -1,0 +1,13 @@
+# Writes the files of web/ into `output` as C++ initialisers, {"/name", "text"}, so that building needs no other tool.
+function(muster_embed_web output)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(text "")
+  foreach(path IN LISTS files)
+    cmake_path(GET path FILENAME name)
+    file(READ ${path} contents)
+    string(APPEND text "{\"/${name}\", R\"web(${contents})web\"},\n")
+  endforeach()
+  file(WRITE ${output}.new "${text}")
+  file(COPY_FILE ${output}.new ${output} ONLY_IF_DIFFERENT)
+endfunction()

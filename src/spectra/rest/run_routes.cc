@@ -1,0 +1,172 @@
+#include <fmt/format.h>
+
+#include "spectra/rest/routes.h"
+#include "storage/input_list.h"
+
+namespace muster::spectra {
+namespace {
+
+void AttachSource(Call& call) {
+  const std::string& type = call.query.Text("type");
+  const std::string source = fmt::to_string(fmt::join(SplitList(call.query.Text("source")), " "));
+  CheckSourceFormat(call.query.Text("format", "ring"));
+  if (type == "pipe") {
+    call.access.RequireExec();
+    return call.root.Attach({SourceSpec::Kind::kPipe, source});
+  }
+  if (type != "file") throw RestError("bad parameter", "the type is file or pipe");
+  // One file: a glob could reach through a link.
+  call.root.Attach({SourceSpec::Kind::kFiles, source},
+                   {FindInput(call.access.Confine(source, Access::Use::kRead)).path});
+}
+
+void CreateFilter(Call& call) {
+  const std::string& name = call.query.Text("name");
+  const std::string& gate = call.query.Text("gate");
+  call.catalog.AddFilter(name, gate, call.query.All("parameter"));
+}
+
+void EnableConfinedFilter(Call& call) {
+  const std::string& name = call.query.Text("name");
+  Filter& filter = call.catalog.EditFilter(name);
+  if (!filter.file) filter.path = call.access.Confine(filter.path, Access::Use::kWrite);
+  EnableFilter(call.root, name);
+}
+
+void RegateFilter(Call& call) {
+  Filter& filter = call.catalog.EditFilter(call.query.Text("name"));
+  filter.gate = call.catalog.gates.IdOf(call.query.Text("gate"));
+}
+
+void NameFilterFile(Call& call) {
+  const std::string& name = call.query.Text("name");
+  call.access.Confine(call.query.Text("file"), Access::Use::kWrite);
+  SetFilterFile(call.root, name, call.query.Text("file"));
+}
+
+void FormatFilter(Call& call) {
+  call.catalog.EditFilter(call.query.Text("name"));
+  CheckFilterFormat(call.query.Text("format"));
+}
+
+void ListFilters(Call& call) {
+  const Catalog& catalog = call.catalog;
+  call.detail = call.Each(call.Matching(catalog.filters()), [&](const std::string& name) {
+    const Filter& filter = catalog.filters().at(name);
+    return Json{{"name", name},
+                {"gate", catalog.gates.all()[filter.gate].name},
+                {"file", filter.path},
+                {"parameters", catalog.parameters.NamesOf(filter.parameters)},
+                {"enabled", filter.file ? "enabled" : "disabled"},
+                {"format", "FRIBPipe"}};
+  });
+}
+
+void ListGlobals(Call& call) {
+  Strings names = SplitList(
+      "DisplayMegabytes OnlineState EventListSize ParameterCount SpecTclHome LastSequence RunNumber RunState "
+      "DisplayType BuffersAnalyzed RunTitle Statistics(RunsAnalyzed)");
+  for (const char* const what : {"Analyzed", "Accepted", "Rejected"}) {
+    names.insert(names.end(),
+                 {fmt::format("Statistics(Events{})", what), fmt::format("Statistics(Events{}ThisRun)", what)});
+  }
+  for (const std::string& name : names) call.detail[name] = call.interp.Get(name).value_or("");
+}
+
+void ListMirrors(Call& call) {
+  call.detail = Json::array();
+  for (const Mirror& mirror : MirrorsOf(call.root)) {
+    if (Matches(mirror.host, call.query.Text("pattern", "*")))
+      call.detail.push_back({{"host", mirror.host}, {"shmkey", mirror.key}});
+  }
+}
+
+void FetchTraces(Call& call) {
+  using enum Change::Kind;
+  for (const char* const kind : {"parameter", "spectrum", "gate", "binding"}) call.detail[kind] = Json::array();
+  for (const Change& change : call.traces.Fetch(call.query.Whole("token"))) {
+    const char* const action = change.action == Change::Action::kAdd      ? "add"
+                               : change.action == Change::Action::kChange ? "changed"
+                               : change.kind == kBinding                  ? "remove"
+                                                                          : "delete";
+    Strings words = {action, change.name};
+    if (change.kind == kBinding) words.push_back(std::to_string(change.number));
+    const char* const kind = change.kind == kParameter  ? "parameter"
+                             : change.kind == kSpectrum ? "spectrum"
+                             : change.kind == kGate     ? "gate"
+                                                        : "binding";
+    call.detail[kind].push_back(List(words));
+  }
+}
+
+void RunScript(Call& call) {
+  call.access.RequireExec();
+  const std::string& command = call.query.Text("command");
+  try {
+    call.detail = call.interp.Eval(command);
+  } catch (const Error& error) {
+    throw RestError("ERROR", error.what());
+  }
+}
+
+void DescribeState(Call& call) {
+  const RunStatus& status = call.root.status();
+  Json scalers = Json::array();
+  for (const auto& [source, counts] : status.scalers)
+    scalers.push_back({{"source", source}, {"totals", counts.totals}, {"rates", counts.rates}});
+  Json busy = Json::array();
+  for (const WorkerLoad& load : status.loads) busy.push_back(load.busy_s);
+  call.detail = {{"time_s", call.root.job().cluster().elapsed_s()},
+                 {"analysing", status.analysing},
+                 {"state", status.online_state},
+                 {"run", status.total.runs == 0 ? Json() : Json(status.number)},
+                 {"title", status.title},
+                 {"source", DescribeSource(call.root.attached())},
+                 {"events", status.total.events},
+                 {"rejected", status.total.events - status.total.accepted},
+                 {"scalers", scalers},
+                 {"busy_s", busy},
+                 {"warnings", status.warnings},
+                 {"may_change", call.may_change},
+                 {"definitions", call.catalog_revision},
+                 {"counts", status.total.events + call.root.sink().edits()}};
+}
+
+}  // namespace
+
+std::span<const Route> RunRoutes() {
+  using enum Route::Effect;
+  static constexpr auto kRoutes = std::to_array<Route>({
+      {"/spectcl/version", kReads,
+       [](Call& call) {
+         call.detail = {{"major", 7}, {"minor", 0}, {"editlevel", "001"}, {"program_name", "SpecTcl"}};
+       }},
+      {"/spectcl/attach/attach", kChanges, AttachSource},
+      {"/spectcl/attach/list", kReads, [](Call& call) { call.detail = DescribeSource(call.root.attached()); }},
+      {"/spectcl/analyze/start", kChanges, [](Call& call) { call.root.Start(); }},
+      {"/spectcl/analyze/stop", kChanges, [](Call& call) { call.root.Stop(); }},
+      {"/spectcl/ringformat", kChanges, [](Call& call) { SetRingFormat(call.root, call.query.Text("major")); }},
+      {"/spectcl/filter/new", kChanges, CreateFilter},
+      {"/spectcl/filter/enable", kChanges, EnableConfinedFilter},
+      {"/spectcl/filter/disable", kChanges, [](Call& call) { DisableFilter(call.root, call.query.Text("name")); }},
+      {"/spectcl/filter/delete", kChanges, [](Call& call) { DeleteFilter(call.root, call.query.Text("name")); }},
+      {"/spectcl/filter/regate", kChanges, RegateFilter},
+      {"/spectcl/filter/file", kChanges, NameFilterFile},
+      {"/spectcl/filter/format", kChanges, FormatFilter},
+      {"/spectcl/filter/list", kReads, ListFilters},
+      {"/spectcl/shmem/key", kReads, [](Call& call) { call.detail = DisplayKey(call.root); }},
+      {"/spectcl/shmem/size", kReads,
+       [](Call& call) { call.detail = std::to_string(call.catalog.bindings.area_bytes); }},
+      {"/spectcl/shmem/variables", kReads, ListGlobals},
+      {"/spectcl/mirror", kReads, ListMirrors},
+      {"/spectcl/trace/establish", kReads,
+       [](Call& call) { call.detail = call.traces.Establish(call.query.Whole("retention", 1)); }},
+      {"/spectcl/trace/fetch", kReads, FetchTraces},
+      {"/spectcl/trace/done", kReads, [](Call& call) { call.traces.Done(call.query.Whole("token")); }},
+      {"/spectcl/script", kChanges, RunScript},
+      {"/displayer/state", kReads, DescribeState},
+  });
+  return kRoutes;
+}
+
+}  // namespace muster::spectra

@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include "spectra/model/type_names.h"
+#include "spectra/rest/routes.h"
+
+namespace muster::spectra {
+namespace {
+
+Json AxisObject(const Axis& axis) { return {{"low", axis.low}, {"high", axis.high}, {"bins", axis.bins}}; }
+
+Json SpectrumObject(const Catalog& catalog, const Spectrum& spectrum) {
+  const SpectrumSpec spec = catalog.spectra.SpecOf(spectrum);
+  Strings parameters = spec.parameters[0];
+  if (spec.type == SpectrumType::kDeluxe || spec.type == SpectrumType::kGammaSummary) {
+    parameters.clear();
+    for (const Strings& names : spec.parameters) parameters.push_back(fmt::to_string(fmt::join(names, " ")));
+  }
+  Json axes = Json::array();
+  for (const Axis& axis : spec.axes) axes.push_back(AxisObject(axis));
+  return {{"name", spec.name},
+          {"type", NameOf(spec.type)},
+          {"parameters", parameters},
+          {"xparameters", spec.ParametersAlong(0)},
+          {"yparameters", spec.ParametersAlong(1)},
+          {"axes", axes},
+          {"xaxis", AxisObject(IsSummary(spec.type) ? Axis() : spectrum.axes[0])},
+          {"yaxis", AxisObject(spectrum.axes.size() == 2 ? spectrum.axes[1] : Axis())},
+          {"chantype", NameOf(spec.cell_type)},
+          {"gate", catalog.spectra.GateNameOf(spectrum)}};
+}
+
+void ListSpectrumObjects(Call& call) {
+  call.detail = call.Each(call.Matching(call.catalog.spectra.all(), "filter"), [&](const std::string& name) {
+    return SpectrumObject(call.catalog, call.catalog.spectra.Get(name));
+  });
+}
+
+void CreateSpectrum(Call& call) {
+  const Query& query = call.query;
+  SpectrumSpec spec{query.Text("name"), ParseSpectrumType(query.Text("type"))};
+  spec.cell_type = ParseCellType(query.Text("chantype", "long"));
+  const std::string parameters = fmt::to_string(fmt::join(query.All("parameters"), " "));
+  ParseSpectrumLists(
+      parameters, fmt::to_string(fmt::join(query.All("axes"), " ")),
+      [](const std::string& text) { return Query::RealFrom(text); }, spec);
+  BindIfRoom(call.root, call.catalog.spectra.Create(spec));
+}
+
+void ProjectSpectrum(Call& call) {
+  const Query& query = call.query;
+  const Strings given = {query.Text("source"), query.Text("newname"), query.Text("direction"),
+                         query.Text("contour", "")};
+  MakeProjection(call.root, given[0], given[1], given[2], given[3], query.Flag("snapshot", false));
+}
+
+void BindSpectra(Call& call, const Strings& names) {
+  for (const std::string& name : names) call.catalog.bindings.Bind(call.catalog.spectra.Get(name));
+}
+
+void UnbindSpectra(Call& call, const Strings& names) {
+  for (const std::string& name : names) call.catalog.bindings.Unbind(call.catalog.spectra.Get(name).name);
+}
+
+void UnbindById(Call& call) {
+  for (const std::string& id : call.query.All("id"))
+    call.catalog.bindings.Unbind(call.catalog.spectra.NameOfId(Query::WholeFrom(id)));
+}
+
+void ListBindings(Call& call) {
+  const auto& bindings = call.catalog.bindings.all();
+  call.detail = call.Each(call.Matching(bindings), [&](const std::string& name) {
+    return Json{{"spectrumid", call.catalog.spectra.Get(name).id}, {"name", name}, {"binding", bindings.at(name).slot}};
+  });
+}
+
+void WriteFile(Call& call) {
+  const std::string path = call.access.Confine(call.query.Text("file"), Access::Use::kWrite);
+  WriteSpectrumFile(call.root, call.query.All("spectrum"), ParseFileFormat(call.query.Text("format", "ascii")), path);
+}
+
+void ReadFile(Call& call) {
+  const Query& query = call.query;
+  ReadSpectrumFile(call.root, call.access.Confine(query.Text("filename"), Access::Use::kRead),
+                   {ParseFileFormat(query.Text("format", "ascii")), query.Flag("snapshot", true),
+                    query.Flag("replace", false), query.Flag("bind", true)});
+}
+
+}  // namespace
+
+std::span<const Route> SpectrumRoutes() {
+  using enum Route::Effect;
+  static constexpr auto kRoutes = std::to_array<Route>({
+      {"/spectcl/spectrum/list", kReads, ListSpectrumObjects},
+      {"/spectcl/spectrum/create", kChanges, CreateSpectrum},
+      {"/spectcl/spectrum/delete", kChanges, [](Call& call) { call.catalog.spectra.Delete(call.query.Text("name")); }},
+      {"/spectcl/spectrum/zero", kChanges,
+       [](Call& call) { ClearSpectra(call.root, call.Matching(call.catalog.spectra.all())); }},
+      {"/spectcl/project", kChanges, ProjectSpectrum},
+      {"/spectcl/sbind/sbind", kChanges, [](Call& call) { BindSpectra(call, call.query.All("spectrum")); }},
+      {"/spectcl/sbind/all", kChanges,
+       [](Call& call) { BindSpectra(call, MatchingNames(call.catalog.spectra.all(), "*")); }},
+      {"/spectcl/sbind/list", kReads, ListBindings},
+      {"/spectcl/unbind/byname", kChanges, [](Call& call) { UnbindSpectra(call, call.query.All("name")); }},
+      {"/spectcl/unbind/byid", kChanges, UnbindById},
+      {"/spectcl/unbind/all", kChanges,
+       [](Call& call) { UnbindSpectra(call, MatchingNames(call.catalog.spectra.all(), "*")); }},
+      {"/spectcl/swrite", kChanges, WriteFile},
+      {"/spectcl/sread", kChanges, ReadFile},
+  });
+  return kRoutes;
+}
+
+}  // namespace muster::spectra
