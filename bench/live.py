@@ -97,7 +97,7 @@ CLIENTS = [*map(poller, range(8)), mirror, mirror]
 def run(rounds: int) -> str:
     events = generate("events", "run.evt", "--size", "2G")
     serve([MUSTER], events, 1, [])
-    pairs = [[serve([MUSTER], events, 2, clients) for clients in ([], CLIENTS)] for _ in range(rounds)]
+    pairs = [[serve([MUSTER], events, 2, []), serve([MUSTER], events, 2, CLIENTS)] for _ in range(rounds)]
     for alone, watched in pairs:
         require_same("spectra with clients", watched[1], alone[1])
     without, with_clients = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))

@@ -47,7 +47,10 @@ function regionQuery(points, is2d) {
   );
 }
 
-/** @param {Spectrum} spectrum @param {Point[]} points @param {Spectrum[]} spectra @param {import("./api.js").Gate[]} gates */
+/**
+ * @param {Spectrum} spectrum @param {Point[]} points
+ * @param {Spectrum[]} spectra @param {import("./api.js").Gate[]} gates
+ */
 export async function createGate(spectrum, points, spectra, gates) {
   const type = { 1: "s", 2: "c", g1: "gs", g2: "gc" }[spectrum.type];
   if (!type) throw new Error("Gates can be drawn on spectra of type 1, 2, g1 and g2");

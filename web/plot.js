@@ -149,7 +149,10 @@ export class Plot {
     this.picture = null;
   }
 
-  /** @param {string} text @param {number} x @param {number} y @param {CanvasTextAlign} align @param {string} [colour] */
+  /**
+   * @param {string} text @param {number} x @param {number} y
+   * @param {CanvasTextAlign} align @param {string} [colour]
+   */
   text(text, x, y, align, colour = "faint") {
     Object.assign(this.context, { fillStyle: this.colour(colour), textAlign: align, textBaseline: "middle" });
     this.context.fillText(text, x, y);

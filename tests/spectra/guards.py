@@ -80,7 +80,8 @@ with Server("--root", "served") as server:
 
 with Server("--listen", "0.0.0.0", "--token", "s3cret") as server:
     assert status("/spectcl/gate/list", {"Host": "daq.example"}) == (200, "OK")
-    assert status(CHANGE) == status(CHANGE + "&token=s3cre") == status(CHANGE + "&token=s3crets3cret") == (200, "forbidden")
+    for wrong in ("", "s3cre", "s3crets3cret"):
+        assert status(f"{CHANGE}&token={wrong}") == (200, "forbidden")
     assert status(CHANGE + "&token=s3cret") == status(CHANGE, {"Authorization": "Bearer s3cret"}) == (200, "OK")
     forbidden("script", command="exit", token="s3cret")
 for options, expected in (([], "forbidden"), (["--open"], "OK")):

@@ -132,7 +132,8 @@ def gates():
         round_trip("compound", kind, {"gates": ["s"]}, gate=["s"])
     for kind in ("em", "am", "nm"):
         round_trip("mask", kind, {"parameters": [X], "value": 31}, parameter=X, value="0x1f")
-    round_trip("between", "c2band", {"type": "c", "parameters": [X, Y], "points": POINTS + POINTS[::-1]}, gate="b b".split())
+    round_trip("between", "c2band", {"type": "c", "parameters": [X, Y], "points": POINTS + POINTS[::-1]},
+               gate=["b", "b"])
     round_trip("T", "T", {})
     fails("gate/edit", "bad parameter", name="c", type="c", xparameter=X, yparameter=Y, xcoord=[1, 2], ycoord=1)
     changes("gate/delete", name="mask")
