@@ -69,29 +69,38 @@ export async function createGate(spectrum, points, spectra, gates) {
   let warnedOf = "";
   await ask("gate-dialog", async (field) => {
     const name = field("gate");
+    const target = field("spectrum");
+    if (target && !spectra.some((other) => other.name === target)) throw new Error(`There is no spectrum ${target}`);
     if (gates.some((gate) => gate.name === name) && warnedOf !== name) {
       warnedOf = name;
       throw new Error("That gate exists. Save again to replace it.");
     }
     await call("gate/edit", { name, type, ...where });
-    if (field("spectrum")) await call("apply/apply", { gate: name, spectrum: field("spectrum") });
+    if (target) await call("apply/apply", { gate: name, spectrum: target });
   });
 }
 
-/** @param {Spectrum} spectrum @param {Point[]} points @param {boolean} is2d */
+/**
+ * Gives the rows of a table.
+ * @param {Spectrum} spectrum @param {Point[]} points @param {boolean} is2d
+ */
 export async function integrate(spectrum, points, is2d) {
-  byId("integral").replaceChildren();
-  const { counts, centroid, fwhm } = await call("integrate", { spectrum: spectrum.name, ...regionQuery(points, is2d) });
-  const figures = (/** @type {number | number[]} */ values) =>
+  const region = regionQuery(points, is2d);
+  const figures = (/** @type {unknown} */ values) =>
     [values]
       .flat()
-      .map((value) => format(value, 5))
+      .map((value) => format(Number(value), 5))
       .join("; ");
-  byId("integral").replaceChildren(
-    tableRow("td", ["Counts", format(counts)]),
-    tableRow("td", ["Centroid", figures(centroid)]),
-    tableRow("td", ["FWHM", figures(fwhm)]),
+  const rows = await call("integrate", { spectrum: spectrum.name, ...region }).then(
+    ({ counts, centroid, fwhm }) => [
+      ["Counts", format(counts)],
+      ["Centroid", figures(centroid)],
+      ["FWHM", figures(fwhm)],
+    ],
+    (fault) => [["Counts", fault.message]],
   );
+  const range = is2d ? [] : [["Range", `${figures(region.low)} to ${figures(region.high)}`]];
+  return [...range, ...rows].map((texts) => tableRow("td", texts));
 }
 
 /** @returns {Promise<string | undefined>} Its name. */

@@ -37,8 +37,9 @@ export async function call(route, query = {}) {
   return detailOf(await request(`spectcl/${route}`, query));
 }
 
-export async function fetchState() {
-  return detailOf(await request("displayer/state", {}));
+/** @param {"state" | "replay"} route */
+export async function callOwn(route) {
+  return detailOf(await request(`displayer/${route}`, {}));
 }
 
 /**

@@ -39,7 +39,8 @@ export class SpectrumList {
   filter() {
     const words = this.search.value.toLowerCase().split(/[\s*]+/);
     this.found = this.all.filter(({ name }) => words.every((word) => name.toLowerCase().includes(word)));
-    byId("found").textContent = (this.search.value ? `${format(this.found.length)} of ` : "") + format(this.all.length);
+    byId("found").textContent =
+      (this.search.value ? `${format(this.found.length)} of ` : "") + format(this.all.length) + " listed";
     byId("rows").style.height = `${this.found.length * ROW_PIXELS}px`;
     this.draw();
   }

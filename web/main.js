@@ -1,12 +1,14 @@
 // Keeps the grid and the panels in step with the server.
 import { clearCounts, createGate, createSpectrum, integrate } from "./actions.js";
-import { call, fetchState } from "./api.js";
+import { call, callOwn } from "./api.js";
 import { byId, find, format, toast } from "./dom.js";
 import { SpectrumList } from "./list.js";
-import { Pane, gateOf } from "./pane.js";
+import { saveCsv, savePng } from "./export.js";
+import { Pane, gateLabel, gateOf } from "./pane.js";
 import { showLost, showState } from "./status.js";
 
 const POLL_MS = 250;
+const SILENCE_MS = 3000;
 
 /** @type {import("./api.js").Spectrum[]} */ let spectra = [];
 /** @type {import("./api.js").Gate[]} */ let gates = [];
@@ -22,11 +24,10 @@ const list = new SpectrumList((spectrum) => showIn(chosen, spectrum.name));
 const owner = {
   mode: () => find("[name=mode]:checked", HTMLInputElement).value,
   choose,
-  remember,
-  clear: clearCounts,
+  redrawn: (pane) => pane === chosen && showIntegral(),
   marked(pane, points) {
     if (!pane.spectrum) return;
-    if (owner.mode() === "integrate") integrate(pane.spectrum, points, pane.plot.is2d).catch(toast);
+    if (owner.mode() === "integrate") showIntegral();
     else
       createGate(pane.spectrum, points, spectra, gates)
         .catch(toast)
@@ -34,10 +35,18 @@ const owner = {
   },
 };
 
+/** Of the marked region, for as long as it is drawn. */
+async function showIntegral() {
+  const { spectrum, marked, plot, dragStart } = chosen;
+  const wanted = spectrum && marked?.closed && !dragStart && owner.mode() === "integrate";
+  const rows = wanted ? await integrate(spectrum, marked.points, plot.is2d) : [];
+  if (marked === chosen.marked) byId("integral").replaceChildren(...rows);
+}
+
 function remember() {
   localStorage.setItem(
     "grid",
-    JSON.stringify({ layout: layout.value, panes: panes.map(({ spectrum, view }) => [spectrum?.name, view.log]) }),
+    JSON.stringify({ layout: layout.value, panes: panes.map(({ wanted, view }) => [wanted, view.log]) }),
   );
 }
 
@@ -49,8 +58,10 @@ function recall() {
   if (usable && saved.layout) layout.value = saved.layout;
   arrange();
   panes.forEach((pane, i) => {
-    const [name, log] = (usable ? saved.panes?.[i] : [list.all[i]?.name, list.all[i]?.axes.length === 2]) ?? [];
-    pane.view.log = Boolean(log);
+    const [name, log] = usable
+      ? (saved.panes?.[i] ?? ["", false])
+      : [list.all[i]?.name ?? "", list.all[i]?.axes.length === 2];
+    pane.view.log = log;
     showIn(pane, name);
   });
 }
@@ -64,8 +75,9 @@ function arrange() {
   choose(panes.includes(chosen) ? chosen : panes[0]);
 }
 
-/** @param {Pane} pane @param {unknown} name */
+/** @param {Pane} pane @param {string} name */
 function showIn(pane, name) {
+  pane.wanted = name;
   if (pane === chosen && pane.spectrum?.name !== name) byId("integral").replaceChildren();
   pane.show(spectra.find((spectrum) => spectrum.name === name) ?? null, gates);
   pane.refresh();
@@ -87,6 +99,7 @@ function describeChosen() {
   const { spectrum } = chosen;
   list.highlight(spectrum?.name);
   byId("chosen").hidden = !spectrum;
+  byId("log").setAttribute("aria-pressed", String(chosen.view.log));
   const is2d = spectrum?.axes.length === 2 || ["s", "gs"].includes(spectrum?.type ?? "");
   byId("hint").textContent =
     owner.mode() === "zoom"
@@ -98,20 +111,20 @@ function describeChosen() {
   byId("chosen-name").textContent = spectrum.name;
   byId("chosen-about").textContent =
     `Type ${spectrum.type}, ${spectrum.axes.map(({ bins }) => format(bins)).join(" × ")} channels`;
-  applied.replaceChildren(new Option("none", ""), ...gates.map(({ name }) => new Option(name, name)));
+  applied.replaceChildren(new Option("none", ""), ...gates.map((gate) => new Option(gateLabel(gate), gate.name)));
   applied.value = gateOf(spectrum);
 }
 
 async function poll() {
   /** @type {import("./status.js").State} */
-  const state = await fetchState();
+  const state = await callOwn("state");
   showState(state);
   if (state.definitions !== lastState?.definitions) {
     const first = !spectra.length;
     [spectra, gates] = await Promise.all([call("spectrum/list"), call("gate/list")]);
     list.show(spectra);
     if (first) recall();
-    for (const pane of panes) showIn(pane, pane.spectrum?.name);
+    for (const pane of panes) showIn(pane, pane.wanted);
   }
   // Counts reach the sink a moment after their events are tallied.
   const changed = state.analysing || lastState?.analysing || state.counts !== lastState?.counts;
@@ -125,14 +138,21 @@ async function poll() {
 async function pollForEver() {
   for (;;) {
     const pause = new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    if (!document.hidden) await poll().catch(() => [showLost(), (lastState = null)]);
+    const silence = setTimeout(() => showLost("No answer"), SILENCE_MS);
+    if (!document.hidden) await poll().catch(() => [showLost("No connection"), (lastState = null)]);
+    clearTimeout(silence);
     await pause;
   }
 }
 
 layout.onchange = () => [arrange(), remember()];
 byId("modes").onchange = () => [chosen.abandonDrawing(), describeChosen()];
-byId("start").onclick = () => call("analyze/start").catch(toast);
+byId("log").onclick = () => [chosen.setView({ log: !chosen.view.log }), describeChosen(), remember()];
+byId("whole").onclick = () => chosen.setView({ x: null, y: null });
+byId("clear").onclick = () => chosen.spectrum && clearCounts(chosen.spectrum);
+byId("csv").onclick = () => chosen.counts && saveCsv(chosen.counts, chosen.wanted);
+byId("png").onclick = () => savePng(chosen.plot, chosen.wanted, `${chosen.wanted}  ${chosen.part("gate").textContent}`);
+byId("start").onclick = () => (lastState?.exhausted ? callOwn("replay") : call("analyze/start")).catch(toast);
 byId("stop").onclick = () => call("analyze/stop").catch(toast);
 byId("clear-all").onclick = () => clearCounts();
 byId("new").onclick = () =>

@@ -1,7 +1,6 @@
 // One plot of the grid, and what the pointer does in it.
 import { channelOf, fetchCounts } from "./api.js";
 import { find, format } from "./dom.js";
-import { saveCsv, savePng } from "./export.js";
 import { Plot, wholeChannels } from "./plot.js";
 
 /**
@@ -12,8 +11,7 @@ import { Plot, wholeChannels } from "./plot.js";
  * @property {() => string} mode
  * @property {(pane: Pane) => void} choose
  * @property {(pane: Pane, points: Point[]) => void} marked  A range or a polygon is complete.
- * @property {(spectrum: Spectrum) => void} clear
- * @property {() => void} remember
+ * @property {(pane: Pane) => void} redrawn  Its counts or its mark may have changed.
  */
 
 const NEAR_PIXELS = 7;
@@ -21,6 +19,11 @@ const NEAR_PIXELS = 7;
 /** @param {Spectrum} spectrum */
 export function gateOf(spectrum) {
   return ["-TRUE-", "-Ungated-"].includes(spectrum.gate) ? "" : spectrum.gate;
+}
+
+/** @param {import("./api.js").Gate} gate */
+export function gateLabel({ name, type }) {
+  return type === "F" ? `${name} (deleted or false)` : name;
 }
 
 /** @param {Spectrum} spectrum */
@@ -72,6 +75,8 @@ export class Pane {
   dragStart = null;
   /** @type {Point[]} */
   corners = [];
+  /** The spectrum that it shows whenever there is one, so that it survives being defined anew. */
+  wanted = "";
   note = "";
   loading = false;
   stale = true;
@@ -93,13 +98,6 @@ export class Pane {
     canvas.addEventListener("pointerup", (event) => this.onRelease(event));
     canvas.addEventListener("pointerleave", () => (this.part("readout").textContent = ""));
     canvas.addEventListener("dblclick", () => owner.mode() === "zoom" && this.setView({ x: null, y: null }));
-    this.part("log").onclick = () => this.setView({ log: !this.view.log });
-    this.part("whole").onclick = () => this.setView({ x: null, y: null });
-    this.part("clear").onclick = () => this.spectrum && owner.clear(this.spectrum);
-    this.part("csv").onclick = () => this.spectrum && this.counts && saveCsv(this.counts, this.spectrum.name);
-    this.part("png").onclick = () =>
-      this.spectrum &&
-      savePng(this.plot, this.spectrum.name, `${this.spectrum.name}  ${this.part("gate").textContent}`);
     this.show(null, []);
   }
 
@@ -128,8 +126,9 @@ export class Pane {
     this.spectrum = spectrum;
     this.gates = spectrum ? outlinesOn(spectrum, gates) : [];
     this.element.classList.toggle("empty", !spectrum);
-    this.part("name").textContent = spectrum?.name ?? "";
-    this.part("gate").textContent = spectrum && gateOf(spectrum) ? `if ${spectrum.gate}` : "";
+    this.part("name").textContent = this.wanted;
+    const applied = gates.find(({ name }) => name === spectrum?.gate);
+    this.part("gate").textContent = applied ? `if ${gateLabel(applied)}` : "";
     this.draw();
   }
 
@@ -147,19 +146,20 @@ export class Pane {
     if (this.spectrum?.name !== name) return;
     Object.assign(this, result);
     this.draw();
+    this.owner.redrawn(this);
   }
 
   /** @param {Partial<import("./plot.js").View>} change */
   setView(change) {
     Object.assign(this.view, change);
     this.draw();
-    this.owner.remember();
   }
 
   draw() {
-    this.part("log").setAttribute("aria-pressed", String(this.view.log));
     if (!this.spectrum || !this.counts)
-      return this.plot.clear(this.spectrum ? this.note : "Choose a spectrum from the list");
+      return this.plot.clear(
+        this.spectrum ? this.note : this.wanted ? "It has been deleted" : "Choose a spectrum from the list",
+      );
     this.plot.draw(this.counts, this.view, axisLabels(this.spectrum));
     this.mark(this.marked);
   }
@@ -174,6 +174,7 @@ export class Pane {
     this.dragStart = null;
     this.corners = [];
     this.mark(null);
+    this.owner.redrawn(this);
   }
 
   /** @param {PointerEvent} event @returns {Point} */

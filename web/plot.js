@@ -49,7 +49,8 @@ export class Scale {
 
   /** @param {number} value */
   pixel(value) {
-    return this.pixels[0] + this.share(value) * (this.pixels[1] - this.pixels[0]);
+    const share = Math.min(Math.max(this.share(value), -1e5), 1e5); // A slice may be open-ended.
+    return this.pixels[0] + share * (this.pixels[1] - this.pixels[0]);
   }
 
   /**

@@ -13,7 +13,9 @@ import { byId, find, format, make, tableRow } from "./dom.js";
  * @property {number} rejected
  * @property {{source: number, totals: number[], rates: number[]}[]} scalers
  * @property {number[]} busy_s
- * @property {string[]} warnings
+ * @property {[number, string][]} warnings
+ * @property {string} failure
+ * @property {boolean} exhausted
  * @property {boolean} may_change
  * @property {number} definitions  These two change whenever what they name does.
  * @property {number} counts
@@ -30,8 +32,9 @@ function showPill(text, kind) {
   document.body.classList.toggle("offline", kind === "lost");
 }
 
-export function showLost() {
-  showPill("No connection", "lost");
+/** @param {string} text */
+export function showLost(text) {
+  showPill(text, "lost");
   recent = [];
 }
 
@@ -43,18 +46,25 @@ export function showState(state) {
   const seconds = state.analysing ? state.time_s - before.time_s || Infinity : Infinity;
 
   const waiting = { Paused: "Run paused", Halted: "Between runs" }[state.state];
-  showPill(state.analysing ? (waiting ?? "Analysing") : "Stopped", state.analysing && !waiting ? "good" : "");
-  byId("run").textContent = state.run === null ? "" : `Run ${state.run}: ${state.title}`;
+  if (state.analysing) showPill(waiting ?? "Analysing", waiting ? "" : "good");
+  else if (state.failure) showPill("Failed", "failed");
+  else showPill(state.exhausted ? "End of data" : "Stopped", "");
+  byId("run").textContent = state.failure || (state.run === null ? "" : `Run ${state.run}: ${state.title}`);
+  byId("start").textContent = state.exhausted ? "Replay" : "Start";
   byId("events").textContent = format(state.events);
   byId("rate").textContent = format(Math.round((state.events - before.events) / seconds), 3);
-  byId("source").textContent = state.source + (state.rejected ? `. ${format(state.rejected)} events rejected.` : "");
+  byId("source").textContent = state.source + (state.rejected ? `. Rejected events: ${format(state.rejected)}` : "");
   find("#start", HTMLButtonElement).disabled = state.analysing;
   find("#stop", HTMLButtonElement).disabled = !state.analysing;
   document.body.classList.toggle("read-only", !state.may_change);
 
   const scalers = state.scalers.flatMap(({ source, totals, rates }) =>
     totals.map((total, i) =>
-      tableRow("td", [state.scalers.length > 1 ? `${source}.${i}` : `${i}`, format(total), format(rates[i])]),
+      tableRow("td", [
+        state.scalers.length > 1 ? `${source}.${i}` : `${i}`,
+        format(total),
+        state.analysing ? format(rates[i]) : "",
+      ]),
     ),
   );
   byId("scalers").replaceChildren(
@@ -72,5 +82,9 @@ export function showState(state) {
     }),
   );
   byId("warnings-section").hidden = !state.warnings.length;
-  byId("warnings").replaceChildren(...state.warnings.map((text) => make("p", text)).reverse());
+  byId("warnings").replaceChildren(
+    ...state.warnings
+      .map(([time, text]) => make("p", `${new Date(time * 1000).toLocaleTimeString("en-GB")} ${text}`))
+      .reverse(),
+  );
 }

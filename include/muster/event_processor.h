@@ -82,7 +82,9 @@ class Event {
   }
 
   void unset(Parameter parameter) {
-    if (!has(parameter) || (rows_[parameter.slot_] ^= std::uint64_t{1} << row_) != 0) return;
+    if (!has(parameter)) return;
+    rows_[parameter.slot_] ^= std::uint64_t{1} << row_;
+    if (rows_[parameter.slot_] != 0) return;
     std::uint32_t* entry = --touched_end_;
     while (*entry != parameter.slot_) --entry;
     *entry = *touched_end_;

@@ -29,13 +29,30 @@ void Handle(int signal, void (*handler)(int)) {
 }
 
 std::string_view SignalName(int signal) {
-  return signal == SIGINT ? "SIGINT" : signal == SIGTERM ? "SIGTERM" : "SIGHUP";
+  switch (signal) {
+    case SIGINT: return "SIGINT";
+    case SIGTERM: return "SIGTERM";
+    case SIGUSR1: return "SIGUSR1";
+    case SIGUSR2: return "SIGUSR2";
+    case SIGXCPU: return "SIGXCPU";
+    default: return "SIGHUP";
+  }
+}
+
+bool HasDefaultAction(int signal) {
+  struct sigaction action{};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL;
 }
 
 }  // namespace
 
 Watch::Watch(Network& network, Console& console) : network_(network), console_(console) {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) Handle(signal, [](int received) { received_signal = received; });
+  const auto note = [](int received) { received_signal = received; };
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) Handle(signal, note);
+  // Schedulers end jobs with these too, but a user's program may have its own use for them.
+  for (const int signal : {SIGUSR1, SIGUSR2, SIGXCPU}) {
+    if (HasDefaultAction(signal)) Handle(signal, note);
+  }
   // With these ignored the write fails instead, and the job cleans up after itself.
   for (const int signal : {SIGPIPE, SIGXFSZ}) Handle(signal, SIG_IGN);
   thread_ = std::thread([this] {

@@ -60,11 +60,10 @@ def coloured_pixels():
 
 
 def analyse():
-    server.get("attach/attach", type="file", source="run.evt")
-    until(lambda: browser.evaluate("!document.querySelector('#start').disabled"))
+    until(lambda: text("#start") == "Replay")
     events = int(text("#events").replace(",", "")) + 41943
     click("#start")
-    until(lambda: text("#events") == f"{events:,}" and text("#state") == "Stopped")
+    until(lambda: text("#events") == f"{events:,}" and text("#state") == "End of data")
 
 
 def screenshot(name):
@@ -109,7 +108,9 @@ def slices_and_regions():
     drag((0.3, 0.5), (0.45, 0.5))
     counts = server.get("integrate", spectrum="raw.02", low=gate["low"], high=gate["high"])["counts"]
     until(lambda: f"{counts:,}" in text("#integral"))
-    for button in ("#modes label:nth-child(1)", ".chosen .log"):
+    server.get("channel/set", spectrum="raw.02", xchannel=int(gate["low"]) + 5, value=1_000_000)
+    until(lambda: "Counts\t1,0" in text("#integral"))
+    for button in ("#modes label:nth-child(1)", "#log"):
         click(button)
     point(place(CANVAS, 0.9))
     whole = text(".chosen .readout")
@@ -121,7 +122,7 @@ def slices_and_regions():
 def exports():
     browser.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(Path.cwd()))
     for kind in ("csv", "png"):
-        click(f".chosen .{kind}")
+        click(f"#{kind}")
         until(Path(f"raw.02.{kind}").exists)
     rows = [line.split(",") for line in Path("raw.02.csv").read_text().splitlines()[1:]]
     assert {(int(x), 0): int(count) for x, count in rows if count != "0"} == server.channels("raw.02")
@@ -142,6 +143,11 @@ def creation():
     until(lambda: text(".chosen .name") == HOSTILE)
     analyse()
     until(lambda: coloured_pixels() > 1000)
+    server.get("spectrum/delete", name="raw.02")
+    until(lambda: text("#found") == "0 of 3,012 listed")
+    server.get("spectrum/create", name="raw.02", type=1, parameters="event.sum", axes="4")
+    click(".pane:nth-child(3) figcaption", 0.02)
+    until(lambda: "16 channels" in text("#chosen-about"))
     assert browser.evaluate("document.querySelectorAll('img').length") == 0
 
 
@@ -152,7 +158,7 @@ try:
         server.get = lambda route, get=server.get, **query: get(route, token="t", **query)
         server.await_run()
         browser.call("/url", {"url": f"http://localhost:{server.port}/#token=t"})
-        until(lambda: text("#found") == "3,012" and "41,943" in text("#scalers"))
+        until(lambda: text("#found") == "3,012 listed" and "41,943" in text("#scalers"))
         assert browser.evaluate("document.querySelectorAll('#rows div').length") < 50
         for part in (gate_by_contour, slices_and_regions, exports, creation):
             part()

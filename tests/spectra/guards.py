@@ -43,8 +43,12 @@ with Server("--root", "served") as server:
         forbidden("sread", filename=path)
         forbidden("attach/attach", type="file", source=path)
         forbidden("filter/file", name="f", file=path)
-    for path in ("SpecTclRC.tcl", ".profile"):
+    Path("served/raw.evt").write_bytes(b'"\0\0\0\x1e\0\0\0')
+    for path in ("SpecTclRC.tcl", ".profile", "raw.evt"):
         forbidden("swrite", file=path, spectrum="s")
+        forbidden("filter/file", name="f", file=path)
+    for form in ("json", "ascii", "json"):
+        server.get("swrite", file="again", spectrum="s", format=form)
     assert server.reply("attach/attach", type="file", source="l*")["status"] == "command failed"
     server.get("swrite", file="sub/s.spec", spectrum="s")
     assert Path("served/sub/s.spec").exists() and Path("outside").read_text() == "kept" and not Path("new").exists()

@@ -86,6 +86,9 @@ TEST_F(SpectraJob, AFailureEndsABatchJobWithOneMessage) {
   for (const auto& [script, message] : std::vector<std::pair<std::string, std::string>>{
            {"set a 1\nsource inner.tcl", "inner.tcl:3: \"9\" is no spectrum type"},
            {"proc f {} {\n error boom\n}\nf", "job.tcl:4: in line 2 of f: boom"},
+           {"exec head -c 999 run.evt >g.evt; attach -follow -file g.evt; trace add variable RunNumber write {close "
+            "[open g.evt w];#}",
+            "while it was being followed"},
            {"vwait RunState", "would wait for ever, as no run is active"},
            {"pseudo p {} exit; attach -file run.evt", "a pseudo cannot exit"},
            {"gate t T {}; filter f t x; filter -file run.evt f; filter -enable f; attach -file run.evt",

@@ -63,13 +63,15 @@ void Filler::FillOne(uint32_t index, RowSet rows) {
 }
 
 void Filler::FillValues(uint32_t index, Slot slot, RowSet rows) {
-  if ((rows &= table_.rows(slot)) == 0) return;
+  rows &= table_.rows(slot);
+  if (rows == 0) return;
   CellsOf(spectra_[index].axes[0], table_.column(slot), rows, x_);
   tally_.Add(index, x_, rows);
 }
 
 void Filler::FillPair(uint32_t index, Slot x, Slot y, RowSet rows) {
-  if ((rows &= table_.rows(x) & table_.rows(y)) == 0) return;
+  rows &= table_.rows(x) & table_.rows(y);
+  if (rows == 0) return;
   const std::vector<Axis>& axes = spectra_[index].axes;
   CellsOf(axes[0], table_.column(x), rows, x_);
   CellsOf(axes[1], table_.column(y), rows, y_);
@@ -79,7 +81,8 @@ void Filler::FillPair(uint32_t index, Slot x, Slot y, RowSet rows) {
 }
 
 void Filler::FillColumn(uint32_t index, uint32_t column, Slot slot, RowSet rows) {
-  if ((rows &= table_.rows(slot)) == 0) return;
+  rows &= table_.rows(slot);
+  if (rows == 0) return;
   const std::vector<Axis>& axes = spectra_[index].axes;
   CellsOf(axes[1], table_.column(slot), rows, y_);
   ForEachRow(rows, [&, width = axes[0].cells()](int row) { y_[row] = y_[row] * width + column + 1; });

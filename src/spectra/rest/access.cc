@@ -1,8 +1,11 @@
 #include "spectra/rest/access.h"
 
+#include <fstream>
+
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "formats/ring_item.h"
 #include "spectra/display/endpoint.h"
 
 namespace muster::spectra {
@@ -26,6 +29,16 @@ bool IsSecret(std::string_view given, std::string_view secret) {
   size_t difference = given.size() ^ secret.size();
   for (size_t i = 0; i < given.size(); ++i) difference |= static_cast<uint8_t>(given[i] ^ secret[i % secret.size()]);
   return difference == 0;
+}
+
+// Only a file of the kind that is to be written: raw data cannot be taken again.
+bool MayReplace(const fs::path& file, Access::Use use) {
+  std::string head(RingHeader::kBytes, '\0');
+  if (std::ifstream(file).read(head.data(), RingHeader::kBytes).gcount() == 0)
+    return !fs::exists(file) || fs::is_empty(file);
+  if (use == Access::Use::kWriteFilter)
+    return RingType{RingHeader(head.data()).type} == RingType::kParameterDefinitions;
+  return head.find('\0') == std::string::npos && (head.starts_with('"') || head.starts_with("[{\"de"));
 }
 
 }  // namespace
@@ -83,12 +96,16 @@ std::string Access::Confine(const std::string& path, Use use) const {
   }
   // A spectrum's name is free text, so a file that holds one could be made to run.
   const auto is_hidden = [](const fs::path& part) { return part.native().starts_with('.'); };
-  if (use == Use::kWrite &&
+  if (use != Use::kRead &&
       (std::ranges::any_of(inside, is_hidden) || inside.extension() == ".tcl" || inside.extension() == ".so" ||
        (fs::exists(file, error) &&
         (fs::status(file, error).permissions() & fs::perms::owner_exec) != fs::perms::none))) {
     throw RestError("forbidden",
                     fmt::format("{} is hidden or holds code, so it cannot be written from here", Excerpt(path)));
+  }
+  if (use != Use::kRead && !MayReplace(file, use)) {
+    throw RestError("forbidden",
+                    fmt::format("{} holds something else, so it cannot be replaced from here", Excerpt(path)));
   }
   return file;
 }

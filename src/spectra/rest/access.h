@@ -18,7 +18,7 @@ struct AccessOptions {
 // Who may do what through the server. docs/live.md gives the rules. Thread-safe.
 class Access {
  public:
-  enum class Use : uint8_t { kRead, kWrite };
+  enum class Use : uint8_t { kRead, kWriteSpectra, kWriteFilter };
 
   explicit Access(AccessOptions options);
 

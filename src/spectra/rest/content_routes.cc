@@ -1,43 +1,10 @@
 #include <fmt/compile.h>
-#include <isa-l/igzip_lib.h>
 
+#include "spectra/rest/deflater.h"
 #include "spectra/rest/routes.h"
 
 namespace muster::spectra {
 namespace {
-
-// Compresses a reply as it is written, since a large spectrum's text is many times its size. `wrapper` is ISA-L's.
-class Deflater {
- public:
-  explicit Deflater(uint16_t wrapper) {
-    isal_deflate_init(stream_.get());
-    stream_->gzip_flag = wrapper;
-    stream_->level = 1;
-    stream_->level_buf = tables_.data();
-    stream_->level_buf_size = tables_.size();
-  }
-
-  void Add(std::string_view bytes, bool last = false) {
-    constexpr size_t kStep = 64 << 10;
-    stream_->next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
-    stream_->avail_in = bytes.size();
-    stream_->end_of_stream = last ? 1 : 0;
-    do {
-      out_.resize(out_.size() + kStep);
-      stream_->next_out = reinterpret_cast<uint8_t*>(out_.data() + out_.size() - kStep);
-      stream_->avail_out = kStep;
-      MUSTER_CHECK(isal_deflate(stream_.get()) == COMP_OK);
-      out_.resize(out_.size() - stream_->avail_out);
-    } while (last ? stream_->internal_state.state != ZSTATE_END : stream_->avail_in > 0);
-  }
-
-  std::string Finish(std::string_view bytes) { return Add(bytes, true), std::move(out_); }
-
- private:
-  std::unique_ptr<isal_zstream> stream_ = std::make_unique<isal_zstream>();
-  std::vector<uint8_t> tables_ = std::vector<uint8_t>(ISAL_DEF_LVL1_DEFAULT);
-  std::string out_;
-};
 
 HttpReply ContentsReply(const Histogram& histogram, bool compress) {
   const auto [under, over] = histogram.CountOutliers();
@@ -75,35 +42,19 @@ HttpReply ContentsReply(const Histogram& histogram, bool compress) {
                       {"Uncompressed-Length", std::to_string(deflated_bytes + text.size())}}};
 }
 
-// For the displayer: the low, high and bins of x and y as doubles, then every cell unless all are empty.
-HttpReply CellsReply(const Histogram& histogram) {
-  const Axis x = histogram.axes[0];
-  const Axis y = histogram.is_2d() ? histogram.axes[1] : Axis();
-  const std::array<double, 6> axes = {x.low, x.high, static_cast<double>(x.bins),
-                                      y.low, y.high, static_cast<double>(y.bins)};
-  Deflater deflater(IGZIP_GZIP);
-  deflater.Add({reinterpret_cast<const char*>(axes.data()), sizeof axes});
-  return {
-      200,
-      deflater.Finish({reinterpret_cast<const char*>(histogram.cells.data()), histogram.cells.size() * sizeof(Count)}),
-      "application/octet-stream",
-      {{"Content-Encoding", "gzip"}}};
-}
-
-void ReplyWithContents(Call& call, std::function<HttpReply(const Histogram&)> reply) {
+const Spectrum& ServedSpectrum(const Call& call, const std::string& name) {
   constexpr uint64_t kMostServedCells = 4098 * 4098;
-  const Spectrum& spectrum = call.catalog.spectra.Get(call.query.Text("name"));
+  const Spectrum& spectrum = call.catalog.spectra.Get(name);
   if (CellCount(spectrum.axes) > kMostServedCells)
-    throw RestError("spectrum too large", "the limit for contents is 4096 x 4096 channels; swrite has none");
-  call.finish = [&sink = call.root.sink(), id = spectrum.id, reply = std::move(reply)](Worker& worker) {
-    return reply(FetchContents(sink, worker, id));
-  };
+    throw RestError("spectrum too large", "the limit is 4096 x 4096 channels; swrite has none");
+  return spectrum;
 }
 
 void GetContents(Call& call) {
-  ReplyWithContents(call, [compress = call.query.Flag("compress", true)](const Histogram& histogram) {
-    return ContentsReply(histogram, compress);
-  });
+  ReplyWithContents(call, call.query.Text("name"),
+                    [compress = call.query.Flag("compress", true)](const Histogram& histogram) {
+                      return ContentsReply(histogram, compress);
+                    });
 }
 
 void ListStatistics(Call& call) {
@@ -129,7 +80,7 @@ Count ChannelOfCall(Call& call, bool set) {
 void Integrate(Call& call) {
   const Query& query = call.query;
   const std::string& name = query.Text("spectrum");
-  const bool two = call.catalog.spectra.Get(name).axes.size() == 2;
+  const bool two = ServedSpectrum(call, name).axes.size() == 2;
   Integral integral;
   try {
     integral = query.Has("gate") ? IntegrateGate(call.root, name, query.Text("gate"))
@@ -147,6 +98,11 @@ void Integrate(Call& call) {
 
 }  // namespace
 
+void ReplyWithContents(Call& call, const std::string& name, std::function<HttpReply(const Histogram&)> reply) {
+  call.finish = [&sink = call.root.sink(), id = ServedSpectrum(call, name).id,
+                 reply = std::move(reply)](Worker& worker) { return reply(FetchContents(sink, worker, id)); };
+}
+
 std::span<const Route> ContentRoutes() {
   using enum Route::Effect;
   static constexpr auto kRoutes = std::to_array<Route>({
@@ -155,7 +111,6 @@ std::span<const Route> ContentRoutes() {
       {"/spectcl/channel/get", kReads, [](Call& call) { call.detail = ChannelOfCall(call, false); }},
       {"/spectcl/channel/set", kChanges, [](Call& call) { ChannelOfCall(call, true); }},
       {"/spectcl/integrate", kReads, Integrate},
-      {"/displayer/cells", kReads, [](Call& call) { ReplyWithContents(call, CellsReply); }},
   });
   return kRoutes;
 }

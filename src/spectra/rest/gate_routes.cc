@@ -7,7 +7,10 @@ namespace muster::spectra {
 namespace {
 
 // 0.1, and not the double nearest to the float nearest to that.
-double AsTyped(float value) { return ParseReal(fmt::format("{}", value)).value_or(value); }
+double AsTyped(float value) {
+  constexpr float kLargest = std::numeric_limits<float>::max();  // JSON has no infinity.
+  return *ParseReal(fmt::format("{}", std::clamp(value, -kLargest, kLargest)));
+}
 
 Json GateObject(const Catalog& catalog, const Gate& gate) {
   using enum GateType;

@@ -6,6 +6,8 @@
 #include <string>
 #include <thread>
 
+#include "spectra/rest/http_reply.h"
+
 namespace httplib {
 class Server;
 }
@@ -20,16 +22,6 @@ struct HttpRequest {
   std::map<std::string, std::string> headers;
   std::string local_address;
 };
-
-struct HttpReply {
-  int code = 200;
-  std::string body;
-  std::string type = "application/json; charset=utf-8";
-  std::map<std::string, std::string> headers;
-};
-
-// In the form of SpecTcl's failures.
-HttpReply FailureReply(const std::string& status, const std::string& detail, int code = 200);
 
 // Answers GET requests, each connection on a thread of its own. It wraps cpp-httplib.
 class HttpServer {

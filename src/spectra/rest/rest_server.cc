@@ -20,19 +20,14 @@ std::optional<HttpReply> WebFile(const std::string& path) {
 }
 
 const Route* FindRoute(const std::string& path) {
-  for (const auto& routes : {ParameterRoutes(), SpectrumRoutes(), GateRoutes(), ContentRoutes(), RunRoutes()}) {
+  for (const auto& routes : {ParameterRoutes(), SpectrumRoutes(), GateRoutes(), ContentRoutes(), RunRoutes(),
+                             FilterRoutes(), DisplayerRoutes()}) {
     if (const auto route = std::ranges::find(routes, path, &Route::path); route != routes.end()) return &*route;
   }
   return nullptr;
 }
 
-std::string Dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 }  // namespace
-
-HttpReply FailureReply(const std::string& status, const std::string& detail, int code) {
-  return {code, Dumped({{"status", status}, {"detail", detail}})};
-}
 
 RestServer::RestServer(Shell& shell, const AccessOptions& options, int port, bool seek)
     : shell_(shell),
@@ -68,6 +63,8 @@ HttpReply RestServer::Answer(const HttpRequest& request) {
     return FailureReply("not found", missing.name());
   } catch (const Error& error) {
     return FailureReply("command failed", error.what());
+  } catch (const std::bad_alloc&) {
+    return FailureReply("command failed", "out of memory");
   } catch (...) {
     return FailureReply("exiting", "muster is ending", 503);
   }
@@ -82,9 +79,7 @@ HttpReply RestServer::Carry(const Route& route, const Query& query, bool may_cha
     // The client may look at display memory next.
     if (route.effect == Route::kChanges) scope.root.sink().Call(scope.root.worker(), {Request::Kind::kRefreshDisplay});
   });
-  if (!call.finish)
-    return {200, Dumped(call.detail.is_null() ? Json{{"status", "OK"}}
-                                              : Json{{"status", "OK"}, {"detail", std::move(call.detail)}})};
+  if (!call.finish) return SuccessReply(std::move(call.detail));
   copies_.acquire();
   const std::shared_ptr<void> turn(nullptr, [&](void*) { copies_.release(); });
   Worker worker(scope.root.job().network(), 0, 0, Recorder::Clock::now());

@@ -9,9 +9,6 @@
 
 namespace muster::spectra {
 
-// Clients depend on the order of keys.
-using Json = nlohmann::ordered_json;
-
 // One request.
 struct Call {
   Strings Matching(const auto& map, const std::string& key = "pattern") const {
@@ -53,6 +50,11 @@ std::span<const Route> SpectrumRoutes();
 std::span<const Route> GateRoutes();
 std::span<const Route> ContentRoutes();
 std::span<const Route> RunRoutes();
+std::span<const Route> FilterRoutes();
+std::span<const Route> DisplayerRoutes();
+
+// Has the connection's thread fetch the spectrum `name`, and make the reply of it.
+void ReplyWithContents(Call& call, const std::string& name, std::function<HttpReply(const Histogram&)> reply);
 
 // From xcoord and ycoord.
 std::vector<Point> PointsOf(const Query& query);

@@ -20,48 +20,6 @@ void AttachSource(Call& call) {
                    {FindInput(call.access.Confine(source, Access::Use::kRead)).path});
 }
 
-void CreateFilter(Call& call) {
-  const std::string& name = call.query.Text("name");
-  const std::string& gate = call.query.Text("gate");
-  call.catalog.AddFilter(name, gate, call.query.All("parameter"));
-}
-
-void EnableConfinedFilter(Call& call) {
-  const std::string& name = call.query.Text("name");
-  Filter& filter = call.catalog.EditFilter(name);
-  if (!filter.file) filter.path = call.access.Confine(filter.path, Access::Use::kWrite);
-  EnableFilter(call.root, name);
-}
-
-void RegateFilter(Call& call) {
-  Filter& filter = call.catalog.EditFilter(call.query.Text("name"));
-  filter.gate = call.catalog.gates.IdOf(call.query.Text("gate"));
-}
-
-void NameFilterFile(Call& call) {
-  const std::string& name = call.query.Text("name");
-  call.access.Confine(call.query.Text("file"), Access::Use::kWrite);
-  SetFilterFile(call.root, name, call.query.Text("file"));
-}
-
-void FormatFilter(Call& call) {
-  call.catalog.EditFilter(call.query.Text("name"));
-  CheckFilterFormat(call.query.Text("format"));
-}
-
-void ListFilters(Call& call) {
-  const Catalog& catalog = call.catalog;
-  call.detail = call.Each(call.Matching(catalog.filters()), [&](const std::string& name) {
-    const Filter& filter = catalog.filters().at(name);
-    return Json{{"name", name},
-                {"gate", catalog.gates.all()[filter.gate].name},
-                {"file", filter.path},
-                {"parameters", catalog.parameters.NamesOf(filter.parameters)},
-                {"enabled", filter.file ? "enabled" : "disabled"},
-                {"format", "FRIBPipe"}};
-  });
-}
-
 void ListGlobals(Call& call) {
   Strings names = SplitList(
       "DisplayMegabytes OnlineState EventListSize ParameterCount SpecTclHome LastSequence RunNumber RunState "
@@ -109,29 +67,6 @@ void RunScript(Call& call) {
   }
 }
 
-void DescribeState(Call& call) {
-  const RunStatus& status = call.root.status();
-  Json scalers = Json::array();
-  for (const auto& [source, counts] : status.scalers)
-    scalers.push_back({{"source", source}, {"totals", counts.totals}, {"rates", counts.rates}});
-  Json busy = Json::array();
-  for (const WorkerLoad& load : status.loads) busy.push_back(load.busy_s);
-  call.detail = {{"time_s", call.root.job().cluster().elapsed_s()},
-                 {"analysing", status.analysing},
-                 {"state", status.online_state},
-                 {"run", status.total.runs == 0 ? Json() : Json(status.number)},
-                 {"title", status.title},
-                 {"source", DescribeSource(call.root.attached())},
-                 {"events", status.total.events},
-                 {"rejected", status.total.events - status.total.accepted},
-                 {"scalers", scalers},
-                 {"busy_s", busy},
-                 {"warnings", status.warnings},
-                 {"may_change", call.may_change},
-                 {"definitions", call.catalog_revision},
-                 {"counts", status.total.events + call.root.sink().edits()}};
-}
-
 }  // namespace
 
 std::span<const Route> RunRoutes() {
@@ -146,14 +81,6 @@ std::span<const Route> RunRoutes() {
       {"/spectcl/analyze/start", kChanges, [](Call& call) { call.root.Start(); }},
       {"/spectcl/analyze/stop", kChanges, [](Call& call) { call.root.Stop(); }},
       {"/spectcl/ringformat", kChanges, [](Call& call) { SetRingFormat(call.root, call.query.Text("major")); }},
-      {"/spectcl/filter/new", kChanges, CreateFilter},
-      {"/spectcl/filter/enable", kChanges, EnableConfinedFilter},
-      {"/spectcl/filter/disable", kChanges, [](Call& call) { DisableFilter(call.root, call.query.Text("name")); }},
-      {"/spectcl/filter/delete", kChanges, [](Call& call) { DeleteFilter(call.root, call.query.Text("name")); }},
-      {"/spectcl/filter/regate", kChanges, RegateFilter},
-      {"/spectcl/filter/file", kChanges, NameFilterFile},
-      {"/spectcl/filter/format", kChanges, FormatFilter},
-      {"/spectcl/filter/list", kReads, ListFilters},
       {"/spectcl/shmem/key", kReads, [](Call& call) { call.detail = DisplayKey(call.root); }},
       {"/spectcl/shmem/size", kReads,
        [](Call& call) { call.detail = std::to_string(call.catalog.bindings.area_bytes); }},
@@ -164,7 +91,6 @@ std::span<const Route> RunRoutes() {
       {"/spectcl/trace/fetch", kReads, FetchTraces},
       {"/spectcl/trace/done", kReads, [](Call& call) { call.traces.Done(call.query.Whole("token")); }},
       {"/spectcl/script", kChanges, RunScript},
-      {"/displayer/state", kReads, DescribeState},
   });
   return kRoutes;
 }

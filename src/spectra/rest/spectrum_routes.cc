@@ -53,10 +53,6 @@ void ProjectSpectrum(Call& call) {
   MakeProjection(call.root, given[0], given[1], given[2], given[3], query.Flag("snapshot", false));
 }
 
-void BindSpectra(Call& call, const Strings& names) {
-  for (const std::string& name : names) call.catalog.bindings.Bind(call.catalog.spectra.Get(name));
-}
-
 void UnbindSpectra(Call& call, const Strings& names) {
   for (const std::string& name : names) call.catalog.bindings.Unbind(call.catalog.spectra.Get(name).name);
 }
@@ -74,7 +70,7 @@ void ListBindings(Call& call) {
 }
 
 void WriteFile(Call& call) {
-  const std::string path = call.access.Confine(call.query.Text("file"), Access::Use::kWrite);
+  const std::string path = call.access.Confine(call.query.Text("file"), Access::Use::kWriteSpectra);
   WriteSpectrumFile(call.root, call.query.All("spectrum"), ParseFileFormat(call.query.Text("format", "ascii")), path);
 }
 
@@ -96,9 +92,9 @@ std::span<const Route> SpectrumRoutes() {
       {"/spectcl/spectrum/zero", kChanges,
        [](Call& call) { ClearSpectra(call.root, call.Matching(call.catalog.spectra.all())); }},
       {"/spectcl/project", kChanges, ProjectSpectrum},
-      {"/spectcl/sbind/sbind", kChanges, [](Call& call) { BindSpectra(call, call.query.All("spectrum")); }},
+      {"/spectcl/sbind/sbind", kChanges, [](Call& call) { BindSpectra(call.root, call.query.All("spectrum")); }},
       {"/spectcl/sbind/all", kChanges,
-       [](Call& call) { BindSpectra(call, MatchingNames(call.catalog.spectra.all(), "*")); }},
+       [](Call& call) { BindSpectra(call.root, MatchingNames(call.catalog.spectra.all(), "*")); }},
       {"/spectcl/sbind/list", kReads, ListBindings},
       {"/spectcl/unbind/byname", kChanges, [](Call& call) { UnbindSpectra(call, call.query.All("name")); }},
       {"/spectcl/unbind/byid", kChanges, UnbindById},

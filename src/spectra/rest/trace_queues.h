@@ -3,6 +3,7 @@
 #include <chrono>
 #include <deque>
 #include <memory>
+#include <random>
 
 #include "spectra/model/change.h"
 #include "spectra/rest/query.h"
@@ -33,7 +34,7 @@ class TraceQueues {
   Queue& QueueOf(uint64_t token);
 
   std::map<uint64_t, Queue> queues_;
-  uint64_t next_token_ = 0;
+  uint64_t next_token_ = std::random_device()() >> 2;  // A client from before a restart must not get another's queue.
 };
 
 }  // namespace muster::spectra

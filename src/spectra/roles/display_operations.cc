@@ -3,6 +3,19 @@
 
 namespace muster::spectra {
 
+void BindSpectra(Root& root, const std::vector<std::string>& spectra) {
+  std::string first_fault;
+  for (const std::string& name : spectra) {
+    const Spectrum& spectrum = root.catalog().spectra.Get(name);
+    try {
+      root.catalog().bindings.Bind(spectrum);
+    } catch (const Error& full) {
+      if (first_fault.empty()) first_fault = full.what();
+    }
+  }
+  if (!first_fault.empty()) throw Error(first_fault);
+}
+
 void BindIfRoom(Root& root, const Spectrum& spectrum) {
   try {
     root.catalog().bindings.Bind(spectrum);

@@ -57,6 +57,9 @@ std::vector<std::string> ReadSpectrumFile(Root& root, const std::string& path, c
 
 // Display memory.
 
+// Binds all that fit, even if it then throws for one that does not.
+void BindSpectra(Root& root, const std::vector<std::string>& spectra);
+
 // If it is full, that is only a warning.
 void BindIfRoom(Root& root, const Spectrum& spectrum);
 

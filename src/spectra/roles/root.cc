@@ -46,7 +46,7 @@ void Root::TellSink(const Change& change) {
 void Root::Warn(const std::string& text) {
   constexpr size_t kKept = 8;
   job_.Warn(text);
-  status_.warnings.push_back(text);
+  status_.warnings.emplace_back(std::time(nullptr), text);
   if (status_.warnings.size() > kKept) status_.warnings.pop_front();
 }
 
@@ -68,6 +68,7 @@ void Root::Attach(SourceSpec spec, const std::vector<std::string>& patterns) {
   ++attachments_;
   exhausted_ = false;
   status_.sources = {};
+  status_.failure.clear();
   ever_set_.clear();
 }
 
@@ -143,7 +144,7 @@ bool Root::Deal(int owner) {
     }
   }
   if (!block.last) return milestone;
-  if (!block.fault.empty()) status_.warnings.push_back(*(failure_ = block.fault));
+  if (!block.fault.empty()) failure_ = status_.failure = block.fault;
   exhausted_ = true;
   status_.online_state = "Halted";
   Stop();

@@ -52,7 +52,8 @@ struct RunStatus {
   Counts this_run;
   std::map<uint32_t, ScalerCounts> scalers;  // Of this run, by source.
   std::vector<WorkerLoad> loads;
-  std::deque<std::string> warnings;  // The last few.
+  std::deque<std::pair<int64_t, std::string>> warnings;  // The last few, with their Unix times.
+  std::string failure;                                   // Why the attached source ended early.
 };
 
 }  // namespace muster::spectra

@@ -86,7 +86,7 @@ std::string BindCommand(Scope& scope, Words& words) {
     return List(items);
   }
   words.TakeIf("-new");
-  for (const std::string& name : TakeSpectra(scope, words)) catalog.bindings.Bind(catalog.spectra.Get(name));
+  BindSpectra(scope.root, TakeSpectra(scope, words));
   return "";
 }
 
