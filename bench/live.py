@@ -59,17 +59,17 @@ def editor(port: int, _: int) -> None:
                       "apply/apply?gate=cut&spectrum=new", f"treevariable/set?name=vars.w1&value={turn}",
                       "spectrum/contents?name=new", "spectrum/zero?pattern=new", "spectrum/delete?name=new"):
             ask(route)
-        if turn % 20 == 0:
-            print(f"{turn} rounds of changes", end="\r", file=sys.stderr)
+        print(f"{turn + 1} rounds of changes", end="\r", file=sys.stderr)
 
 
-def serve(program: list[Word], source: Path, passes: int, clients: list[Client]) -> tuple[float, bytes]:
+def serve(program: list[Word], source: Path, passes: int, clients: list[Client],
+          *options: Word) -> tuple[float, bytes]:
     """The seconds from the servers' start to the last event, and the spectra."""
     (DATA / "live.tcl").write_text(
         f"sbind -all; for {{set i 0}} {{$i < {passes}}} {{incr i}} {{attach -file {source}; start; vwait RunState}}\n"
         "puts stderr analysed\n")
     words = [*program, "spectra", source.with_suffix(".tcl"), DATA / "live.tcl", "--out", DATA / "live.spec",
-             "--http", 0, "--mirror", 0, "--batch", "--no-rc", "--quiet", "--threads", 2]
+             "--http", 0, "--mirror", 0, "--batch", "--no-rc", "--quiet", "--threads", 2, *options]
 
     def converse(client: Client) -> None:
         with suppress(OSError, http.client.HTTPException, struct.error):
@@ -113,7 +113,11 @@ def races(_: int) -> str:
     for words in (["--preset", "tsan", "-B", build, "-DMUSTER_WITH_SQL=OFF"],
                   ["--build", build, "--target", "muster_cli", "--parallel", 2]):
         subprocess.run(["cmake", *map(str, words)], cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
-    events = generate("events", "tenth.evt", "--size", "200M")
-    checked = serve(["setarch", "--addr-no-randomize", build / "muster"], events, 1, [*CLIENTS, editor])
+    events = generate("events", "short.evt", "--size", "10M", "--quiet")
+    # That library is not instrumented, so the sanitizer cannot see the guards of its static variables.
+    (DATA / "suppressions").write_text("called_from_lib:libcpp-httplib.so\n")
+    program: list[Word] = ["env", f"TSAN_OPTIONS=suppressions={DATA / 'suppressions'}",
+                           "setarch", "--addr-no-randomize", build / "muster"]
+    checked = serve(program, events, 1, [*CLIENTS, editor], "--split-size", "64K")
     require_same("spectra beside changing ones", checked[1], serve([MUSTER], events, 1, [])[1])
     return "ThreadSanitizer reported nothing, and no count was lost."
