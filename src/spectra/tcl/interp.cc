@@ -32,6 +32,7 @@ Interp::Interp(Worker& worker) : worker_(worker) {
   });
   raw_ = Tcl_CreateInterp();
   thread_ = Tcl_GetCurrentThread();
+  Tcl_ServiceEvent(0);  // Tcl makes the queue's mutex at its first use, which must come before another thread's Post.
   if (Tcl_Init(raw_) != TCL_OK) throw Error(fmt::format("cannot start Tcl: {}", Tcl_GetStringResult(raw_)));
   // Tcl would end lines with CRLF on a terminal, which mpirun puts even in front of a file.
   for (const int stream : {TCL_STDOUT, TCL_STDERR}) {
