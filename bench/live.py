@@ -54,10 +54,10 @@ def mirror(_: int, port: int) -> None:
 def editor(port: int, _: int) -> None:
     ask = asker(port)
     for turn in itertools.count():
-        for route in ("spectrum/create?name=new&type=2&parameters=event.raw.00+event.sum&axes=6+6",
+        for route in ("spectrum/create?name=z&type=2&parameters=event.raw.00+event.sum&axes=6+6",
                       f"gate/edit?name=cut&type=s&parameter=event.sum&low=0&high={turn}", "mirror",
-                      "apply/apply?gate=cut&spectrum=new", f"treevariable/set?name=vars.w1&value={turn}",
-                      "spectrum/contents?name=new", "spectrum/zero?pattern=new", "spectrum/delete?name=new"):
+                      "apply/apply?gate=cut&spectrum=z", f"treevariable/set?name=vars.w1&value={turn}",
+                      "spectrum/contents?name=z", "spectrum/zero?pattern=z", "spectrum/delete?name=z"):
             ask(route)
         print(f"{turn + 1} rounds of changes", end="\r", file=sys.stderr)
 
@@ -119,5 +119,6 @@ def races(_: int) -> str:
     program: list[Word] = ["env", f"TSAN_OPTIONS=suppressions={DATA / 'suppressions'}",
                            "setarch", "--addr-no-randomize", build / "muster"]
     checked = serve(program, events, 1, [*CLIENTS, editor], "--split-size", "64K")
-    require_same("spectra beside changing ones", checked[1], serve([MUSTER], events, 1, [])[1])
+    # The editor's own spectrum comes last, if the run ended while it existed.
+    require_same("spectra beside changing ones", checked[1].split(b'"z" (')[0], serve([MUSTER], events, 1, [])[1])
     return "ThreadSanitizer reported nothing, and no count was lost."
