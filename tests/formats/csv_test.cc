@@ -29,7 +29,7 @@ std::string AsCsvField(Random& random, const std::string& cell) {
 
 TEST_P(OnEachInstructionSet, TheCsvIndexAgreesWithThePlainGrammar) {
   size_t rows = 0;
-  for (uint64_t seed = 0; seed < Seeds(3000); ++seed) {
+  for (uint64_t seed = 0; seed < 3000; ++seed) {
     Random random(seed);
     const Buffer text(RandomCsvText(random, 150) + "\n");
     const CsvDialect dialect{.padded = seed % 4 == 0};
