@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "spectra/display/display_memory.h"
 #include "spectra/event_inputs.h"
 #include "spectra/roles/encoded.h"
 

@@ -2,6 +2,7 @@
 
 #include <tcl.h>
 
+#include <algorithm>
 #include <cmath>
 #include <mutex>
 
