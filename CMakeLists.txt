@@ -1,13 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
-project(muster VERSION 0.1.0 LANGUAGES CXX)
+project(muster VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Analyses very large files on threads or MPI ranks, in bounded memory")
 
 option(MUSTER_WITH_MPI "Run on MPI ranks as well as on threads" ON)
 option(MUSTER_WITH_MEMCACHED "Spill to memcached servers as well as to folders" ON)
-option(MUSTER_WITH_SQL "Build muster sql" ON)
-option(MUSTER_WITH_SPECTRA "Build muster spectra and muster events" ON)
+# A project that includes this one wants the library, which has neither.
+option(MUSTER_WITH_SQL "Build muster sql and muster plan" ${PROJECT_IS_TOP_LEVEL})
+option(MUSTER_WITH_SPECTRA "Build muster spectra and muster events" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_BUILD_TESTS "Build the tests" OFF)
 option(MUSTER_WERROR "Treat compiler warnings as errors" OFF)
-option(MUSTER_ONE_UNIT_PER_TARGET "In a unity build, join the folders too; it halves clang-tidy's time" OFF)
+option(MUSTER_ONE_UNIT_PER_TARGET "In a unity build, join the folders too, which speeds clang-tidy up" OFF)
 set(MUSTER_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 include(cmake/toolchain.cmake)
@@ -37,7 +39,9 @@ endfunction()
 muster_sources(engine_sources src base profile cluster storage formats ops exec report job)
 add_library(muster_engine STATIC ${engine_sources})
 target_include_directories(muster_engine PUBLIC src include)
-target_compile_definitions(muster_engine PUBLIC _FILE_OFFSET_BITS=64)
+set_target_properties(muster_engine PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+# fmt/core.h is the quicker header of older versions; from 12.2 on it has fmt::format only if asked.
+target_compile_definitions(muster_engine PUBLIC _FILE_OFFSET_BITS=64 FMT_DEPRECATED_HEAVY_CORE)
 target_link_libraries(muster_engine
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc
@@ -53,13 +57,20 @@ if(MUSTER_WITH_MEMCACHED)
   set_property(SOURCE src/storage/memcached_store.cc PROPERTY COMPILE_DEFINITIONS MUSTER_WITH_MEMCACHED)
 endif()
 
-# The library that users link: include/muster is all of it that they can see.
 muster_sources(flow_sources src flow)
-add_library(muster STATIC ${flow_sources})
+add_library(muster_flow OBJECT ${flow_sources})
+set_target_properties(muster_flow PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(muster_flow PUBLIC muster_engine)
+
+# The library that users link: include/muster is all of it that they can see. It is shared, so that their builds need
+# none of its dependencies. Its templates are compiled into their programs, so each release has its own soname.
+add_library(muster SHARED)
 add_library(muster::muster ALIAS muster)
-target_include_directories(muster PUBLIC include)
-target_compile_features(muster PUBLIC cxx_std_20)
-target_link_libraries(muster PRIVATE muster_engine)
+set_target_properties(muster PROPERTIES VERSION ${PROJECT_VERSION})
+target_include_directories(muster INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(muster INTERFACE cxx_std_20)
+target_link_options(muster INTERFACE LINKER:--build-id)
+target_link_libraries(muster PRIVATE muster_flow)
 
 # All that a plugin of muster spectra needs.
 add_library(muster_plugin INTERFACE)
@@ -90,7 +101,7 @@ if(MUSTER_WITH_SQL)
   add_library(muster_sql STATIC ${sql_sources})
   set_target_properties(muster_sql PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(muster_sql INTERFACE MUSTER_WITH_SQL)
-  target_link_libraries(muster_sql PUBLIC muster_engine muster absl::int128
+  target_link_libraries(muster_sql PUBLIC muster_engine muster_flow absl::int128
     PRIVATE absl::strings ${MUSTER_PG_QUERY} PkgConfig::protobuf_c PkgConfig::re2 PkgConfig::utf8proc)
   target_link_libraries(muster_cli PRIVATE muster_sql)
 endif()
@@ -104,7 +115,7 @@ if(MUSTER_WITH_SPECTRA)
   # A fused multiply-add would move a contour's edge from one processor to another.
   target_compile_options(muster_spectra PUBLIC -ffp-contract=off)
   target_link_libraries(muster_spectra PUBLIC muster_engine
-    PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::httplib PkgConfig::isal PkgConfig::tcl
+    PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::highway httplib::httplib PkgConfig::isal PkgConfig::tcl
             ${CMAKE_DL_LIBS})
   include(cmake/embed.cmake)
   muster_embed_web(${PROJECT_BINARY_DIR}/embedded/web_files.inc)
@@ -112,22 +123,14 @@ if(MUSTER_WITH_SPECTRA)
   target_link_libraries(muster_cli PRIVATE muster_spectra)
 endif()
 
-set_target_properties(muster_engine muster muster_products muster_cli PROPERTIES UNITY_BUILD_MODE GROUP)
+set_target_properties(muster_engine muster_flow muster_products muster_cli PROPERTIES UNITY_BUILD_MODE GROUP)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(examples)
-  add_executable(word_count_loop bench/word_count_loop.cc)
-  add_executable(phase_change_cost bench/phase_change_cost.cc)
-  target_link_libraries(phase_change_cost PRIVATE muster_engine)
-  add_library(slow_processor MODULE bench/slow_processor.cc)
-  target_link_libraries(slow_processor PRIVATE muster::plugin)
-  find_package(Boost CONFIG QUIET)
-  if(Boost_FOUND)
-    add_executable(boost_histogram_loop bench/boost_histogram_loop.cc)
-    target_link_libraries(boost_histogram_loop PRIVATE Boost::headers)
-    target_compile_options(boost_histogram_loop PRIVATE -O3)
-  endif()
+  add_subdirectory(bench)
   include(cmake/install.cmake)
+else()
+  set_target_properties(muster_products muster_cli PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 if(MUSTER_BUILD_TESTS)

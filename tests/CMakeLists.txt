@@ -21,6 +21,7 @@ target_link_libraries(test_support PUBLIC muster_engine GTest::gmock PRIVATE ZLI
 target_compile_definitions(test_support INTERFACE $<$<BOOL:${MUSTER_WITH_MEMCACHED}>:MUSTER_WITH_MEMCACHED>)
 set_property(SOURCE support/program.cc PROPERTY COMPILE_DEFINITIONS
   MUSTER_BUILD_DIR="${PROJECT_BINARY_DIR}" MUSTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  MUSTER_EMULATOR="$<JOIN:${CMAKE_CROSSCOMPILING_EMULATOR}, >"
   MUSTER_MPIEXEC="$<$<BOOL:${MUSTER_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>")
 
 # In one process, on in-process ranks. These also run under the sanitizers.
@@ -29,7 +30,7 @@ target_link_libraries(engine_tests PRIVATE simdjson::simdjson PkgConfig::highway
 
 # Mostly through the built program, on threads and on real MPI ranks.
 muster_tests(product_tests flow graph tweets planning cli)
-target_link_libraries(product_tests PRIVATE muster muster_products nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::highway)
+target_link_libraries(product_tests PRIVATE muster_flow muster_products nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::highway)
 add_executable(user_program programs/user_program.cc)
 target_link_libraries(user_program PRIVATE muster::muster)
 add_dependencies(product_tests muster_cli user_program word_count mutual_friends page_rank)
@@ -52,7 +53,7 @@ if(MUSTER_WITH_SPECTRA)
 endif()
 
 # Without libFuzzer they are only compiled, so that they keep up with the code.
-set(fuzzers ring_fuzzer)
+set(fuzzers json_fuzzer csv_fuzzer edge_fuzzer ring_fuzzer)
 if(MUSTER_WITH_SPECTRA)
   list(APPEND fuzzers decoder_fuzzer spectrum_fuzzer)
 endif()

@@ -12,9 +12,9 @@ Error UsageError(const std::string& message) { return Error(message, kExitUsage)
 InputError::InputError(std::string_view input, uint64_t offset, std::string_view cause)
     : Error(fmt::format("{}: byte {}: {}", input, offset, cause)) {}
 
-Error SystemError(std::string_view action, std::string_view path) {
+HostError SystemError(std::string_view action, std::string_view path) {
   const int code = errno;
-  return Error(fmt::format("{} {}: {}", action, path, std::generic_category().message(code)));
+  return HostError(fmt::format("{} {}: {}", action, path, std::generic_category().message(code)));
 }
 
 std::string Excerpt(std::string_view text) {

@@ -37,8 +37,14 @@ class InputError : public Error {
   InputError(std::string_view input, uint64_t offset, std::string_view cause);
 };
 
+// A fault of the machine that a rank runs on. Among several ranks, the message gains which one.
+class HostError : public Error {
+ public:
+  using Error::Error;
+};
+
 // "ACTION PATH: " and the text of errno, which must still hold the failed call's value.
-Error SystemError(std::string_view action, std::string_view path);
+HostError SystemError(std::string_view action, std::string_view path);
 
 // The start of `text` in quotes, safe to put on one line of a terminal.
 std::string Excerpt(std::string_view text);

@@ -25,10 +25,20 @@ constexpr std::array kCommands = {
     Command{"gen", "Write seeded sample data", Gen},
 };
 
+void RefuseIfLeftOut(std::string_view name) {
+  const std::string_view part = name == "sql" || name == "plan"         ? "SQL"
+                                : name == "spectra" || name == "events" ? "SPECTRA"
+                                                                        : "";
+  if (part.empty() || IsCommand(name)) return;
+  throw UsageError(fmt::format("this copy was built without muster {}; build with -DMUSTER_WITH_{}=ON", name, part));
+}
+
 int Main(Arguments arguments) {
   if (!arguments.empty() && arguments.front() == std::string_view("--version")) {
-    throw Error(fmt::format("{} {}\n", kProgram, MUSTER_VERSION), 0);
+    throw Error(fmt::format("{} {}\nMPI: {}\n", kProgram, MUSTER_VERSION, MpiLibrary().value_or("none, threads only")),
+                0);
   }
+  if (!arguments.empty()) RefuseIfLeftOut(arguments.front());
   return Dispatch(kProgram, "Analyses very large files on threads or MPI ranks, in bounded memory.", kCommands,
                   arguments);
 }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
+#include "base/vector_units.h"
 #include "cluster/collectives.h"
 
 namespace muster {
@@ -18,22 +19,29 @@ constexpr uint64_t kMemoryWorthHugePages = 256 * kMiB;
 // Leaves room for the program itself in a 32-bit address space.
 constexpr uint64_t kLargestBudget = SIZE_MAX / 2;
 
-std::vector<Machine> MeetRanks(Network& network, Worker& worker, const Machine& machine, const std::string& build_id) {
+// Up to the build's check, messages have one layout whatever the word size.
+std::vector<Machine> MeetRanks(Network& network, Worker& worker, const Machine& machine, const BuildId& build) {
   Buffer introduction;
-  introduction.PutText(build_id);
+  introduction.PutText(build.platform);
+  introduction.PutText(build.hash);
   machine.AppendTo(introduction);
-  const std::vector<std::string> introductions = AllGather(network, worker, introduction.view());
 
-  const std::string_view first_build = ByteReader(introductions.front()).GetText();
   std::vector<Machine> machines;
-  for (const std::string& bytes : introductions) {
+  std::vector<std::string> hosts;
+  BuildId first;
+  for (const std::string& bytes : AllGather(network, worker, introduction.view())) {
     ByteReader in(bytes);
-    if (in.GetText() != first_build) {
-      throw Error(fmt::format("rank {} runs another build of the program than rank 0; copy one build to every host",
-                              machines.size()));
+    const BuildId theirs{.platform = std::string(in.GetText()), .hash = std::string(in.GetText())};
+    if (machines.empty()) first = theirs;
+    if (theirs.hash != first.hash) {
+      throw Error(fmt::format("rank {} runs another build of the program than rank 0; {}", machines.size(),
+                              theirs.platform == first.platform
+                                  ? "copy one build to every host"
+                                  : fmt::format("{} and {} cannot share a job", theirs.platform, first.platform)));
     }
-    machines.push_back(Machine::ReadFrom(in));
+    hosts.push_back(machines.emplace_back(Machine::ReadFrom(in)).host);
   }
+  network.SetHosts(std::move(hosts));
   return machines;
 }
 
@@ -75,6 +83,7 @@ Cluster::Cluster(Network& network, const ClusterOptions& options)
   for (int thread = 0; thread < plan_.share.threads; ++thread) {
     workers_.emplace_back(network, thread, FirstWorkerOf(rank()) + thread, origin_);
   }
+  ChooseVectorUnit();
   Buffer::AllowHugePages(sizing().worker_bytes >= kMemoryWorthHugePages);
   workers_.front().recorder().Switch(Phase::kCompute);
 }
@@ -82,7 +91,7 @@ Cluster::Cluster(Network& network, const ClusterOptions& options)
 Cluster::Plan Cluster::AgreeOnPlan(Network& network, const Machine& machine, const ClusterOptions& options) {
   Worker worker(network, 0, 0, Recorder::Clock::now());
   Plan plan;
-  plan.share = ApplyOptions(ShareOf(network.rank(), MeetRanks(network, worker, machine, options.build_id)), options);
+  plan.share = ApplyOptions(ShareOf(network.rank(), MeetRanks(network, worker, machine, options.build)), options);
 
   Buffer mine;
   mine.Put(plan.share.threads);

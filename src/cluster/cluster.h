@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "base/budget.h"
+#include "cluster/build_id.h"
 #include "cluster/machine.h"
 #include "cluster/worker.h"
 #include "profile/progress.h"
@@ -15,7 +16,7 @@ struct ClusterOptions {
 
   // For tests, which use them to reach the rare paths.
   uint64_t hash_mask = ~uint64_t{0};
-  std::string build_id = BuildId();
+  BuildId build = BuildId::OfThisProcess();
 };
 
 // Buffer sizes. They are the same on every rank, and follow from the smallest budget that any worker has.

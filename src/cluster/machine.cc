@@ -1,26 +1,22 @@
 #include "cluster/machine.h"
 
-#include <link.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <fstream>
 #include <map>
 
 #include <fmt/core.h>
 
+#include "base/units.h"
 #include "cluster/transport.h"
 
 namespace muster {
 namespace {
-
-std::string HostName() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
 
 // Empty if the process is gone.
 std::vector<int> AllowedCpus(pid_t process) {
@@ -86,6 +82,22 @@ void ReadCgroups(const std::string& root, Machine& machine) {
   }
 }
 
+void ReadSlurmAllocation(Machine& machine) {
+  const auto count = [](const char* name) {
+    const char* const value = std::getenv(name);
+    return ParseCount(value != nullptr ? value : "").value_or(0);
+  };
+  machine.slurm_cpus = count("SLURM_CPUS_ON_NODE");
+  if (machine.slurm_cpus == 0) return;  // The shell of salloc has the other variables, but is not on the node.
+  const uint64_t of_node = count("SLURM_MEM_PER_NODE");
+  machine.slurm_memory = (of_node > 0 ? of_node : count("SLURM_MEM_PER_CPU") * machine.slurm_cpus) * kMiB;
+  // A bare srun sets neither variable, and a step inherits its job's. But Slurm also notes a step's memory here.
+  if (rlimit noted{}; getrlimit(RLIMIT_RSS, &noted) == 0 && noted.rlim_cur != RLIM_INFINITY) {
+    machine.slurm_memory = std::min<uint64_t>(noted.rlim_cur, machine.slurm_memory > 0 ? machine.slurm_memory : UINT64_MAX);
+  }
+  machine.launcher_cpus = std::min(machine.launcher_cpus, machine.slurm_cpus);
+}
+
 }  // namespace
 
 Machine Machine::Probe(const std::string& root) {
@@ -94,6 +106,7 @@ Machine Machine::Probe(const std::string& root) {
                   .launcher_cpus = IsLaunched() ? AllowedCpus(getppid()).size() : 0,
                   .available_memory = AvailableMemory(root)};
   ReadCgroups(root, machine);
+  ReadSlurmAllocation(machine);
   return machine;
 }
 
@@ -106,7 +119,7 @@ void Machine::AppendTo(Buffer& out) const {
     out.Put(limit->amount);
     out.PutText(limit->group);
   }
-  out.Put(available_memory);
+  for (const uint64_t amount : {available_memory, slurm_cpus, slurm_memory}) out.Put(amount);
 }
 
 Machine Machine::ReadFrom(ByteReader& in) {
@@ -119,7 +132,9 @@ Machine Machine::ReadFrom(ByteReader& in) {
     limit->amount = in.Get<double>();
     limit->group = in.GetText();
   }
-  machine.available_memory = in.Get<uint64_t>();
+  for (uint64_t* amount : {&machine.available_memory, &machine.slurm_cpus, &machine.slurm_memory}) {
+    *amount = in.Get<uint64_t>();
+  }
   return machine;
 }
 
@@ -138,21 +153,25 @@ Share ShareOf(int rank, std::span<const Machine> machines) {
   }
 
   Share share{.threads_source = "CPU affinity", .memory_source = "available memory"};
-  double cpus = 0;
-  for (const int cpu : mine.cpus) cpus += 1.0 / ranks_on_cpu[cpu];
-  if (const double quota = mine.cpu_quota.amount / in_cpu_group; quota > 0 && quota < cpus) {
-    cpus = quota;
-    share.threads_source = "cgroup quota";
+  const auto lower = [](double& amount, std::string& source, double limit, const char* name) {
+    if (limit <= 0 || limit >= amount) return;
+    amount = limit;
+    source = name;
+  };
+  const auto host_share = [&](uint64_t amount) { return static_cast<double>(amount) / on_host; };
+
+  for (const int cpu : mine.cpus) share.cpus += 1.0 / ranks_on_cpu[cpu];
+  lower(share.cpus, share.threads_source, mine.cpu_quota.amount / in_cpu_group, "cgroup quota");
+  // Ranks that are bound to unequal sets of CPUs may use them all, if Slurm gave that many.
+  if (mine.slurm_cpus < ranks_on_cpu.size()) {
+    lower(share.cpus, share.threads_source, host_share(mine.slurm_cpus), "Slurm's allocation");
   }
-  share.threads = std::max(1, static_cast<int>(cpus + 1e-6));
-  share.cpus = cpus;
+  share.threads = std::max(1, static_cast<int>(share.cpus + 1e-6));
   share.unused_cpus = mine.launcher_cpus - std::min<uint64_t>(mine.launcher_cpus, ranks_on_cpu.size());
 
-  double memory = static_cast<double>(mine.available_memory) / on_host;
-  if (const double limit = mine.memory_limit.amount / in_memory_group; limit > 0 && limit < memory) {
-    memory = limit;
-    share.memory_source = "cgroup limit";
-  }
+  double memory = host_share(mine.available_memory);
+  lower(memory, share.memory_source, mine.memory_limit.amount / in_memory_group, "cgroup limit");
+  lower(memory, share.memory_source, host_share(mine.slurm_memory), "Slurm's allocation");
   share.memory = static_cast<uint64_t>(memory / 2);
   return share;
 }
@@ -163,21 +182,10 @@ double ProcessCpuSeconds() {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
 }
 
-std::string BuildId() {
-  // The program's ELF notes hold the linker's hash of its contents. The program comes first in the list.
-  std::string notes;
-  dl_iterate_phdr(
-      [](dl_phdr_info* program, size_t, void* out) {
-        for (const auto& header : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
-          if (header.p_type != PT_NOTE) continue;
-          // NOLINTNEXTLINE(performance-no-int-to-ptr)
-          const auto* bytes = reinterpret_cast<const char*>(program->dlpi_addr + header.p_vaddr);
-          static_cast<std::string*>(out)->append(bytes, header.p_memsz);
-        }
-        return 1;
-      },
-      &notes);
-  return notes;
+std::string HostName() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
 }
 
 }  // namespace muster

@@ -27,6 +27,10 @@ struct Machine {
   Limit cpu_quota;             // In CPUs.
   Limit memory_limit;          // In bytes.
   uint64_t available_memory = 0;
+
+  // What Slurm gave the job on this host, or 0. Not every site enforces it by affinity or cgroup.
+  uint64_t slurm_cpus = 0;
+  uint64_t slurm_memory = 0;
 };
 
 // A rank's default threads and budget, each with the name of what decided it.
@@ -45,7 +49,6 @@ Share ShareOf(int rank, std::span<const Machine> machines);
 // Of all threads of this process.
 double ProcessCpuSeconds();
 
-// Differs between any two builds of the program.
-std::string BuildId();
+std::string HostName();
 
 }  // namespace muster

@@ -126,6 +126,16 @@ class MpiTransport final : public Transport {
 
 std::unique_ptr<Transport> MakeMpiTransport() { return std::make_unique<MpiTransport>(); }
 
+std::optional<std::string> MpiLibrary() {
+  std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  // Build details follow: after a comma in Open MPI's, on further lines in MPICH's.
+  text.resize(text.find_first_of(std::string_view(",\n\0", 3)));
+  std::ranges::replace(text, '\t', ' ');
+  return text;
+}
+
 }  // namespace muster
 
 #else
@@ -133,5 +143,7 @@ std::unique_ptr<Transport> MakeMpiTransport() { return std::make_unique<MpiTrans
 std::unique_ptr<muster::Transport> muster::MakeMpiTransport() {
   throw Error("started as several ranks, but built without MPI; use --threads, or build with -DMUSTER_WITH_MPI=ON");
 }
+
+std::optional<std::string> muster::MpiLibrary() { return std::nullopt; }
 
 #endif

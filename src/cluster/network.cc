@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include <fmt/core.h>
+
 namespace muster {
 namespace {
 
@@ -17,9 +19,10 @@ Network::Network(Transport& transport, size_t frame_bytes)
       rank_(transport.rank()),
       ranks_(transport.ranks()),
       frame_bytes_(frame_bytes),
-      sent_bytes_(ranks_) {
+      sent_bytes_(ranks_),
+      liveness_(rank_, ranks_) {
   MUSTER_CHECK(frame_bytes > sizeof(Envelope));
-  handlers_[next_channel_++] = [this](int, Buffer message) { OnControl(std::move(message)); };
+  handlers_[next_channel_++] = [this](int source, Buffer message) { OnControl(source, std::move(message)); };
   if (ranks_ > 1) pump_ = std::thread([this] { Pump(); });
 }
 
@@ -27,9 +30,16 @@ Network::~Network() { StopPump(); }
 
 void Network::Fail(const Failure& failure) {
   // Reported before the flag is raised, so that it reaches rank 0 ahead of this rank's leaving.
-  if (!cancelled()) SendControl(0, Control::kFailed, failure);
-  cancelled_ = true;
+  if (const std::scoped_lock lock(delivery_mutex_); !cancelled()) {
+    own_failure_ = failure;
+    SendControl(0, Control::kFailed, failure);
+    cancelled_ = true;
+  }
   Notify();
+}
+
+void Network::FailHere(std::string_view cause) {
+  Fail({ranks_ == 1 ? std::string(cause) : fmt::format("{} ({})", cause, NameOf(rank_))});
 }
 
 void Network::FailWithCurrentException() {
@@ -37,10 +47,12 @@ void Network::FailWithCurrentException() {
     throw;
   } catch (const Cancelled&) {
     return;
+  } catch (const HostError& error) {
+    FailHere(error.what());
   } catch (const Error& error) {
     Fail({error.what(), error.exit_code()});
   } catch (const std::bad_alloc&) {
-    Fail({"out of memory; a lower --memory makes muster spill sooner"});
+    FailHere("out of memory; a lower --memory makes muster spill sooner");
   } catch (const std::exception& error) {
     Fail({error.what()});
   } catch (...) {
@@ -51,6 +63,27 @@ void Network::FailWithCurrentException() {
 std::optional<Failure> Network::failure() const {
   const std::scoped_lock lock(delivery_mutex_);
   return failure_;
+}
+
+std::optional<Failure> Network::own_failure() const {
+  const std::scoped_lock lock(delivery_mutex_);
+  return own_failure_;
+}
+
+std::optional<int> Network::FindLostRank() {
+  const Liveness::Verdict verdict = liveness_.Beat();
+  for (const int peer : verdict.to_question) SendControl(peer, Control::kQuestion);
+  return verdict.lost;
+}
+
+std::string Network::NameOf(int rank) const {
+  const std::scoped_lock lock(delivery_mutex_);
+  return hosts_.empty() ? fmt::format("rank {}", rank) : fmt::format("rank {} on {}", rank, hosts_[rank]);
+}
+
+void Network::SetHosts(std::vector<std::string> hosts) {
+  const std::scoped_lock lock(delivery_mutex_);
+  hosts_ = std::move(hosts);
 }
 
 std::optional<Failure> Network::Leave() {
@@ -147,7 +180,7 @@ void Network::SendControl(int to, Control control, const Failure& failure) {
   Send(to, kControlChannel, std::move(message));
 }
 
-void Network::OnControl(Buffer message) {
+void Network::OnControl(int source, Buffer message) {
   const auto control = message.Pop<Control>();
   const int exit_code = message.Pop<int>();
   const Failure failure{std::string(message.view()), exit_code};
@@ -165,6 +198,8 @@ void Network::OnControl(Buffer message) {
       for (int to = 1; to < ranks_; ++to) SendControl(to, Control::kAllLeft);
       [[fallthrough]];
     case Control::kAllLeft: all_left_ = true; break;
+    case Control::kQuestion: SendControl(source, Control::kAnswer); break;
+    case Control::kAnswer: break;
   }
 }
 
@@ -185,6 +220,7 @@ void Network::Pump() {
 }
 
 void Network::Transmit(Letter letter) {
+  if (letter.channel != kControlChannel) liveness_.WroteTo(letter.peer);
   const size_t room = frame_bytes_ - sizeof(Envelope);
   std::string_view rest = letter.bytes.view();
   for (; rest.size() > room; rest.remove_prefix(room)) {
@@ -200,6 +236,7 @@ void Network::Transmit(Letter letter) {
 bool Network::ReceiveFrame() {
   std::optional<Frame> frame = transport_.Poll();
   if (!frame) return false;
+  liveness_.HeardFrom(frame->source);
   const auto envelope = frame->bytes.Pop<Envelope>();
   Buffer& message = partial_[frame->source];
   if (message.empty()) {
@@ -207,7 +244,9 @@ bool Network::ReceiveFrame() {
   } else {
     message.Append(frame->bytes.view());
   }
-  if (envelope.continues == 0) Deliver({frame->source, envelope.channel, std::exchange(message, {})});
+  if (envelope.continues != 0) return true;
+  if (envelope.channel != kControlChannel) ++received_messages_;
+  Deliver({frame->source, envelope.channel, std::exchange(message, {})});
   return true;
 }
 

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "base/function_ref.h"
+#include "cluster/liveness.h"
 #include "cluster/transport.h"
 
 namespace muster {
@@ -40,6 +41,9 @@ class Network {
   // Cancels every rank. The first failure to reach rank 0 becomes the job's.
   void Fail(const Failure& failure);
 
+  // Fail for a fault of this rank's machine or process: among several ranks, the message says which.
+  void FailHere(std::string_view cause);
+
   // Fail for the exception being handled, unless that is Cancelled.
   void FailWithCurrentException();
 
@@ -51,11 +55,24 @@ class Network {
   // The job's failure, once rank 0 has named it.
   std::optional<Failure> failure() const;
 
+  // What this rank gave to Fail, for when rank 0 is not there to say it.
+  std::optional<Failure> own_failure() const;
+
+  // One beat of Liveness. Returns a rank that has stopped answering, if there is one.
+  std::optional<int> FindLostRank();
+
+  // "rank 2", or "rank 2 on HOST" once the host of each rank is known.
+  std::string NameOf(int rank) const;
+  void SetHosts(std::vector<std::string> hosts);
+
   // Collective, and the last call: waits until every rank has got here, failed or not. All get the same answer.
   std::optional<Failure> Leave();
 
   // The bytes of all messages so far to each rank, this one included.
   std::vector<uint64_t> SentBytes() const { return {sent_bytes_.begin(), sent_bytes_.end()}; }
+
+  // How many messages other ranks have sent to this one's channels.
+  uint64_t received_messages() const { return received_messages_; }
 
   // To sleep without missing an event: read epoch(), check for work, then WaitForChange. Every message ends an epoch.
   uint64_t epoch() const { return epoch_.load(); }
@@ -70,7 +87,7 @@ class Network {
  private:
   friend class Channel;
 
-  enum class Control : uint8_t { kFailed, kCancel, kLeaving, kAllLeft };
+  enum class Control : uint8_t { kFailed, kCancel, kLeaving, kAllLeft, kQuestion, kAnswer };
   static constexpr uint32_t kControlChannel = 0;
 
   struct Envelope {
@@ -96,7 +113,7 @@ class Network {
   void RunHandler(Letter& letter);
 
   void SendControl(int to, Control control, const Failure& failure = {});
-  void OnControl(Buffer message);
+  void OnControl(int source, Buffer message);
 
   void Wake(bool all);
 
@@ -110,6 +127,8 @@ class Network {
   const int ranks_;
   const size_t frame_bytes_;
   std::vector<std::atomic<uint64_t>> sent_bytes_;
+  std::atomic<uint64_t> received_messages_ = 0;
+  Liveness liveness_;
 
   mutable std::recursive_mutex delivery_mutex_;  // Guards this group. Recursive because handlers send.
   std::map<uint32_t, Handler> handlers_;
@@ -118,6 +137,8 @@ class Network {
   std::multimap<uint32_t, Letter> early_;  // For channels that this rank has yet to open.
   bool delivering_ = false;
   std::optional<Failure> failure_;
+  std::optional<Failure> own_failure_;
+  std::vector<std::string> hosts_;
   int ranks_left_ = 0;
 
   std::mutex outbox_mutex_;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/buffer.h"
@@ -36,6 +37,9 @@ std::vector<std::unique_ptr<Transport>> MakeInProcessTransports(int ranks);
 
 // Starts MPI. At most once in a process; throws in a build without MPI.
 std::unique_ptr<Transport> MakeMpiTransport();
+
+// The name and version of the MPI library, or nothing in a build without one. It does not start MPI.
+std::optional<std::string> MpiLibrary();
 
 // MPI when a launcher (mpirun, srun) started this process as one of several, else a lone in-process rank.
 std::unique_ptr<Transport> JoinLaunchedRanks();

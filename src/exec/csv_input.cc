@@ -1,6 +1,6 @@
 #include "exec/csv_input.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "exec/peek.h"
 

@@ -48,7 +48,8 @@ Profile OwnPart(const Job& job, MemoryTrace* memory) {
                  .cpu_s = cluster.cpu_s(),
                  .budget_bytes = cluster.share().memory,
                  .peak_memory_bytes = PeakResidentBytes(),
-                 .outputs = job.files()}};
+                 .outputs = job.files(),
+                 .received_messages = cluster.network().received_messages()}};
   if (memory != nullptr) {
     part.ranks[0].sent_bytes = cluster.network().SentBytes();
     part.ranks[0].memory = memory->Stop();

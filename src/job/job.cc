@@ -1,7 +1,6 @@
 #include "job/job.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -21,12 +20,6 @@ namespace {
 // Below this, a thread's fixed buffers would outweigh its share of the budget.
 constexpr uint64_t kLeastMemoryPerThread = 256 * kKiB;
 
-std::optional<std::pair<uint64_t, uint64_t>> IdentityOf(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return std::pair(status.st_dev, status.st_ino);
-}
-
 // A closed standard stream must not lend its number to a file. Opened the wrong way round, using it still fails.
 void ReserveStandardStreams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -36,7 +29,7 @@ void ReserveStandardStreams() {
 
 // Runs `action` between joining the other ranks and leaving them, and turns the job's failure into an exit code.
 // Rank 0 says what `action` returned, or else the failure.
-int AmongRanks(std::string_view program, FunctionRef<std::string(Network&, Watch&)> action) {
+int AmongRanks(std::string_view program, uint64_t rank_timeout_s, FunctionRef<std::string(Network&, Watch&)> action) {
   ReserveStandardStreams();
   Console console(program);
   std::unique_ptr<Transport> transport;
@@ -47,7 +40,7 @@ int AmongRanks(std::string_view program, FunctionRef<std::string(Network&, Watch
     return error.exit_code();
   }
   Network network(*transport);
-  Watch watch(network, console);
+  Watch watch(network, console, std::chrono::seconds(rank_timeout_s));
   std::string closing_words;
   try {
     closing_words = action(network, watch);
@@ -55,7 +48,7 @@ int AmongRanks(std::string_view program, FunctionRef<std::string(Network&, Watch
     network.FailWithCurrentException();
   }
   const std::optional<Failure> failure = network.Leave();
-  watch.Stop();
+  watch.JobEnded();
   // Before Close: once any rank has exited, the launcher may kill this one.
   if (network.rank() == 0) {
     if (failure && failure->exit_code == 0) {
@@ -160,12 +153,12 @@ void Job::PublishOutputs(const OutputFile* except) {
 
 int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body) {
   const Recorder::Clock::time_point started = Recorder::Clock::now();
-  return AmongRanks(program,
+  return AmongRanks(program, options.rank_timeout_s,
                     [&](Network& network, Watch& watch) { return RunBody(network, watch, options, started, body); });
 }
 
 int EndWithoutJob(std::string_view program, const Error& error) {
-  return AmongRanks(program, [&](Network&, Watch&) -> std::string { throw error; });
+  return AmongRanks(program, JobOptions().rank_timeout_s, [&](Network&, Watch&) -> std::string { throw error; });
 }
 
 }  // namespace muster

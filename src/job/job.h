@@ -6,6 +6,7 @@
 #include "job/console.h"
 #include "job/job_options.h"
 #include "ops/rows.h"
+#include "storage/file_identity.h"
 #include "storage/input_list.h"
 #include "storage/output_file.h"
 
@@ -66,7 +67,7 @@ class Job {
   JobOptions options_;
   Console& console_;
   std::list<OutputFile> outputs_;
-  std::set<std::pair<uint64_t, uint64_t>> inputs_;  // Device and inode.
+  std::set<FileIdentity> inputs_;
   std::vector<std::string> outdated_;
   std::set<std::string> input_paths_;
   std::set<std::string> files_;

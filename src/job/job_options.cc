@@ -5,7 +5,7 @@
 namespace muster {
 
 void JobOptions::AddTo(CommandLine& line) {
-  line.RecordOptions(common, {"--threads", "--memory", "--spill", "--places", "--quiet"});
+  line.RecordOptions(common, {"--threads", "--memory", "--spill", "--places", "--token", "--quiet"});
   line.BeginGroup("Options of every job");
   line.AddCount({"--threads", "N", "Workers in each rank (default: its share of the CPUs)"}, 1, 4096, threads);
   line.AddSize({"--memory", "SIZE", "Budget of each rank, like 64M or 2G (default: half its share)"}, kMiB, memory);
@@ -17,6 +17,8 @@ void JobOptions::AddTo(CommandLine& line) {
   line.AddChoice(
       {"--on-error", "fail|skip", "A record with a bad value ends the job (default), or is counted and skipped"},
       on_error);
+  line.AddCount({"--rank-timeout", "SECONDS", "End the job if a rank is silent this long; 0 never does (default: 60)"},
+                0, 1'000'000, rank_timeout_s);
   line.AddText({"--profile", "FILE", "Write where the time went, as JSON"}, run_files.profile);
   line.AddText({"--report", "FILE", "The same as one HTML page"}, run_files.report);
   line.AddText({"--trace", "FILE", "The same as a trace for Perfetto"}, run_files.trace);

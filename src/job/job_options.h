@@ -10,7 +10,7 @@
 
 namespace muster {
 
-// The options that every job has. Zero or empty means the default.
+// The options that every job has. Where they start as zero or empty, that means the default.
 struct JobOptions {
   void AddTo(CommandLine& line);
 
@@ -24,6 +24,7 @@ struct JobOptions {
   bool local_inputs = false;
   OnError on_error = OnError::kFail;
   RunFiles run_files;
+  uint64_t rank_timeout_s = 60;
   bool quiet = false;
   std::optional<JsonPath> records;
 

@@ -1,17 +1,15 @@
 #include "job/run_files.h"
 
-#include <filesystem>
-
 #include "report/profile_file.h"
 #include "report/run_page.h"
+#include "storage/file_identity.h"
 
 namespace muster {
 namespace {
 
 void RefuseIfSame(const std::string& a, const std::string& b) {
-  const auto full = [](const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); };
   // Users who send both to standard output or /dev/null know what they get.
-  if (full(a) == full(b) && a != kStandardOutput && !a.starts_with("/dev/")) {
+  if (IsSameFile(a, b) && a != kStandardOutput && !a.starts_with("/dev/")) {
     throw UsageError(a + " is named for two different outputs");
   }
 }

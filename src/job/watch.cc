@@ -14,7 +14,9 @@ using namespace std::chrono_literals;
 
 constexpr auto kLookEvery = 100ms;
 constexpr auto kProgressAfter = 300ms;
-constexpr auto kTimeToWindDown = 5s;
+
+// The launcher ends the others as soon as one rank exits, so the rank that should speak goes first.
+std::chrono::seconds TimeToWindDown(int rank) { return 5s + 2s * std::min(rank, 2); }
 
 std::atomic<int> received_signal = 0;
 
@@ -46,7 +48,8 @@ bool HasDefaultAction(int signal) {
 
 }  // namespace
 
-Watch::Watch(Network& network, Console& console) : network_(network), console_(console) {
+Watch::Watch(Network& network, Console& console, std::chrono::seconds rank_timeout)
+    : network_(network), console_(console), rank_timeout_(rank_timeout) {
   const auto note = [](int received) { received_signal = received; };
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) Handle(signal, note);
   // Schedulers end jobs with these too, but a user's program may have its own use for them.
@@ -66,36 +69,61 @@ void Watch::ShowProgress(std::shared_ptr<const Progress> progress) {
   progress_ = std::move(progress);
 }
 
-void Watch::Stop() {
-  if (!thread_.joinable()) return;
+Watch::~Watch() {
   {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
   stop_requested_.notify_one();
   thread_.join();
+}
+
+void Watch::JobEnded() {
+  const std::scoped_lock lock(mutex_);
+  closing_for_ = 0s;
   console_.EndProgress();
 }
 
 void Watch::Look() {
-  if (const int signal = received_signal.exchange(0)) network_.Fail({fmt::format("stopped by {}", SignalName(signal))});
+  if (closing_for_) {
+    *closing_for_ += kLookEvery;
+    if (network_.ranks() == 1 || rank_timeout_ == 0s || *closing_for_ < rank_timeout_ + TimeToWindDown(network_.rank()))
+      return;
+    console_.Say("the job is over, but some rank stopped answering as MPI was closed");
+    std::quick_exit(kExitFailure);
+  }
+  if (const int signal = received_signal.exchange(0))
+    network_.FailHere(fmt::format("stopped by {}", SignalName(signal)));
   const Clock::time_point now = Clock::now();
-  if (!network_.cancelled()) last_healthy_ = now;
-  if (now - last_healthy_ > kTimeToWindDown) GiveUp();
+  if (!network_.cancelled()) {
+    last_healthy_ = now;
+    LookForLostRank();
+  }
+  if (now - last_healthy_ > TimeToWindDown(network_.rank())) GiveUp();
   if (progress_ && now - start_ > kProgressAfter) {
     const auto total = progress_->total_known ? std::optional(progress_->total.load()) : std::nullopt;
     console_.DrawProgress(ProgressLine(progress_->done, total, std::chrono::duration<double>(now - start_).count()));
   }
 }
 
+void Watch::LookForLostRank() {
+  const Clock::duration beat = Clock::duration(rank_timeout_) / Liveness::kBeatsOfPatience;
+  if (beat == 0s || last_healthy_ - last_beat_ < beat) return;
+  last_beat_ = last_healthy_;
+  if (const std::optional<int> lost = network_.FindLostRank()) {
+    network_.Fail(
+        {fmt::format("{} has not answered {} for {} s: it is stopped or dead, or the network between them is "
+                     "down; --rank-timeout sets the wait",
+                     network_.NameOf(*lost), network_.NameOf(network_.rank()), rank_timeout_.count())});
+  }
+}
+
 // Some thread is stuck, perhaps in a user's code or on a dead disk, or another rank is.
 void Watch::GiveUp() {
-  const std::optional<Failure> failure = network_.failure();
-  if (!failure) {
-    console_.Say(fmt::format("rank {} has failed, and rank 0 does not answer", network_.rank()));
-  } else if (network_.rank() == 0) {
-    console_.Say(failure->message);
-  }
+  // A rank that has heard the job's failure from rank 0 leaves the telling to it.
+  const std::optional<Failure> named = network_.failure();
+  if (!named) console_.Say(network_.own_failure().value_or(Failure{}).message);
+  if (named && network_.rank() == 0) console_.Say(named->message);
   OutputFile::RemoveAllUnpublished();
   std::quick_exit(kExitFailure);
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 
 #include "cluster/network.h"
 #include "job/console.h"
@@ -9,32 +10,39 @@
 
 namespace muster {
 
-// A thread that keeps an eye on a rank while its workers are busy. It turns SIGINT, SIGTERM and SIGHUP into the job's
-// failure, draws progress, and ends the process if a failed job has not wound down within a few seconds.
+// A thread that keeps an eye on a rank while its workers are busy. It turns signals, and the silence of another rank,
+// into the job's failure, draws progress, and ends the process if a failed job has not wound down within a few seconds.
 class Watch {
  public:
-  Watch(Network& network, Console& console);
+  // A `rank_timeout` of zero waits for other ranks for ever.
+  Watch(Network& network, Console& console, std::chrono::seconds rank_timeout);
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;
-  ~Watch() { Stop(); }
+  ~Watch();
 
   Console& console() { return console_; }
   void ShowProgress(std::shared_ptr<const Progress> progress);
-  void Stop();
+
+  // The job is over. All that is left to watch is that the transport closes.
+  void JobEnded();
 
  private:
   using Clock = std::chrono::steady_clock;
 
   void Look();
+  void LookForLostRank();
   [[noreturn]] void GiveUp();
 
   Network& network_;
   Console& console_;
+  const std::chrono::seconds rank_timeout_;
   const Clock::time_point start_ = Clock::now();
   Clock::time_point last_healthy_ = start_;
+  Clock::time_point last_beat_ = start_;
   std::mutex mutex_;
   std::condition_variable stop_requested_;
   bool stopping_ = false;
+  std::optional<Clock::duration> closing_for_;
   std::shared_ptr<const Progress> progress_;
   std::thread thread_;
 };

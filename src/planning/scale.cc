@@ -15,6 +15,7 @@
 #include "planning/scaling.h"
 #include "profile/timeline.h"
 #include "report/profile_file.h"
+#include "storage/file_identity.h"
 #include "storage/input_file.h"
 
 namespace muster::planning {
@@ -102,7 +103,7 @@ class Study {
     if (std::ranges::count(profile.inputs, kStandardInput) > 0)
       throw UsageError("the job reads standard input, which cannot be read again; give it a file");
     const auto refuse_if_report = [&](const std::string& path) {
-      if (std::error_code absent; std::filesystem::equivalent(path, options_.report, absent)) {
+      if (!options_.report.empty() && IsSameFile(path, options_.report)) {
         throw UsageError(fmt::format("--report would replace {}, which the job reads or writes", path));
       }
     };

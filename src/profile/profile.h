@@ -35,6 +35,7 @@ struct RankProfile {
   uint64_t peak_memory_bytes = 0;
   double clock_offset_s = 0;         // Has been added to its times.
   std::vector<std::string> outputs;  // The files that it wrote.
+  uint64_t received_messages = 0;    // From other ranks.
 
   // Only if the profile is to be written.
   std::vector<uint64_t> sent_bytes;  // To each rank.

@@ -58,6 +58,7 @@ void ForEachField(RankProfile& rank, auto visit) {
   visit("peak_memory_bytes", rank.peak_memory_bytes);
   visit("clock_offset_s", rank.clock_offset_s);
   visit("outputs", rank.outputs);
+  visit("received_messages", rank.received_messages);
   visit("sent_bytes", rank.sent_bytes);
   visit("memory", rank.memory);
 }

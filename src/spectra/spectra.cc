@@ -1,6 +1,6 @@
 #include "spectra/spectra.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cluster/collectives.h"
 #include "exec/graph.h"

@@ -88,10 +88,10 @@ SourceSpec ReadSpec(const Term& call) {
   }
   if (call.args.empty() || call.args[0].kind != Term::Kind::kString)
     throw Refusal{call.text + " needs a path in single quotes first", call.at};
-  SourceSpec spec{kReaders.at(call.text), call.args[0].text};
+  SourceSpec spec{kReaders.at(call.text), {call.args[0].text}};
   for (const Term& option : std::span(call.args).subspan(1)) {
     if (spec.kind == kAnything) {
-      spec.more_paths.push_back(option.text);
+      spec.paths.push_back(option.text);
       continue;
     }
     const bool equation =
@@ -114,7 +114,7 @@ SourceSpec ReadSpec(const Term& call) {
 Table Block::BindSource(const SourceSpec& spec, size_t at) {
   try {
     Source& source = catalog_.Open(spec);
-    const std::string file = std::filesystem::path(spec.path).filename();
+    const std::string file = std::filesystem::path(spec.path()).filename();
     Node* const scan = plan_.Scan(source);
     Table table{.name = file.substr(0, file.find('.')), .node = scan};
     const Origin records{&source, &source.shapes().root(), scan};
@@ -148,7 +148,7 @@ Table Block::BindTable(const FromItem& item) {
       return table;
     }
   }
-  if (term.text.find_first_of("./") != std::string::npos) return BindSource({.path = term.text}, term.at);
+  if (term.text.find_first_of("./") != std::string::npos) return BindSource({.paths = {term.text}}, term.at);
   throw Refusal{fmt::format("there is no table {}{}", Excerpt(term.text),
                             names.empty() ? "; a file's name goes in single quotes" : SuggestNames(term.text, names)),
                 term.at};

@@ -1,6 +1,6 @@
 #include "sql/codec.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sql/value_text.h"
 

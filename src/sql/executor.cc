@@ -136,12 +136,12 @@ class Executor::Pass {
     for (Source& source : executor_.catalog_.sources()) spoilt = source.Absorb() ? &source : spoilt;
     if (spoilt != nullptr) {
       const std::string cause =
-          fmt::format("the first rows of {} did not show all its types or keys", spoilt->spec().path);
+          fmt::format("the first rows of {} did not show all its types or keys", spoilt->spec().path());
       for (const Read& read : reads_) {
         if (read.round < round_ || !read.source->has_pipe()) continue;
         throw Error(
             fmt::format("the query must start again, since {}; but {} can be read only once, so save it to a file",
-                        cause, DisplayName(read.source->spec().path)));
+                        cause, DisplayName(read.source->spec().path())));
       }
       job_.Note("started again, since " + cause);
       return false;

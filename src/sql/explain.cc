@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sql/plan.h"
 
@@ -25,7 +25,7 @@ struct Explainer {
       if (Has(needs, column)) fields.push_back(fmt::format("{} {}", column->name, NameOf(column->type)));
     }
     const SourceSpec& spec = step.source->spec();
-    return fmt::format("scan {} as {}: {}", spec.path, kKinds[static_cast<size_t>(spec.kind)],
+    return fmt::format("scan {} as {}: {}", spec.path(), kKinds[static_cast<size_t>(spec.kind)],
                        fields.empty() ? "no fields" : fmt::format("{}", fmt::join(fields, ", ")));
   }
   std::string operator()(const OneRowStep& /*step*/) const { return "one row"; }

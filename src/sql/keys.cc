@@ -1,6 +1,6 @@
 #include "sql/keys.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sql/binder.h"
 #include "sql/executor.h"

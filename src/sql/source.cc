@@ -186,7 +186,7 @@ void Source::CheckNames() const {
 Source& Catalog::Open(const SourceSpec& spec) {
   const auto options = [](const SourceSpec& of) {
     const CsvHints& hints = of.hints;
-    return std::tie(of.path, of.records, of.all_text, hints.separator, hints.header, hints.skip, hints.quote,
+    return std::tie(of.paths, of.records, of.all_text, hints.separator, hints.header, hints.skip, hints.quote,
                     hints.null_text, hints.spellings);
   };
   for (Source& source : sources_) {
@@ -194,11 +194,11 @@ Source& Catalog::Open(const SourceSpec& spec) {
                            (spec.kind == SourceSpec::Kind::kAnything && (source.is_json() || source.is_csv()));
     if (same_kind && options(spec) == options(source.spec())) return source;
   }
-  if (pipes_.contains(spec.path)) {
-    throw Refusal{DisplayName(spec.path) + " can be read only once: in one way, and by statements that run together"};
+  if (pipes_.contains(spec.path())) {
+    throw Refusal{DisplayName(spec.path()) + " can be read only once: in one way, and by statements that run together"};
   }
   Source& source = sources_.emplace_back(job_, spec);
-  if (source.has_pipe()) pipes_.insert(spec.path);
+  if (source.has_pipe()) pipes_.insert(spec.path());
   return source;
 }
 

@@ -14,15 +14,10 @@ namespace muster::sql {
 struct SourceSpec {
   enum class Kind : uint8_t { kAnything, kJson, kCsv, kEdges, kLines };
 
-  std::vector<std::string> paths() const {
-    std::vector<std::string> all = {path};
-    all.insert(all.end(), more_paths.begin(), more_paths.end());
-    return all;
-  }
+  const std::string& path() const { return paths.front(); }  // The one that messages name.
 
   Kind kind = Kind::kAnything;
-  std::string path;
-  std::vector<std::string> more_paths;
+  std::vector<std::string> paths;
   std::optional<JsonPath> records;
   CsvHints hints;
   bool all_text = false;

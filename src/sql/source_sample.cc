@@ -32,7 +32,7 @@ void ReadSample(const Format& format, Window& window, bool whole, RecordReader::
 
 }  // namespace
 
-Source::Source(Job& job, SourceSpec spec) : job_(job), spec_(std::move(spec)), inputs_(job.ListInputs(spec_.paths())) {
+Source::Source(Job& job, SourceSpec spec) : job_(job), spec_(std::move(spec)), inputs_(job.ListInputs(spec_.paths)) {
   using enum SourceSpec::Kind;
   if (spec_.kind == kLines) {
     shapes_.Member(shapes_.root(), "line").Narrow(Readings::Only(Reading::kText));

@@ -9,6 +9,7 @@
 #include "sql/executor.h"
 #include "sql/row_text.h"
 #include "sql/script.h"
+#include "storage/file_identity.h"
 #include "storage/input_file.h"
 
 namespace muster::sql {
@@ -129,8 +130,7 @@ class Script {
 
   OrderedOutput OpenOutput(const Statement& statement) {
     if (statement.kind == Statement::Kind::kCopy) {
-      if (main_output_ && FullPath(statement.path) == FullPath(options_.out))
-        throw Refusal{"COPY and --out name the same file"};
+      if (main_output_ && IsSameFile(statement.path, options_.out)) throw Refusal{"COPY and --out name the same file"};
       return {job_, statement.path, StyleOf(statement).extension()};
     }
     if (!main_output_) {

@@ -1,5 +1,5 @@
 // Functions and operators: those of functions.h, and the forms that are built from them.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sql/functions.h"
 #include "sql/script.h"

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <map>
 
 #include <fmt/core.h>
 
+#include "base/hash.h"
 #include "cluster/collectives.h"
 #include "storage/input_file.h"
 
@@ -23,6 +25,7 @@ struct Sighting {
   std::string name;
   std::string path;
   uint64_t size = 0;
+  uint64_t fingerprint = 0;  // Only with --local-inputs.
 
   auto key() const { return std::pair(pattern, name); }
 };
@@ -50,7 +53,7 @@ std::vector<std::string> ExpandFolder(const std::string& path) {
       files.push_back(entry->path());
     }
   }
-  if (error) throw Error(fmt::format("cannot list {}: {}", path, error.message()));
+  if (error) throw HostError(fmt::format("cannot list {}: {}", path, error.message()));
   std::sort(files.begin(), files.end());
   return files;
 }
@@ -73,6 +76,22 @@ std::vector<Sighting> Look(const std::vector<std::string>& patterns, bool by_pat
   return sightings;
 }
 
+// Tells apart pieces that were cut to one size and given one name on every host.
+uint64_t FingerprintOf(const Sighting& file) {
+  constexpr uint64_t kSampleBytes = 4096;
+  if (file.size == kEndOfInput) return 0;
+  const uint64_t length = std::min(file.size, kSampleBytes);
+  std::ifstream in(file.path, std::ios::binary);
+  if (!in) throw SystemError("cannot open", file.path);
+  std::string samples;
+  for (const uint64_t offset : {uint64_t{0}, (file.size - length) / 2, file.size - length}) {
+    std::string sample(length, '\0');
+    in.seekg(static_cast<std::streamoff>(offset)).read(sample.data(), std::ssize(sample));
+    samples += sample;
+  }
+  return HashBytes(samples);
+}
+
 Buffer Pack(const std::vector<Sighting>& sightings) {
   Buffer out;
   for (const Sighting& sighting : sightings) {
@@ -80,20 +99,23 @@ Buffer Pack(const std::vector<Sighting>& sightings) {
     out.PutText(sighting.name);
     out.PutText(sighting.path);
     out.Put(sighting.size);
+    out.Put(sighting.fingerprint);
   }
   return out;
 }
 
 struct Piece {
   Input input;
+  uint64_t fingerprint = 0;
   std::map<int, std::string> other_paths;  // By rank, where it differs from input.path.
 };
 using Pieces = std::map<std::pair<uint64_t, std::string>, Piece>;
 
 void AddSightings(Pieces& pieces, int rank, std::string_view packed, bool local_inputs) {
   for (ByteReader in(packed); !in.done();) {
-    const Sighting seen{in.Get<uint64_t>(), std::string(in.GetText()), std::string(in.GetText()), in.Get<uint64_t>()};
-    Piece& piece = pieces.try_emplace(seen.key(), Piece{{seen.path, seen.size}}).first->second;
+    const Sighting seen{in.Get<uint64_t>(), std::string(in.GetText()), std::string(in.GetText()), in.Get<uint64_t>(),
+                        in.Get<uint64_t>()};
+    Piece& piece = pieces.try_emplace(seen.key(), Piece{{seen.path, seen.size}, seen.fingerprint}).first->second;
     std::vector<int>& holders = piece.input.ranks;
     if (!holders.empty() && holders.back() == rank) {
       throw Error(fmt::format("rank {} has two inputs named {}; give every rank the same arguments", rank, seen.name));
@@ -104,6 +126,11 @@ void AddSightings(Pieces& pieces, int rank, std::string_view packed, bool local_
                               local_inputs
                                   ? "pieces that differ need different names"
                                   : "if each host has its own pieces, name them apart and use --local-inputs"));
+    }
+    if (seen.fingerprint != piece.fingerprint) {
+      throw Error(
+          fmt::format("{} holds other bytes on rank {} than on rank {}; pieces that differ need different names",
+                      seen.name, rank, holders.front()));
     }
     holders.push_back(rank);
     if (seen.path != piece.input.path) piece.other_paths[rank] = seen.path;
@@ -191,7 +218,11 @@ std::vector<Input> ListOwnInputs(const std::vector<std::string>& patterns) {
 std::vector<Input> ListInputs(Cluster& cluster, const std::vector<std::string>& patterns, bool local_inputs) {
   if (std::count(patterns.begin(), patterns.end(), kStandardInput) > 1) throw UsageError("'-' is given twice");
   const bool by_path = SameOnEveryRank(cluster, patterns);
-  const Buffer mine = Pack(Look(patterns, by_path, cluster.rank() == 0));
+  std::vector<Sighting> sightings = Look(patterns, by_path, cluster.rank() == 0);
+  if (local_inputs) {
+    for (Sighting& file : sightings) file.fingerprint = FingerprintOf(file);
+  }
+  const Buffer mine = Pack(sightings);
   const auto merge = [&](const std::vector<std::string_view>& lists) {
     Pieces pieces;
     for (int rank = 0; rank < cluster.ranks(); ++rank) AddSightings(pieces, rank, lists[rank], local_inputs);

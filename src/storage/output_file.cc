@@ -4,13 +4,17 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <charconv>
+#include <csignal>
 #include <filesystem>
 #include <random>
 #include <set>
 
 #include <fmt/core.h>
 
+#include "base/hash.h"
 #include "base/units.h"
+#include "cluster/machine.h"
 
 namespace muster {
 namespace {
@@ -22,11 +26,33 @@ constexpr size_t kBufferBytes = 128 * kKiB;
 struct Unpublished {
   std::mutex mutex;
   std::set<std::string> paths;
+  std::set<fs::path> cleared_folders;
 };
 
 Unpublished& Registry() {
   static Unpublished registry;
   return registry;
+}
+
+// How the hidden names of all processes begin whose ids mean what they do to this one: those of its host and container.
+std::string HiddenPrefix() {
+  std::error_code ignored;
+  const std::string id_space = HostName() + fs::read_symlink("/proc/self/ns/pid", ignored).native();
+  return fmt::format(".muster-{:08x}-", static_cast<uint32_t>(HashBytes(id_space)));
+}
+
+// Only a process that was killed outright leaves a hidden file.
+void RemoveLeftoversOfDeadProcesses(const fs::path& folder) {
+  if (const std::scoped_lock lock(Registry().mutex); !Registry().cleared_folders.insert(folder).second) return;
+  const std::string prefix = HiddenPrefix();
+  std::error_code error;
+  for (fs::directory_iterator entry(folder / ".", error); !error && entry != end(entry); entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (!name.starts_with(prefix) || !name.ends_with(".part")) continue;
+    pid_t writer = 0;
+    std::from_chars(name.data() + prefix.size(), name.data() + name.size(), writer);
+    if (writer > 0 && kill(writer, 0) != 0 && errno == ESRCH) unlink(entry->path().c_str());
+  }
 }
 
 }  // namespace
@@ -41,7 +67,9 @@ OutputFile::OutputFile(const std::string& path) : name_(path == kStandardOutput 
   } else {
     const fs::path target = exists ? fs::canonical(path) : fs::path(path);  // Through a link, not over it.
     path_ = target;
-    hidden_path_ = target.parent_path() / fmt::format(".muster-{:08x}{:x}.part", std::random_device()(), getpid());
+    RemoveLeftoversOfDeadProcesses(target.parent_path());
+    hidden_path_ =
+        target.parent_path() / fmt::format("{}{}-{:08x}.part", HiddenPrefix(), getpid(), std::random_device()());
     descriptor_ = Descriptor(open(hidden_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   }
   if (!descriptor_.valid()) throw SystemError("cannot write", name_);
@@ -111,16 +139,10 @@ void OutputFile::RemoveAllUnpublished() {
   for (const std::string& path : std::exchange(Registry().paths, {})) unlink(path.c_str());
 }
 
-bool IsSameFile(const std::string& a, const std::string& b) {
-  std::error_code error;
-  const fs::path first = fs::weakly_canonical(fs::absolute(a, error), error);
-  return !first.empty() && first == fs::weakly_canonical(fs::absolute(b, error), error);
-}
-
 void MakeFolder(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);
-  if (error) throw Error(fmt::format("cannot make the folder {}: {}", path, error.message()));
+  if (error) throw HostError(fmt::format("cannot make the folder {}: {}", path, error.message()));
 }
 
 }  // namespace muster

@@ -10,7 +10,8 @@ namespace muster {
 inline constexpr std::string_view kStandardOutput = "-";
 
 // A file that appears whole or not at all: it is written under a hidden name, and Publish renames it. Destroying it
-// earlier leaves the path as it was. Standard output, pipes and devices are written directly. One thread at a time.
+// earlier leaves the path as it was. If the process is killed, the next one of its host that writes to the folder
+// removes the hidden file. Standard output, pipes and devices are written directly. One thread at a time.
 class OutputFile {
  public:
   explicit OutputFile(const std::string& path);
@@ -45,9 +46,6 @@ class OutputFile {
   Descriptor descriptor_;
   Buffer pending_;
 };
-
-// Whether two paths lead to one file, which need not exist.
-bool IsSameFile(const std::string& a, const std::string& b);
 
 // Makes a folder, with its parents, unless it exists.
 void MakeFolder(const std::string& path);

@@ -85,6 +85,29 @@ TEST_F(AnyJob, ASignalEndsItCleanlyEvenWhileItWaitsForInput) {
   EXPECT_THAT(NamesIn(dir_ / "out"), ElementsAre());
 }
 
+TEST_F(AnyJob, TheNextRunClearsWhatAKilledOneLeftButNotWhatALiveOneIsWriting) {
+  const Finished run = Shell(fmt::format(
+      R"sh(cd {0}; mkfifo pipe; hidden() {{ ls -A out 2>&- | grep -c '[.]part$'; }}
+      {1} {2} --out out & until [ "$(hidden)" = 4 ]; do sleep 0.05; done
+      {1} {3} --out out >/dev/null; hidden
+      kill -KILL $!; wait $!; hidden
+      {1} {3} --out out >/dev/null; hidden)sh",
+      dir_.path(), Program(), On("pipe"), job_));
+  EXPECT_EQ(run.out, "4\n4\n0\n");
+}
+
+TEST_F(AnyJob, RanksThatWaitLongOrAreAllSuspendedAreNotTakenForLost) {
+  REQUIRE_MPI();
+  const Finished run = Shell(fmt::format(
+      R"sh(cd {0}; mkfifo pipe; {1}{2} {3} --rank-timeout 2 --out out &
+      until [ -d out ]; do sleep 0.05; done; sleep 2.5
+      ranks=$(pgrep -f '^[^ ]*/muster tweets pipe --places {0}'); kill -STOP $ranks || exit 9; sleep 3; kill -CONT $ranks
+      cat t.json >pipe; wait $!)sh",
+      dir_.path(), Launcher(3), Program(), On("pipe")));
+  EXPECT_EQ(run.exit_code, 0) << run.err;
+  EXPECT_EQ(run.out, Muster(job_).out);
+}
+
 TEST_F(AnyJob, ProgressIsDrawnOnlyOnATerminal) {
   const std::string slow = fmt::format("(cat {}; sleep 1) | {} {}", dir_ / "t.json", Program(), On("-"));
   EXPECT_THAT(Shell(fmt::format("script -qec \"{}\" /dev/null", slow)).out, HasSubstr(" read  "));

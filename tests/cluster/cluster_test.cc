@@ -36,13 +36,21 @@ TEST(Failure, OnAnyRankEndsAllWithOneMessage) {
   }
 }
 
+TEST(Failure, OfAMachineNamesItsRankAmongSeveral) {
+  const auto fail_on_last = [](Runtime runtime) {
+    if (runtime.cluster.rank() == runtime.cluster.ranks() - 1) throw HostError("disk full");
+  };
+  EXPECT_EQ(TryOn({.ranks = 3}, fail_on_last).failure, "disk full (rank 2 on " + HostName() + ")");
+  EXPECT_EQ(TryOn({}, fail_on_last).failure, "disk full");
+}
+
 TEST(Cluster, RefusesRanksOfDifferentBuilds) {
-  EXPECT_NE(BuildId(), "");
+  EXPECT_NE(BuildId::OfThisProcess().hash, "");
   const auto transports = MakeInProcessTransports(2);
   const auto join = [&](int rank, const std::string& build) {
     Network network(*transports[rank]);
     try {
-      const Cluster cluster(network, {.build_id = build});
+      const Cluster cluster(network, {.build = {.hash = build}});
     } catch (...) {
       network.FailWithCurrentException();
     }

@@ -39,6 +39,21 @@ TEST(Share, AQuotaLowersTheThreadsButNeverToZero) {
   EXPECT_EQ(ShareOf(0, std::vector(3, machine)).threads, 1);
 }
 
+TEST(Share, SlurmsAllocationCountsWhereNothingEnforcesIt) {
+  Machine machine = Node("a", {0, 1, 2, 3, 4, 5, 6, 7});
+  machine.slurm_cpus = 4;
+  machine.slurm_memory = 8 * kGiB;
+  const Share share = ShareOf(0, std::vector(2, machine));
+  EXPECT_EQ(share.threads, 2);
+  EXPECT_EQ(share.memory, 2 * kGiB);
+  EXPECT_EQ(share.memory_source, "Slurm's allocation");
+
+  std::vector bound(2, machine);
+  bound[0].cpus = {0, 1, 2};
+  bound[1].cpus = {3};
+  EXPECT_EQ(ShareOf(0, bound).threads, 3);
+}
+
 TEST(Machine, FindsTheTightestLimitAboveItInCgroupVersion2) {
   const TempDir root;
   root.Write("proc/self/cgroup", "0::/job/task\n");

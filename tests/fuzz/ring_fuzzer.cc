@@ -1,6 +1,6 @@
 // Reads any bytes as an event file. They may be refused, but nothing else may go wrong.
-#include "cluster/transport.h"
 #include "formats/ring_reader.h"
+#include "readings.h"
 
 namespace {
 
@@ -27,10 +27,7 @@ void Interpret(const RingItem& item) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  static const std::unique_ptr<Transport> transport = std::move(MakeInProcessTransports(1).front());
-  static Network network(*transport);
-  static Cluster cluster(network, {.threads = 1, .memory = 64 << 20});
-  Window window(cluster, cluster.worker(0));
+  Window window = testing::FuzzWindow();
   window.Adopt(Buffer({data, size}), "fuzz", 0);
   const std::unique_ptr<RecordReader> reader = RingFormat({})();
   try {

@@ -13,7 +13,7 @@ TEST_F(SpectraJob, ProcessorsAreToldEverythingInStreamOrder) {
                           ring.StateChange(3, 3, 0, "") + events + ring.StateChange(4, 3, 0, "") +
                           ring.Item(30, ring.Number(7, 2), 2) + ring.Built({2}, ring.Number(13, 2)) +
                           ring.Built({2}, "") + ring.StateChange(2, 3, 0, "") + events);
-  InFolder("ln -s " + Program("tests/libtest_plugin.so") + " linked.so");
+  InFolder("ln -s " + BuiltFile("tests/libtest_plugin.so") + " linked.so");
   dir_.Write("SpecTclInit.tcl", "set gain 1.5");
   const std::string script =
       std::string("plugin linked.so; trace add variable RunNumber write {set gain [expr {$gain * 2}];#}\n") +
@@ -29,7 +29,7 @@ TEST_F(SpectraJob, ProcessorsAreToldEverythingInStreamOrder) {
 }
 
 TEST_F(SpectraJob, APluginOfAnotherVersionIsRefused) {
-  EXPECT_THAT(Batch("", "--plugin " + Program("tests/libother_version_plugin.so")).err,
+  EXPECT_THAT(Batch("", "--plugin " + BuiltFile("tests/libother_version_plugin.so")).err,
               HasSubstr("was built for version 2"));
   EXPECT_THAT(Batch("", "--plugin job.tcl").err, HasSubstr("cannot load the plugin"));
 }
@@ -38,7 +38,7 @@ TEST_F(SpectraJob, TheExampleBuildsAgainstTheInstalledPackage) {
   const Finished built = InFolder(fmt::format(
       "cmake --install {} --prefix prefix && cmake -G Ninja -S {} -B plugin -DCMAKE_PREFIX_PATH=$PWD/prefix && "
       "cmake --build plugin",
-      Program(""), SourceFile("examples/plugin")));
+      BuiltFile(""), SourceFile("examples/plugin")));
   ASSERT_EQ(built.exit_code, 0) << built.out << built.err;
   GenerateRun();
   const auto analyse = [&](int ranks) {

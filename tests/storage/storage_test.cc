@@ -73,7 +73,7 @@ TEST(ListInputs, ExpandsFoldersAndGlobsInOrder) {
   EXPECT_THAT(Listed({{dir / "y*"}}, false), HasSubstr("there are no files in"));
 }
 
-TEST(ListInputs, LocalPiecesAreKnownByNameAndSize) {
+TEST(ListInputs, LocalPiecesAreKnownByNameAndMustBeAlike) {
   const TempDir dir;
   for (const char* name : {"0/a", "0/both", "1/both", "1/c", "2/both", "2/c"}) dir.Write(name, "1");
   const std::vector<std::vector<std::string>> folders = {{dir / "0"}, {dir / "1"}, {dir / "2"}};
@@ -81,6 +81,8 @@ TEST(ListInputs, LocalPiecesAreKnownByNameAndSize) {
   EXPECT_THAT(Listed(folders, false), HasSubstr("use --local-inputs"));
   dir.Write("2/c", "22");
   EXPECT_THAT(Listed(folders, true), HasSubstr("c has 1 bytes on rank 1 but 2 on rank 2"));
+  dir.Write("2/c", "2");
+  EXPECT_THAT(Listed(folders, true), HasSubstr("c holds other bytes on rank 2 than on rank 1"));
 }
 
 TEST(OutputFile, AppearsWholeOrNotAtAll) {

@@ -20,7 +20,12 @@ Finished Shell(const std::string& command) {
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, ReadFile(dir / "out"), ReadFile(dir / "err")};
 }
 
-std::string Program(const std::string& name) { return fmt::format("'{}/{}'", MUSTER_BUILD_DIR, name); }
+std::string BuiltFile(const std::string& name) { return fmt::format("'{}/{}'", MUSTER_BUILD_DIR, name); }
+
+std::string Program(const std::string& name) {
+  constexpr std::string_view kEmulator = MUSTER_EMULATOR;  // NOLINT(readability-redundant-string-init)
+  return kEmulator.empty() ? BuiltFile(name) : fmt::format("{} {}", kEmulator, BuiltFile(name));
+}
 
 bool HaveMpi() { return !std::string_view(MUSTER_MPIEXEC).empty(); }
 

@@ -16,7 +16,10 @@ struct Finished {
 // Through bash, and killed after five minutes.
 Finished Shell(const std::string& command);
 
-// The path of a program in the build folder.
+// A quoted path in the build folder.
+std::string BuiltFile(const std::string& name);
+
+// The command for a program there. In a cross build it goes through the emulator.
 std::string Program(const std::string& name = "muster");
 
 bool HaveMpi();

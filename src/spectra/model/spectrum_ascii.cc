@@ -2,7 +2,7 @@
 #include <ctime>
 
 #include <fmt/compile.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 #include "spectra/model/spectrum_file.h"

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "spectra/rest/routes.h"
 #include "storage/input_list.h"

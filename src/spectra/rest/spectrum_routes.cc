@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "spectra/model/type_names.h"
 #include "spectra/rest/routes.h"

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "spectra/roles/operations.h"
+#include "storage/file_identity.h"
 
 namespace muster::spectra {
 

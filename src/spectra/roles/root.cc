@@ -1,10 +1,11 @@
 #include "spectra/roles/root.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "spectra/display/display_memory.h"
 #include "spectra/event_inputs.h"
 #include "spectra/roles/encoded.h"
+#include "storage/file_identity.h"
 
 namespace muster::spectra {
 namespace {
@@ -196,6 +197,7 @@ void Root::Collect(uint64_t number) {
       pseudo_faults_.push_back(fmt::format("the pseudo {} fails at {}", trouble.name, Describe(trouble)));
     }
   }
+  if (outcome.full_spectra.empty()) return;
   for (const auto& [name, spectrum] : catalog_.spectra.all()) {
     if (std::ranges::count(outcome.full_spectra, spectrum.id) == 0) continue;
     Warn(fmt::format("a channel of {} is full at {} counts, and takes no more", Excerpt(name),

@@ -1,12 +1,13 @@
 #include "spectra/roles/source.h"
 
-#include <sys/stat.h>
+#include <filesystem>
 
 #include <fmt/core.h>
 
 #include "spectra/generate.h"
 #include "storage/child_process.h"
 #include "storage/decompress.h"
+#include "storage/file_identity.h"
 
 namespace muster::spectra {
 namespace {
@@ -14,12 +15,6 @@ namespace {
 constexpr size_t kBlocksAhead = 3;
 constexpr size_t kSmallestBlock = 4 * kKiB;
 constexpr size_t kRoomForLabels = 128;
-
-// Only of a plain file.
-std::optional<struct stat> StatusOf(const std::string& path) {
-  struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) ? std::optional(status) : std::nullopt;
-}
 
 // The fast path of CutItems: passes over plainly good physics events that end by `end`, and counts them.
 size_t SkipPlainEvents(const char* bytes, size_t at, size_t end, int format, uint64_t& events) {
@@ -91,15 +86,16 @@ void Source::ReadInput(Worker& worker, const Input& input, bool follow) {
   InputFile file(worker, input.path, follow ? kEndOfInput : input.size, input.peeked.get());
   const std::unique_ptr<ByteStream> decompressed =
       Decompress(file, worker.recorder(), links_.cluster.sizing().worker_bytes / 4);
-  const std::optional<struct stat> opened = StatusOf(input.path);
+  const std::optional<FileIdentity> opened = IdentityOf(input.path);
   uint64_t counted = 0;
   ReadItems(worker, [&](char* out, size_t size) -> std::optional<size_t> {
     const size_t got = decompressed ? decompressed->Read(out, size) : file.ReadSome(out, size);
     progress.done += file.position() - std::exchange(counted, file.position());
     if (got > 0 || (!decompressed && !file.ended())) return got;
     if (!follow || !opened || decompressed || sources_.run_ended()) return std::nullopt;
-    const std::optional<struct stat> now = StatusOf(input.path);
-    if (now && (now->st_ino != opened->st_ino || static_cast<uint64_t>(now->st_size) < counted)) {
+    std::error_code gone;
+    if (const std::optional<FileIdentity> now = IdentityOf(input.path);
+        now && (now != opened || std::filesystem::file_size(input.path, gone) < counted)) {
       throw InputError(file.name(), counted, "the file was replaced or cut short while it was being followed");
     }
     worker.Doze([] { return false; });

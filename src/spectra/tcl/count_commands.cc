@@ -1,6 +1,6 @@
 #include <tcl.h>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "spectra/tcl/commands.h"
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "spectra/tcl/scripts.h"
+#include "storage/file_identity.h"
 
 namespace muster::spectra {
 namespace {
@@ -38,7 +39,7 @@ Strings StartUpFiles(const std::string& name, bool with_install) {
   for (const fs::path& folder :
        {with_install ? SpecTclHome() / "etc" : "", fs::path(home == nullptr ? "" : home), fs::path(".")}) {
     std::error_code missing;
-    const auto same = [&](const std::string& path) { return fs::equivalent(path, folder / name, missing); };
+    const auto same = [&](const std::string& path) { return IsSameFile(path, folder / name); };
     if (!folder.empty() && fs::exists(folder / name, missing) && std::ranges::none_of(paths, same))
       paths.push_back(folder / name);
   }

@@ -1,0 +1,15 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(word_count_loop word_count_loop.cc)
+add_executable(phase_change_cost phase_change_cost.cc)
+target_link_libraries(phase_change_cost PRIVATE muster_engine)
+add_library(slow_processor MODULE slow_processor.cc)
+target_link_libraries(slow_processor PRIVATE muster::plugin)
+
+find_package(Boost CONFIG QUIET)
+if(Boost_FOUND)
+  add_executable(boost_histogram_loop boost_histogram_loop.cc)
+  target_link_libraries(boost_histogram_loop PRIVATE Boost::headers)
+  target_compile_options(boost_histogram_loop PRIVATE -O3)
+endif()
