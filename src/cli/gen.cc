@@ -28,7 +28,8 @@ class Generator {
   Generator(const std::string& kind, const std::string& description, uint64_t& size, uint64_t& seed)
       : line_("muster gen " + kind, description) {
     line_.AddText({"--out", "PATH", "Where to write, or - for standard output", true}, path_);
-    line_.AddSize({"--size", "SIZE", fmt::format("About how much to write (default: {})", FormatSize(size))}, 1, size);
+    line_.AddSize({"--size", "SIZE", fmt::format("About how much to write (default: {})", FormatSizeOption(size))}, 1,
+                  size);
     line_.AddCount({"--seed", "N", fmt::format("The same seed gives the same data (default: {})", seed)}, 0, UINT64_MAX,
                    seed);
     line_.AddFlag("--quiet", "No summary", job_options_.quiet);

@@ -25,8 +25,9 @@ int Sql(Arguments arguments) {
   line.AddText(
       {"--out", "FILE", "Instead of standard output: .csv, .tsv or .ndjson. With DIR/, each rank writes its own part"},
       options.out);
-  line.AddChoice(
-      {"--format", "table|csv|ndjson", "Default: by the extension of --out, a table on a terminal, else CSV"}, format);
+  line.AddChoice({"--format", "table|csv|ndjson",
+                  "How rows are written (default: by --out's extension, a table on a terminal, else CSV)"},
+                 format);
   line.AddFlag("--spreadsheet-safe",
                "In CSV, put an apostrophe before formulas and digits that a spreadsheet would change",
                spreadsheet_safe);

@@ -4,7 +4,7 @@
 
 #include "base/budget.h"
 #include "cluster/build_id.h"
-#include "cluster/machine.h"
+#include "cluster/share.h"
 #include "cluster/worker.h"
 #include "profile/progress.h"
 

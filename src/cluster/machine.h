@@ -1,7 +1,6 @@
-// What the operating system allows a process, and how ranks on one host divide it.
+// What the operating system allows a process.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -32,19 +31,6 @@ struct Machine {
   uint64_t slurm_cpus = 0;
   uint64_t slurm_memory = 0;
 };
-
-// A rank's default threads and budget, each with the name of what decided it.
-struct Share {
-  int threads = 1;
-  std::string threads_source;
-  uint64_t memory = 0;
-  std::string memory_source;
-  double cpus = 0;           // What the default threads are rounded down from.
-  uint64_t unused_cpus = 0;  // The launcher's, less those that the ranks of its host may use.
-};
-
-// `machines` holds every rank's.
-Share ShareOf(int rank, std::span<const Machine> machines);
 
 // Of all threads of this process.
 double ProcessCpuSeconds();

@@ -1,98 +1,14 @@
 #include "job/job.h"
 
-#include <fcntl.h>
 #include <unistd.h>
-
-#include <cstdio>
 
 #include <fmt/core.h>
 
 #include "base/units.h"
 #include "cluster/collectives.h"
 #include "exec/peek.h"
-#include "job/gather_profile.h"
-#include "job/summary.h"
-#include "job/watch.h"
 
 namespace muster {
-namespace {
-
-// Below this, a thread's fixed buffers would outweigh its share of the budget.
-constexpr uint64_t kLeastMemoryPerThread = 256 * kKiB;
-
-// A closed standard stream must not lend its number to a file. Opened the wrong way round, using it still fails.
-void ReserveStandardStreams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
-}
-
-// Runs `action` between joining the other ranks and leaving them, and turns the job's failure into an exit code.
-// Rank 0 says what `action` returned, or else the failure.
-int AmongRanks(std::string_view program, uint64_t rank_timeout_s, FunctionRef<std::string(Network&, Watch&)> action) {
-  ReserveStandardStreams();
-  Console console(program);
-  std::unique_ptr<Transport> transport;
-  try {
-    transport = JoinLaunchedRanks();
-  } catch (const Error& error) {
-    console.Say(error.what());
-    return error.exit_code();
-  }
-  Network network(*transport);
-  Watch watch(network, console, std::chrono::seconds(rank_timeout_s));
-  std::string closing_words;
-  try {
-    closing_words = action(network, watch);
-  } catch (...) {
-    network.FailWithCurrentException();
-  }
-  const std::optional<Failure> failure = network.Leave();
-  watch.JobEnded();
-  // Before Close: once any rank has exited, the launcher may kill this one.
-  if (network.rank() == 0) {
-    if (failure && failure->exit_code == 0) {
-      std::fputs(failure->message.c_str(), stdout);
-      std::fflush(stdout);
-    } else {
-      console.Say(failure ? failure->message : closing_words);
-    }
-  }
-  transport->Close();
-  return failure ? failure->exit_code : 0;
-}
-
-// Returns the closing summary, on rank 0.
-std::string RunBody(Network& network, Watch& watch, const JobOptions& options, Recorder::Clock::time_point started,
-                    FunctionRef<void(Job&)> body) {
-  if (options.memory > 0 && options.memory / kLeastMemoryPerThread < options.threads) {
-    throw UsageError(fmt::format("{} threads need at least --memory {}", options.threads,
-                                 FormatSizeOption(options.threads * kLeastMemoryPerThread)));
-  }
-  Cluster cluster(network, {.threads = static_cast<int>(options.threads), .memory = options.memory});
-  if (const std::string first = Broadcast(network, cluster.worker(0), options.common); first != options.common) {
-    throw UsageError(fmt::format("rank {} has other options than rank 0: {} against {}", network.rank(),
-                                 Excerpt(options.common), Excerpt(first)));
-  }
-  const std::unique_ptr<SpillStore> spill = OpenSpillStore(options.spill);
-  Job job({cluster, *spill}, options, watch.console());
-  RunFileWriter run_files(job.is_first_rank() ? options.run_files : RunFiles());
-  std::optional<MemoryTrace> memory;
-  if (!options.run_files.paths().empty()) memory.emplace(cluster.origin());
-
-  for (const std::string& warning : StartWarnings(cluster)) job.Warn(warning);
-  if (job.is_first_rank() && !options.quiet) watch.ShowProgress(cluster.progress());
-  body(job);
-
-  Profile profile = GatherProfile(job, memory ? &*memory : nullptr);
-  profile.startup_s = std::chrono::duration<double>(cluster.origin() - started).count();
-  run_files.Write(job.main_worker(), profile);
-  job.PublishOutputs();
-  run_files.Publish();
-  return job.is_first_rank() ? Summary(job, profile) : "";
-}
-
-}  // namespace
 
 std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
   std::vector<Input> inputs = muster::ListInputs(cluster(), patterns, options_.local_inputs);
@@ -149,16 +65,6 @@ void Job::PublishOutputs(const OutputFile* except) {
   }
   outputs_.remove_if([&](const OutputFile& output) { return &output != except; });
   for (const std::string& path : std::exchange(outdated_, {})) unlink(path.c_str());
-}
-
-int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body) {
-  const Recorder::Clock::time_point started = Recorder::Clock::now();
-  return AmongRanks(program, options.rank_timeout_s,
-                    [&](Network& network, Watch& watch) { return RunBody(network, watch, options, started, body); });
-}
-
-int EndWithoutJob(std::string_view program, const Error& error) {
-  return AmongRanks(program, JobOptions().rank_timeout_s, [&](Network&, Watch&) -> std::string { throw error; });
 }
 
 }  // namespace muster

@@ -84,7 +84,7 @@ class Source {
   std::optional<JsonPath> RecordsPath() const { return spec_.records ? spec_.records : job_.options().records; }
   void ChooseKind(const Input& input, std::string_view head);
   bool SampleJson(Window& window, bool whole);
-  bool SampleCsv(Window& window);
+  bool SampleCsv(Window& window, bool whole);
   bool SampleEdges(Window& window, bool whole);
   void Report(Finding finding);
 

@@ -30,6 +30,21 @@ void ReadSample(const Format& format, Window& window, bool whole, RecordReader::
   }
 }
 
+// The first cell of the last row, if that looks like the sums that people put under a sheet.
+std::optional<std::string> LabelOfTotalRow(std::string_view rows, const CsvDialect& dialect) {
+  static constexpr std::array kLabels = {"total", "totals", "grand total", "sum"};
+  rows = rows.substr(0, rows.find_last_not_of(std::string("\r\n ") + dialect.separator) + 1);
+  const size_t last_break = rows.find_last_of("\r\n");
+  if (last_break == std::string_view::npos) return std::nullopt;
+  for (const std::string& cell : SplitCsvRow(rows.substr(last_break + 1), dialect).cells) {
+    std::string label = LowerCase(TrimBlanks(cell));
+    if (label.empty()) continue;
+    if (label.ends_with(':')) label.pop_back();
+    return std::ranges::count(kLabels, label) > 0 ? std::optional(cell) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Source::Source(Job& job, SourceSpec spec) : job_(job), spec_(std::move(spec)), inputs_(job.ListInputs(spec_.paths)) {
@@ -44,7 +59,7 @@ Source::Source(Job& job, SourceSpec spec) : job_(job), spec_(std::move(spec)), i
     const bool whole = Peek(job.cluster(), input, kPeekedBytes, window);
     ChooseKind(input, window.From(0));
     sampled_whole_ = inputs_.size() == 1 && window.end() <= kSampledBytes;
-    if (is_csv() ? SampleCsv(window) : is_json() ? SampleJson(window, whole) : SampleEdges(window, whole)) break;
+    if (is_csv() ? SampleCsv(window, whole) : is_json() ? SampleJson(window, whole) : SampleEdges(window, whole)) break;
   }
 }
 
@@ -79,7 +94,7 @@ bool Source::SampleJson(Window& window, bool whole) {
   return !records.empty() || !whole;
 }
 
-bool Source::SampleCsv(Window& window) {
+bool Source::SampleCsv(Window& window, bool whole) {
   heading_ = ReadCsvHeading(window, spec_.hints);
   if (heading_.names.empty()) return false;
   if (heading_.title_rows > 0) {
@@ -91,6 +106,12 @@ bool Source::SampleCsv(Window& window) {
   if (!spec_.hints.header && (heading_.all_text || !heading_.has_header)) {
     job_.Note(fmt::format("{}: took the first row for {}; if it is not, use read_csv(..., header => {})", window.name(),
                           heading_.has_header ? "a header" : "data", !heading_.has_header));
+  }
+  if (const auto label = whole ? LabelOfTotalRow(window.From(heading_.first_record), heading_.dialect) : std::nullopt) {
+    job_.Warn(
+        fmt::format("{}: the last row begins with {}, and is read as data; if it is a sum of the others, leave it "
+                    "out with WHERE",
+                    window.name(), Excerpt(*label)));
   }
   for (const std::string& name : heading_.names) {
     Shape& shape = shapes_.Member(shapes_.root(), name);

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/units.h"
+#include "cluster/share.h"
 #include "support/files.h"
 
 namespace muster::testing {

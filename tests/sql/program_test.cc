@@ -46,6 +46,10 @@ TEST_F(SqlProgram, WhatIsProbablyAMistakeIsAWarningEvenUnderQuiet) {
   EXPECT_THAT(Sql("SELECT TRY_CAST(a AS DOUBLE) FROM 'commas.csv'", "--quiet").err, HasSubstr("numbers with commas"));
   dir_.Write("names.csv", "name\nSmith, John\nDoe, Jane\nRoe, Jim\n");
   EXPECT_THAT(Sql("SELECT * FROM 'names.csv'", "--quiet").err, HasSubstr("passed 1 row above the table"));
+  dir_.Write("sheet.csv", "id;item;n\r\n1;total;1\r\n2;nut;2\r\n;TOTAL:;3\r\n;;\r\n");
+  EXPECT_THAT(Sql("SELECT sum(n) FROM 'sheet.csv'", "--quiet").err, HasSubstr("the last row begins with \"TOTAL:\""));
+  dir_.Write("sheet.csv", "id;item;n\n1;nut;1\n2;total;2\n");
+  EXPECT_EQ(Sql("SELECT sum(n) FROM 'sheet.csv'", "--quiet").err, "");
   dir_.Write("a.json", R"({"a":[1]})");
   EXPECT_THAT(Sql("SELECT a[0] FROM 'a.json'", "--quiet").err, HasSubstr("indexes count from 1"));
 }
