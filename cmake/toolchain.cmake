@@ -29,6 +29,9 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-psabi)  # Notes on how ARM's calling convention differed before GCC 7.
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_compile_options(-Wno-deprecated-declarations)  # It raises it inside GCC 12's std::stable_sort.
+endif()
 if(MUSTER_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -9,7 +9,7 @@
 namespace muster::spectra {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr auto kRight = TextTable::Align::kRight;
 
@@ -32,16 +32,16 @@ std::string RunText(const Run& run) {
 
 // The keys of an object are text.
 template <class Value>
-Json ById(const std::map<uint32_t, Value>& values) {
-  Json::object_t object;
+OrderedJson ById(const std::map<uint32_t, Value>& values) {
+  OrderedJson::object_t object;
   for (const auto& [id, value] : values) object.push_back({std::to_string(id), value});
   return object;
 }
 
-Json RunJson(const Run& run) {
-  return {{"run", run.number ? Json(*run.number) : Json()},
-          {"title", run.number ? Json(run.title) : Json()},
-          {"begin_unix", run.began ? Json(*run.began) : Json()},
+OrderedJson RunJson(const Run& run) {
+  return {{"run", run.number ? OrderedJson(*run.number) : OrderedJson()},
+          {"title", run.number ? OrderedJson(run.title) : OrderedJson()},
+          {"begin_unix", run.began ? OrderedJson(*run.began) : OrderedJson()},
           {"duration_s", run.duration_s()},
           {"ended", run.ended},
           {"triggers", ById(run.triggers)},
@@ -73,8 +73,8 @@ std::string CensusText(const EventCensus& census) {
 }
 
 std::string CensusJson(const EventCensus& census) {
-  Json json = {{"format", census.format == 0 ? Json() : Json(census.format)},
-               {"format_declared", census.format_declared}};
+  OrderedJson json = {{"format", census.format == 0 ? OrderedJson() : OrderedJson(census.format)},
+                      {"format_declared", census.format_declared}};
   json.update(RunJson(census.runs.empty() ? Run() : census.runs.front()));
   json.update({{"items", ById(census.counts.by_type)},
                {"physics_bytes", census.counts.physics_bytes},
@@ -82,9 +82,9 @@ std::string CensusJson(const EventCensus& census) {
                {"events_by_source", ById(census.counts.events_by_source)},
                {"fragments_by_source", ById(census.counts.fragments_by_source)},
                {"truncated_inputs", census.truncated_inputs},
-               {"runs", Json::array()}});
+               {"runs", OrderedJson::array()}});
   for (const Run& run : census.runs) json["runs"].push_back(RunJson(run));
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 }  // namespace muster::spectra

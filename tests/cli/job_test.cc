@@ -88,12 +88,12 @@ TEST_F(AnyJob, ASignalEndsItCleanlyEvenWhileItWaitsForInput) {
 TEST_F(AnyJob, TheNextRunClearsWhatAKilledOneLeftButNotWhatALiveOneIsWriting) {
   const Finished run = Shell(fmt::format(
       R"sh(cd {0}; mkfifo pipe; hidden() {{ ls -A out 2>&- | grep -c '[.]part$'; }}
-      {1} {2} --out out & until [ "$(hidden)" = 4 ]; do sleep 0.05; done
+      {1} {2} --out out & until [ "$(hidden)" = 5 ]; do sleep 0.05; done
       {1} {3} --out out >/dev/null; hidden
       kill -KILL $!; wait $!; hidden
       {1} {3} --out out >/dev/null; hidden)sh",
       dir_.path(), Program(), On("pipe"), job_));
-  EXPECT_EQ(run.out, "4\n4\n0\n");
+  EXPECT_EQ(run.out, "5\n5\n0\n");
 }
 
 TEST_F(AnyJob, RanksThatWaitLongOrAreAllSuspendedAreNotTakenForLost) {

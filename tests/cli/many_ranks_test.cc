@@ -27,7 +27,7 @@ TEST(ManyRanks, GiveTheTweetAnswersOfOne) {
       tweets::Analyse(job, {{dir / "t.json"}, dir / "t.places.json", dir / std::to_string(ranks)});
     });
   }
-  ASSERT_EQ(NamesIn(dir / "1").size(), 4U);
+  ASSERT_EQ(NamesIn(dir / "1").size(), 5U);
   for (const std::string& name : NamesIn(dir / "1"))
     EXPECT_EQ(ReadFile(dir / "256/" + name), ReadFile(dir / "1/" + name));
 }

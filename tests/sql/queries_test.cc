@@ -46,7 +46,8 @@ void ExpectOn(const Layout& layout, uint64_t split_bytes, const Section& query, 
   }
   ASSERT_EQ(expected.heading, "fails");
   ASSERT_NE(expected.body, "");
-  EXPECT_THAT(answer.failure + '\n', ::testing::HasSubstr(expected.body));
+  const std::string without_host = answer.failure.substr(0, answer.failure.find(" (rank "));
+  EXPECT_THAT(without_host + '\n', ::testing::HasSubstr(expected.body));
 }
 
 class QueryFile : public ::testing::TestWithParam<std::string> {};
