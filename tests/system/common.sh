@@ -38,7 +38,7 @@ enter_scratch() {
 
 # quietly COMMAND...: shows its output only if it fails.
 quietly() {
-  "$@" >"$scratch/quietly.log" 2>&1 || { tail -n 60 "$scratch/quietly.log" >&2 && fail "$*"; }
+  "$@" >"$scratch/quietly.log" 2>&1 || { grep -Ev ' Passed +[0-9]|^ +Start +[0-9]' "$scratch/quietly.log" | tail -n 60 >&2; fail "$*"; }
 }
 
 # must_say FILE PATTERN

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "cluster/transport.h"
 #include "support/files.h"
 #include "support/program.h"
 
@@ -71,7 +72,8 @@ TEST_F(Tweets, EveryLayoutOfInputAndWorkersGivesTheSameBytes) {
   };
   expect_same(dir_ / "minified.json", "--threads 3 --split-size 10007", 0);
   expect_same(dir_ / "couchdb.json", "--threads 2", 3);
-  expect_same("-", "<" + dir_ / "minified.json", 2);
+  // MPICH's mpirun dies of a long standard input, whatever the program.
+  expect_same("-", "<" + dir_ / "minified.json", MpiLibrary().value_or("").starts_with("MPICH") ? 0 : 2);
   EXPECT_THAT(expect_same(dir_ / "ndjson.json", "--threads 2 --memory 1M", 2), HasSubstr("spilled"));
   Shell(fmt::format("cd {} && mkdir parts && split -l 3000 ndjson.json parts/ && gzip -1 parts/a[ab]", dir_.path()));
   expect_same(dir_ / "parts", "", 3);
