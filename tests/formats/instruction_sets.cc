@@ -2,12 +2,14 @@
 
 #include <hwy/targets.h>
 
+#include "support/vector_targets.h"
+
 namespace muster::testing {
 
 void OnEachInstructionSet::SetUp() { hwy::SetSupportedTargetsForTest(GetParam()); }
 void OnEachInstructionSet::TearDown() { hwy::SetSupportedTargetsForTest(0); }
 
-INSTANTIATE_TEST_SUITE_P(Readers, OnEachInstructionSet, ::testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
+INSTANTIATE_TEST_SUITE_P(Readers, OnEachInstructionSet, ::testing::ValuesIn(VectorTargets()),
                          [](const auto& target) { return hwy::TargetName(target.param); });
 
 }  // namespace muster::testing

@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/random.h"
+#include "support/vector_targets.h"
 
 namespace muster::graph {
 namespace {
@@ -36,7 +37,7 @@ void ExpectAgreesWithASet(Id offset) {
 }
 
 TEST(Intersect, AgreesWithASetOnEachInstructionSet) {
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+  for (const int64_t target : testing::VectorTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     ExpectAgreesWithASet<uint32_t>((1U << 31) - 100);

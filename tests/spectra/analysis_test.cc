@@ -6,6 +6,7 @@
 #include "spectra/analysis/columns.h"
 #include "spectra/spectra_job.h"
 #include "support/effort.h"
+#include "support/vector_targets.h"
 
 namespace muster::testing {
 namespace {
@@ -14,7 +15,7 @@ using ::testing::HasSubstr;
 
 TEST(Columns, AgreeWithTheReferenceOnEveryInstructionSet) {
   using namespace spectra;
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+  for (const int64_t target : VectorTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     Random random(1);
     const auto coordinate = [&] { return static_cast<float>(random.Below(40)) / random.Pick(std::array{4.0F, 3.0F}); };
