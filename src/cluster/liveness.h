@@ -18,6 +18,7 @@ class Liveness {
   struct Verdict {
     std::vector<int> to_question;
     std::optional<int> lost;  // Has let kBeatsOfPatience beats pass without a word.
+    bool alone = false;       // All of several others are silent, so the fault is probably here.
   };
 
   Liveness(int rank, int ranks) : rank_(rank), peers_(ranks) {}

@@ -102,6 +102,7 @@ void ReadSlurmAllocation(Machine& machine) {
 
 Machine Machine::Probe(const std::string& root) {
   Machine machine{.host = HostName(),
+                  .boot = BootId(),
                   .cpus = AllowedCpus(0),
                   .launcher_cpus = IsLaunched() ? AllowedCpus(getppid()).size() : 0,
                   .available_memory = AvailableMemory(root)};
@@ -112,6 +113,7 @@ Machine Machine::Probe(const std::string& root) {
 
 void Machine::AppendTo(Buffer& out) const {
   out.PutText(host);
+  out.PutText(boot);
   out.Put<uint64_t>(cpus.size());
   for (const int cpu : cpus) out.Put(cpu);
   out.Put(launcher_cpus);
@@ -125,6 +127,7 @@ void Machine::AppendTo(Buffer& out) const {
 Machine Machine::ReadFrom(ByteReader& in) {
   Machine machine;
   machine.host = in.GetText();
+  machine.boot = in.GetText();
   machine.cpus.resize(in.Get<uint64_t>());
   for (int& cpu : machine.cpus) cpu = in.Get<int>();
   machine.launcher_cpus = in.Get<uint64_t>();
@@ -142,6 +145,12 @@ double ProcessCpuSeconds() {
   timespec time{};
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+}
+
+std::string BootId() {
+  std::string id;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> id;
+  return id;
 }
 
 std::string HostName() {

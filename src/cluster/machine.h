@@ -21,6 +21,7 @@ struct Machine {
   };
 
   std::string host;
+  std::string boot;            // Tells apart hosts that have one name.
   std::vector<int> cpus;       // The affinity mask, ascending.
   uint64_t launcher_cpus = 0;  // How many the parent process may use.
   Limit cpu_quota;             // In CPUs.
@@ -36,5 +37,8 @@ struct Machine {
 double ProcessCpuSeconds();
 
 std::string HostName();
+
+// Random, and the same for all processes of one kernel until it restarts.
+std::string BootId();
 
 }  // namespace muster

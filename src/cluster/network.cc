@@ -70,10 +70,10 @@ std::optional<Failure> Network::own_failure() const {
   return own_failure_;
 }
 
-std::optional<int> Network::FindLostRank() {
-  const Liveness::Verdict verdict = liveness_.Beat();
+Liveness::Verdict Network::Beat() {
+  Liveness::Verdict verdict = liveness_.Beat();
   for (const int peer : verdict.to_question) SendControl(peer, Control::kQuestion);
-  return verdict.lost;
+  return verdict;
 }
 
 std::string Network::NameOf(int rank) const {

@@ -58,8 +58,8 @@ class Network {
   // What this rank gave to Fail, for when rank 0 is not there to say it.
   std::optional<Failure> own_failure() const;
 
-  // One beat of Liveness. Returns a rank that has stopped answering, if there is one.
-  std::optional<int> FindLostRank();
+  // One beat of Liveness, whose questions it sends.
+  Liveness::Verdict Beat();
 
   // "rank 2", or "rank 2 on HOST" once the host of each rank is known.
   std::string NameOf(int rank) const;

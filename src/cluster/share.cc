@@ -12,7 +12,7 @@ Share ShareOf(int rank, std::span<const Machine> machines) {
   int in_cpu_group = 0;
   int in_memory_group = 0;
   for (const Machine& other : machines) {
-    if (other.host != mine.host) continue;
+    if (other.host != mine.host || other.boot != mine.boot) continue;
     ++on_host;
     for (const int cpu : other.cpus) ++ranks_on_cpu[cpu];
     in_cpu_group += static_cast<int>(other.cpu_quota.group == mine.cpu_quota.group);
@@ -39,6 +39,7 @@ Share ShareOf(int rank, std::span<const Machine> machines) {
   double memory = host_share(mine.available_memory);
   lower(memory, share.memory_source, mine.memory_limit.amount / in_memory_group, "cgroup limit");
   lower(memory, share.memory_source, host_share(mine.slurm_memory), "Slurm's allocation");
+  if (memory < host_share(mine.available_memory)) share.memory_limit = static_cast<uint64_t>(memory);
   share.memory = static_cast<uint64_t>(memory / 2);
   return share;
 }

@@ -13,8 +13,9 @@ struct Share {
   std::string threads_source;
   uint64_t memory = 0;
   std::string memory_source;
-  double cpus = 0;           // What the default threads are rounded down from.
-  uint64_t unused_cpus = 0;  // The launcher's, less those that the ranks of its host may use.
+  uint64_t memory_limit = 0;  // Its part of what a cgroup or Slurm allows, if that is less than is available.
+  double cpus = 0;            // What the default threads are rounded down from.
+  uint64_t unused_cpus = 0;   // The launcher's, less those that the ranks of its host may use.
 };
 
 // `machines` holds every rank's.

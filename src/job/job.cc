@@ -20,6 +20,11 @@ std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
     }
     ProtectInput(input.path);
   }
+  const auto is_shared = [](const Input& input) { return input.ranks.size() != 1; };
+  if (const auto shared = std::ranges::count_if(inputs, is_shared);
+      options_.local_inputs && shared > 0 && cluster().ranks() > 1) {
+    Note(fmt::format("of {}, {} that several ranks see counted once", FormatCountOf(inputs.size(), "input"), shared));
+  }
   return inputs;
 }
 

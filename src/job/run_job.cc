@@ -8,6 +8,7 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
+#include "job/deadline.h"
 #include "job/gather_profile.h"
 #include "job/job.h"
 #include "job/summary.h"
@@ -32,7 +33,12 @@ int AmongRanks(std::string_view program, uint64_t rank_timeout_s, FunctionRef<st
   ReserveStandardStreams();
   Console console(program);
   std::unique_ptr<Transport> transport;
+  // Starting and closing MPI take longer than an answer does, and the more so on many ranks.
+  const std::chrono::seconds meeting_time(IsLaunched() && rank_timeout_s > 0 ? 10 + 5 * rank_timeout_s : 0);
   try {
+    const Deadline deadline(
+        console, meeting_time,
+        fmt::format("not every rank had started MPI after {} s; --rank-timeout sets the wait", meeting_time.count()));
     transport = JoinLaunchedRanks();
   } catch (const Error& error) {
     console.Say(error.what());
@@ -57,6 +63,9 @@ int AmongRanks(std::string_view program, uint64_t rank_timeout_s, FunctionRef<st
       console.Say(failure ? failure->message : closing_words);
     }
   }
+  const Deadline deadline(
+      console, meeting_time,
+      fmt::format("a rank stopped answering as MPI was closed{}", failure ? "" : "; the outputs are complete"));
   transport->Close();
   return failure ? failure->exit_code : 0;
 }

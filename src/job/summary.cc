@@ -16,6 +16,11 @@ std::vector<std::string> StartWarnings(Cluster& cluster) {
     mine += fmt::format("; if a launcher bound the process, use mpirun --bind-to none or srun --cpus-per-task {}",
                         cluster.threads());
   }
+  if (const Share& share = cluster.share(); share.memory_limit > 0 && share.memory > share.memory_limit) {
+    mine =
+        fmt::format("--memory is {}, but the cgroup or Slurm allows {} only {}; the job may be killed before it spills",
+                    FormatSize(share.memory), cluster.network().NameOf(cluster.rank()), FormatSize(share.memory_limit));
+  }
   // Ranks are mostly started alike, so the first says it for all.
   std::string first = Decide(cluster.network(), cluster.worker(0), mine, [](const std::vector<std::string_view>& all) {
     for (const std::string_view warning : all) {

@@ -80,17 +80,14 @@ Watch::~Watch() {
 
 void Watch::JobEnded() {
   const std::scoped_lock lock(mutex_);
-  closing_for_ = 0s;
+  job_ended_ = true;
   console_.EndProgress();
 }
 
 void Watch::Look() {
-  if (closing_for_) {
-    *closing_for_ += kLookEvery;
-    if (network_.ranks() == 1 || rank_timeout_ == 0s || *closing_for_ < rank_timeout_ + TimeToWindDown(network_.rank()))
-      return;
-    console_.Say("the job is over, but some rank stopped answering as MPI was closed");
-    std::quick_exit(kExitFailure);
+  if (job_ended_) {
+    if (received_signal != 0) std::quick_exit(kExitFailure);
+    return;
   }
   if (const int signal = received_signal.exchange(0))
     network_.FailHere(fmt::format("stopped by {}", SignalName(signal)));
@@ -110,12 +107,16 @@ void Watch::LookForLostRank() {
   const Clock::duration beat = Clock::duration(rank_timeout_) / Liveness::kBeatsOfPatience;
   if (beat == 0s || last_healthy_ - last_beat_ < beat) return;
   last_beat_ = last_healthy_;
-  if (const std::optional<int> lost = network_.FindLostRank()) {
-    network_.Fail(
-        {fmt::format("{} has not answered {} for {} s: it is stopped or dead, or the network between them is "
-                     "down; --rank-timeout sets the wait",
-                     network_.NameOf(*lost), network_.NameOf(network_.rank()), rank_timeout_.count())});
-  }
+  const Liveness::Verdict verdict = network_.Beat();
+  if (!verdict.lost) return;
+  const std::string here = network_.NameOf(network_.rank());
+  const auto seconds = rank_timeout_.count();
+  const std::string cause =
+      verdict.alone
+          ? fmt::format("{} has heard from no other rank for {} s: its network is probably down", here, seconds)
+          : fmt::format("{} has not answered {} for {} s: it is stopped or dead, or the network between them is down",
+                        network_.NameOf(*verdict.lost), here, seconds);
+  network_.Fail({cause + "; --rank-timeout sets the wait"});
 }
 
 // Some thread is stuck, perhaps in a user's code or on a dead disk, or another rank is.

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <memory>
-#include <optional>
 
 #include "cluster/network.h"
 #include "job/console.h"
@@ -23,7 +22,7 @@ class Watch {
   Console& console() { return console_; }
   void ShowProgress(std::shared_ptr<const Progress> progress);
 
-  // The job is over. All that is left to watch is that the transport closes.
+  // The job is over. From here on, a signal just ends the process.
   void JobEnded();
 
  private:
@@ -42,7 +41,7 @@ class Watch {
   std::mutex mutex_;
   std::condition_variable stop_requested_;
   bool stopping_ = false;
-  std::optional<Clock::duration> closing_for_;
+  bool job_ended_ = false;
   std::shared_ptr<const Progress> progress_;
   std::thread thread_;
 };

@@ -25,7 +25,7 @@ struct Sighting {
   std::string name;
   std::string path;
   uint64_t size = 0;
-  uint64_t fingerprint = 0;  // Only with --local-inputs.
+  uint64_t fingerprint = 0;  // 0 if none was taken.
 
   auto key() const { return std::pair(pattern, name); }
 };
@@ -120,17 +120,16 @@ void AddSightings(Pieces& pieces, int rank, std::string_view packed, bool local_
     if (!holders.empty() && holders.back() == rank) {
       throw Error(fmt::format("rank {} has two inputs named {}; give every rank the same arguments", rank, seen.name));
     }
+    const std::string_view advice = local_inputs
+                                        ? "pieces that differ need different names"
+                                        : "if each host has its own pieces, name them apart and use --local-inputs";
     if (seen.size != piece.input.size) {
       throw Error(fmt::format("{} has {} bytes on rank {} but {} on rank {}; {}", seen.name, piece.input.size,
-                              holders.front(), seen.size, rank,
-                              local_inputs
-                                  ? "pieces that differ need different names"
-                                  : "if each host has its own pieces, name them apart and use --local-inputs"));
+                              holders.front(), seen.size, rank, advice));
     }
-    if (seen.fingerprint != piece.fingerprint) {
+    if (seen.fingerprint != piece.fingerprint && seen.fingerprint != 0 && piece.fingerprint != 0) {
       throw Error(
-          fmt::format("{} holds other bytes on rank {} than on rank {}; pieces that differ need different names",
-                      seen.name, rank, holders.front()));
+          fmt::format("{} holds other bytes on rank {} than on rank {}; {}", seen.name, rank, holders.front(), advice));
     }
     holders.push_back(rank);
     if (seen.path != piece.input.path) piece.other_paths[rank] = seen.path;
@@ -219,9 +218,12 @@ std::vector<Input> ListInputs(Cluster& cluster, const std::vector<std::string>& 
   if (std::count(patterns.begin(), patterns.end(), kStandardInput) > 1) throw UsageError("'-' is given twice");
   const bool by_path = SameOnEveryRank(cluster, patterns);
   std::vector<Sighting> sightings = Look(patterns, by_path, cluster.rank() == 0);
-  if (local_inputs) {
-    for (Sighting& file : sightings) file.fingerprint = FingerprintOf(file);
-  }
+  // Files that are said to be shared are only spot-checked: there may be thousands, on a slow file system.
+  constexpr size_t kSpotChecks = 4;
+  const size_t checked = cluster.ranks() == 1 ? 0
+                         : local_inputs       ? sightings.size()
+                                              : std::min(sightings.size(), kSpotChecks);
+  for (Sighting& file : std::span(sightings).first(checked)) file.fingerprint = FingerprintOf(file);
   const Buffer mine = Pack(sightings);
   const auto merge = [&](const std::vector<std::string_view>& lists) {
     Pieces pieces;

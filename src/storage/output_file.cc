@@ -37,7 +37,7 @@ Unpublished& Registry() {
 // How the hidden names of all processes begin whose ids mean what they do to this one: those of its host and container.
 std::string HiddenPrefix() {
   std::error_code ignored;
-  const std::string id_space = HostName() + fs::read_symlink("/proc/self/ns/pid", ignored).native();
+  const std::string id_space = BootId() + fs::read_symlink("/proc/self/ns/pid", ignored).native();
   return fmt::format(".muster-{:08x}-", static_cast<uint32_t>(HashBytes(id_space)));
 }
 

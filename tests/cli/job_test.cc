@@ -108,6 +108,13 @@ TEST_F(AnyJob, RanksThatWaitLongOrAreAllSuspendedAreNotTakenForLost) {
   EXPECT_EQ(run.out, Muster(job_).out);
 }
 
+TEST_F(AnyJob, ARankThatNeverStartsMpiEndsIt) {
+  REQUIRE_MPI();
+  const Finished run = Muster(job_ + "--rank-timeout 1 : -n 1 sleep 200", 1);
+  EXPECT_NE(run.exit_code, 0);
+  EXPECT_THAT(run.err, HasSubstr("not every rank had started MPI after 15 s"));
+}
+
 TEST_F(AnyJob, ProgressIsDrawnOnlyOnATerminal) {
   const std::string slow = fmt::format("(cat {}; sleep 1) | {} {}", dir_ / "t.json", Program(), On("-"));
   EXPECT_THAT(Shell(fmt::format("script -qec \"{}\" /dev/null", slow)).out, HasSubstr(" read  "));
@@ -125,6 +132,8 @@ TEST_F(AnyJob, OutputsNeverLandOnInputsOrOnEachOther) {
 TEST_F(AnyJob, MistakesInStartingItAreNamedAtOnce) {
   EXPECT_THAT(Muster(job_ + dir_ / "t.json").err, HasSubstr("more than once"));
   EXPECT_THAT(Muster(job_ + "--spill " + dir_ / "absent").err, HasSubstr("cannot spill to"));
+  EXPECT_THAT(Shell(fmt::format("SLURM_CPUS_ON_NODE=1 SLURM_MEM_PER_NODE=100 {} {} --memory 1G", Program(), job_)).err,
+              HasSubstr("only 100.0 MiB; the job may be killed"));
   REQUIRE_MPI();
   EXPECT_THAT(Muster(fmt::format("{0} : -n 1 {1} {0} --match original", job_, Program()), 1).err,
               HasSubstr("rank 1 has other options"));

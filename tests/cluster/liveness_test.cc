@@ -32,5 +32,13 @@ TEST(Liveness, LosesARankOnlyAfterUnbrokenSilence) {
   EXPECT_EQ(beat(), 2);
 }
 
+TEST(Liveness, SuspectsItselfWhenAllOthersAreSilent) {
+  Liveness liveness(0, 3);
+  liveness.Beat();
+  EXPECT_TRUE(liveness.Beat().alone);
+  liveness.HeardFrom(2);
+  EXPECT_FALSE(liveness.Beat().alone);
+}
+
 }  // namespace
 }  // namespace muster::testing

@@ -32,6 +32,12 @@ TEST(Share, CpusAreDividedOnlyAmongRanksThatShareThem) {
   EXPECT_EQ(ShareOf(3, machines).memory, 32 * kGiB);
 }
 
+TEST(Share, BoardsWithOneNameAreStillTwo) {
+  std::vector boards(2, Node("raspberrypi", {0, 1, 2, 3}));
+  boards[1].boot = "another";
+  EXPECT_EQ(ShareOf(0, boards).threads, 4);
+}
+
 TEST(Share, AQuotaLowersTheThreadsButNeverToZero) {
   Machine machine = Node("a", {0, 1, 2, 3});
   machine.cpu_quota = {2.5, "/job"};

@@ -83,6 +83,8 @@ TEST(ListInputs, LocalPiecesAreKnownByNameAndMustBeAlike) {
   EXPECT_THAT(Listed(folders, true), HasSubstr("c has 1 bytes on rank 1 but 2 on rank 2"));
   dir.Write("2/c", "2");
   EXPECT_THAT(Listed(folders, true), HasSubstr("c holds other bytes on rank 2 than on rank 1"));
+  EXPECT_THAT(Listed({{dir / "1"}, {dir / "2"}}, false),
+              HasSubstr("c holds other bytes on rank 1 than on rank 0; if each"));
 }
 
 TEST(OutputFile, AppearsWholeOrNotAtAll) {
