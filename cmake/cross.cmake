@@ -19,3 +19,6 @@ set(MPI_SKIP_COMPILER_WRAPPER ON)
 set(MPI_CXX_HEADER_DIR ${libraries}/openmpi/include CACHE PATH "")
 set(MPI_CXX_LIB_NAMES mpi CACHE STRING "")
 set(MPI_mpi_LIBRARY ${libraries}/openmpi/lib/libmpi.so CACHE FILEPATH "")
+# The tests use the target's launcher: a 32-bit rank cannot talk to a 64-bit one on its own host.
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+set(MPIEXEC_EXECUTABLE "${emulator} ${CMAKE_SYSROOT}/usr/bin/orterun" CACHE STRING "")

@@ -36,6 +36,7 @@ void CommandLine::Add(const Option& option, const std::function<void(const std::
   CLI::Option* const added = app_->add_option(option.name, take_all, option.help);
   added->type_name(option.value)->required(option.required)->group(group_)->expected(values);
   if (values < 0) added->allow_extra_args()->take_all();
+  if (values < 0 && added->get_positional()) added->expected(1, -1);  // So that the usage line shows "INPUT...".
 }
 
 void CommandLine::AddText(const Option& option, std::string& target) {
@@ -103,6 +104,10 @@ void CommandLine::Parse(std::span<char* const> arguments) {
     app_->parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
     throw Error(app_->help(), 0);
+  } catch (const CLI::ExtrasError&) {
+    // CLI11's own message lists them backwards.
+    throw UsageError(
+        fmt::format("not expected: {}; see {} --help", CLI::detail::join(app_->remaining(), " "), app_->get_name()));
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see {} --help", error.what(), app_->get_name()));
   }

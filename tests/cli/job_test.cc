@@ -31,6 +31,8 @@ TEST_F(AnyJob, WrongUsageIsOneLineAndExitCode2) {
     EXPECT_EQ(Lines(run.err).size(), 1U) << run.err;
   }
   EXPECT_THAT(Muster("tweets --help").out, HasSubstr("--split-size"));
+  EXPECT_THAT(Muster("tweets --help").out, HasSubstr("[OPTIONS] INPUT..."));
+  EXPECT_THAT(Muster("sql SELECT one two").err, HasSubstr("not expected: one two;"));
   REQUIRE_MPI();
   const Finished run = Muster(job_ + "--top 0", 3);
   EXPECT_EQ(run.exit_code, 2);
