@@ -20,6 +20,8 @@ namespace {
 // Below this, a thread's fixed buffers would outweigh its share of the budget.
 constexpr uint64_t kLeastMemoryPerThread = 256 * kKiB;
 
+constexpr std::chrono::seconds kClosingTimeAfterFailure{5};
+
 // A closed standard stream must not lend its number to a file. Opened the wrong way round, using it still fails.
 void ReserveStandardStreams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -38,7 +40,7 @@ int AmongRanks(std::string_view program, uint64_t rank_timeout_s, FunctionRef<st
   try {
     const Deadline deadline(
         console, meeting_time,
-        fmt::format("not every rank had started MPI after {} s; --rank-timeout sets the wait", meeting_time.count()));
+        {fmt::format("not every rank had started MPI after {} s; --rank-timeout sets the wait", meeting_time.count())});
     transport = JoinLaunchedRanks();
   } catch (const Error& error) {
     console.Say(error.what());
@@ -63,9 +65,11 @@ int AmongRanks(std::string_view program, uint64_t rank_timeout_s, FunctionRef<st
       console.Say(failure ? failure->message : closing_words);
     }
   }
-  const Deadline deadline(
-      console, meeting_time,
-      fmt::format("a rank stopped answering as MPI was closed{}", failure ? "" : "; the outputs are complete"));
+  // A failure has been told by now, and may be the very reason that MPI cannot close.
+  const Deadline deadline =
+      failure
+          ? Deadline(console, kClosingTimeAfterFailure, {"", failure->exit_code})
+          : Deadline(console, meeting_time, {"a rank stopped answering as MPI was closed; the outputs are complete"});
   transport->Close();
   return failure ? failure->exit_code : 0;
 }
