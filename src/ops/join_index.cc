@@ -29,11 +29,7 @@ void JoinIndex::FoldAll(std::span<const Fold> folds) const {
 void JoinIndex::FindAll(std::string_view block, Array<Link>& links) const {
   links.Clear();
   table_.FindAll(block, [&](std::span<const char* const> values) {
-    for (const char* value : values) {
-      const Link link = value == nullptr ? kNoRow : Load<Link>(value);
-      if (link != kNoRow) Prefetch(values_.data() + link - kEntryHeaderBytes);
-      links.Push(link);
-    }
+    for (const char* value : values) links.Push(value == nullptr ? kNoRow : Load<Link>(value));
   });
 }
 

@@ -19,6 +19,16 @@ class JoinIndex final : private Combiner {
   // The first row of each key of `block`, whose values do not matter.
   void FindAll(std::string_view block, Array<Link>& links) const;
 
+  // `links[i]`. It also prefetches for a later one: a whole block's rows at once would not stay in the cache.
+  Link Follow(const Array<Link>& links, size_t i) const {
+    if (const Link later = links[std::min(i + 16, links.size() - 1)]; later != kNoRow) {
+      const char* const entry = values_.data() + later - kEntryHeaderBytes;
+      Prefetch(entry);
+      Prefetch(entry + 24);  // Even a short one often lies across two cache lines.
+    }
+    return links[i];
+  }
+
   std::string_view ValueAt(Link link) const {
     return {values_.data() + link, Load<uint32_t>(values_.data() + link - sizeof(uint32_t))};
   }

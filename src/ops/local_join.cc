@@ -26,9 +26,9 @@ bool TryIndexJoin(Runtime runtime, Worker& worker, JoinKind kind, RowLog& left, 
   Array<JoinIndex::Link> links;
   left.Drain(worker, [&](std::string_view block) {
     index.FindAll(block, links);
-    const JoinIndex::Link* first = links.begin();
+    size_t next = 0;
     for (const Row row : Rows(block)) {
-      JoinIndex::Link link = *first++;
+      JoinIndex::Link link = index.Follow(links, next++);
       if (!EmitAloneOrPair(kind, row, link != JoinIndex::kNoRow, emit)) continue;
       for (; link != JoinIndex::kNoRow; link = index.Next(link)) emit(row, index.ValueAt(link));
     }

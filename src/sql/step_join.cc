@@ -42,7 +42,7 @@ class ProbeLane {
       if (out_.CountRow()) flush();
     };
     for (size_t row = 0; row < chunk.rows; ++row) {
-      JoinIndex::Link link = links_[row];
+      JoinIndex::Link link = index_.Follow(links_, row);
       if (kind_ == (link == JoinIndex::kNoRow ? JoinKind::kLeft : JoinKind::kSemi)) {
         right_.SetNull(out_.row());
         end_row(row);
