@@ -96,7 +96,7 @@ class Packer {
 
   // False if a byte needs an escape. Writes kShortBytes.
   [[gnu::always_inline]] static bool CopyShortText(Text text, uint64_t flip, char* to) {
-    return AllZeros(text.size(), [&](size_t at) {
+    return AllZeros(text.size(), [&](size_t at) __attribute__((always_inline)) {
       const auto word = Load<uint64_t>(text.data() + at);
       Store(to + at, word ^ flip);
       return NeedsEscape(word);
