@@ -37,6 +37,9 @@ inline std::string_view TrimBlanks(std::string_view text) {
 // As it could be typed to a shell, but cut short if it is very long.
 std::string CommandText(const std::vector<std::string>& words);
 
+// False for the later bytes of a UTF-8 character.
+inline bool BeginsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
+
 // How many bytes at the start of `text` are well-formed UTF-8.
 size_t ValidUtf8Bytes(std::string_view text);
 

@@ -19,6 +19,14 @@ struct CsvLayout {
   uint32_t columns = 0;
 };
 
+// The texts lie end to end and are checked at once, so no character may begin in one and end in the next.
+bool IsUtf8(Column& column) {
+  const std::string_view all = column.text().view();
+  const auto ends_a_character = [&](uint64_t end) { return end == all.size() || BeginsCharacter(all[end]); };
+  return ValidUtf8Bytes(all) == all.size() &&
+         std::all_of(column.cells(), column.cells() + column.size(), ends_a_character);
+}
+
 // As in LineReader, the offsets that splits pass on are those of line breaks.
 class CsvReader final : public RecordReader {
  public:
@@ -268,7 +276,7 @@ class CsvReader final : public RecordReader {
       const Reading reading = options_.fields[field].reading;
       if (IsKeptAsText(reading)) {
         DecodeText(text, field);
-        if (ValidUtf8Bytes(column.text().view()) == column.text().size()) continue;
+        if (IsUtf8(column)) continue;
         RejectRows(window, offset, [&](size_t row) {
           const bool valid = ValidUtf8Bytes(column.GetText(row)) == column.GetText(row).size();
           return valid ? "" : "the text is not UTF-8; convert the file, as with iconv -f WINDOWS-1252 -t UTF-8";

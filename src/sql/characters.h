@@ -3,11 +3,10 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "sql/type.h"
 
 namespace muster::sql {
-
-inline bool BeginsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
 inline Int CountCharacters(Text text) { return std::count_if(text.begin(), text.end(), BeginsCharacter); }
 
