@@ -7,29 +7,42 @@
 #include "report/findings.h"
 
 namespace muster {
+namespace {
+
+std::string TooManyThreads(Cluster& cluster) {
+  const size_t cpus = cluster.machine().cpus.size();
+  if (static_cast<size_t>(cluster.threads()) <= cpus) return "";
+  return fmt::format(
+      "{0} threads share {1}{2}; if a launcher bound the process, use mpirun --bind-to none or srun --cpus-per-task "
+      "{0}",
+      cluster.threads(), FormatCountOf(cpus, "CPU"),
+      cluster.ranks() > 1 ? fmt::format(" on rank {}", cluster.rank()) : "");
+}
+
+std::string TooMuchMemory(Cluster& cluster) {
+  const Share& share = cluster.share();
+  if (share.memory_limit == 0 || share.memory <= share.memory_limit) return "";
+  return fmt::format(
+      "--memory is {}, but the cgroup or Slurm allows {} only {}; the job may be killed before it spills",
+      FormatSize(share.memory), cluster.network().NameOf(cluster.rank()), FormatSize(share.memory_limit));
+}
+
+}  // namespace
 
 std::vector<std::string> StartWarnings(Cluster& cluster) {
-  std::string mine;
-  if (const size_t cpus = cluster.machine().cpus.size(); static_cast<size_t>(cluster.threads()) > cpus) {
-    mine = fmt::format("{} threads share {}", cluster.threads(), FormatCountOf(cpus, "CPU"));
-    if (cluster.ranks() > 1) mine += fmt::format(" on rank {}", cluster.rank());
-    mine += fmt::format("; if a launcher bound the process, use mpirun --bind-to none or srun --cpus-per-task {}",
-                        cluster.threads());
-  }
-  if (const Share& share = cluster.share(); share.memory_limit > 0 && share.memory > share.memory_limit) {
-    mine =
-        fmt::format("--memory is {}, but the cgroup or Slurm allows {} only {}; the job may be killed before it spills",
-                    FormatSize(share.memory), cluster.network().NameOf(cluster.rank()), FormatSize(share.memory_limit));
-  }
   // Ranks are mostly started alike, so the first says it for all.
-  std::string first = Decide(cluster.network(), cluster.worker(0), mine, [](const std::vector<std::string_view>& all) {
+  const auto first_said = [](const std::vector<std::string_view>& all) {
     for (const std::string_view warning : all) {
       if (!warning.empty()) return Buffer(warning);
     }
     return Buffer();
-  });
-  if (first.empty()) return {};
-  return {std::move(first)};
+  };
+  std::vector<std::string> warnings;
+  for (const std::string& mine : {TooManyThreads(cluster), TooMuchMemory(cluster)}) {
+    std::string first = Decide(cluster.network(), cluster.worker(0), mine, first_said);
+    if (!first.empty()) warnings.push_back(std::move(first));
+  }
+  return warnings;
 }
 
 std::string Summary(const Job& job, const Profile& profile) {

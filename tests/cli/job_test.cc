@@ -78,6 +78,15 @@ TEST_F(AnyJob, MoreThreadsThanCpusIsAWarningThatNamesTheFlag) {
   EXPECT_THAT(run.err, HasSubstr("8 threads share 1 CPU; if a launcher bound the process, use mpirun --bind-to none"));
 }
 
+TEST_F(AnyJob, TooManyThreadsAndTooMuchMemoryAreBothSaid) {
+  const Finished run = Shell(fmt::format(
+      "SLURM_CPUS_ON_NODE=1 SLURM_MEM_PER_NODE=100 taskset -c $(taskset -cp $$ | sed 's/.*: //; s/[-,].*//') "
+      "{} {} --threads 8 --memory 1G",
+      Program(), job_));
+  EXPECT_THAT(run.err, HasSubstr("8 threads share 1 CPU"));
+  EXPECT_THAT(run.err, HasSubstr("only 100.0 MiB; the job may be killed"));
+}
+
 TEST_F(AnyJob, ASignalEndsItCleanlyEvenWhileItWaitsForInput) {
   const Finished run = Shell(fmt::format(
       "cd {}; mkfifo pipe; {} {} --out out & until [ -n \"$(ls -A out 2>&-)\" ]; do sleep 0.05; done; kill $!; wait $!",
