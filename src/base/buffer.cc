@@ -7,15 +7,14 @@
 #include <cstdlib>
 #include <new>
 
+#if MUSTER_ADDRESS_SANITIZER
+#include <sanitizer/common_interface_defs.h>
+#endif
+
 namespace muster {
 namespace {
 
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-constexpr size_t kMappedFrom = SIZE_MAX;  // The sanitizers cannot follow mremap.
-#else
-constexpr size_t kMappedFrom = size_t{256} << 10;
-#endif
-
+constexpr size_t kMappedFrom = kSanitized ? SIZE_MAX : size_t{256} << 10;  // The sanitizers cannot follow mremap.
 constexpr size_t kHugePage = size_t{2} << 20;
 
 std::atomic<bool> huge_pages_allowed = false;
@@ -33,9 +32,17 @@ char* Map(char* old_data, size_t old_bytes, size_t bytes) {
 Buffer::~Buffer() {
   if (capacity_ >= kMappedFrom) {
     munmap(data_, capacity_ + kPadding);
-  } else {
+  } else if (capacity_ > 0) {
     std::free(data_);
   }
+}
+
+void Buffer::MoveEndOfUsableBytes([[maybe_unused]] size_t from, [[maybe_unused]] size_t to) const {
+#if MUSTER_ADDRESS_SANITIZER
+  if (capacity_ == 0) return;
+  const char* const padded = data_ + kPadding;
+  __sanitizer_annotate_contiguous_container(data_, padded + capacity_, padded + from, padded + to);
+#endif
 }
 
 void Buffer::AllowHugePages(bool allowed) { huge_pages_allowed = allowed; }
@@ -45,8 +52,9 @@ void Buffer::Reserve(size_t capacity) {
   if (capacity >= kHugePage / 2 && huge_pages_allowed) {
     capacity = (capacity + kPadding + kHugePage - 1) / kHugePage * kHugePage - kPadding;
   }
+  char* const owned = capacity_ > 0 ? data_ : nullptr;
   if (capacity < kMappedFrom) {
-    void* data = std::realloc(data_, capacity + kPadding);
+    void* data = std::realloc(owned, capacity + kPadding);
     if (data == nullptr) throw std::bad_alloc();
     data_ = static_cast<char*>(data);
   } else if (capacity_ >= kMappedFrom) {
@@ -54,10 +62,11 @@ void Buffer::Reserve(size_t capacity) {
   } else {
     char* data = Map(nullptr, 0, capacity + kPadding);
     CopyBytes(data, data_, size_);
-    std::free(data_);
+    std::free(owned);
     data_ = data;
   }
   capacity_ = capacity;
+  MoveEndOfUsableBytes(capacity_, size_);
 }
 
 size_t Buffer::Forget(size_t bytes) {

@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/sanitizers.h"
 
 namespace muster {
 
@@ -13,7 +14,8 @@ namespace muster {
 // in place and leave resident memory as soon as they are freed.
 class Buffer {
  public:
-  // This many bytes past capacity() may be read and written, so that vector code needs no tail loop.
+  // This many bytes past size() may be read, even of a new buffer, so that vector code needs no tail loop. Once it has
+  // any capacity they may be written too. AddressSanitizer reports a use of the spare capacity beyond them.
   static constexpr size_t kPadding = 128;
 
   // Huge pages make large tables much faster, but round each up to 2 MiB. For the whole process; off at first.
@@ -40,12 +42,12 @@ class Buffer {
 
   // Says that the first `bytes` will not be used again. Returns how many of them no longer take memory.
   size_t Forget(size_t bytes);
-  void Clear() { size_ = 0; }
+  void Clear() { SetSize(0); }
 
   // New bytes are left uninitialised.
   void Resize(size_t size) {
     if (size > capacity_) Grow(size);
-    size_ = size;
+    SetSize(size);
   }
 
   // Adds `count` uninitialised bytes and returns the first.
@@ -77,27 +79,36 @@ class Buffer {
   std::string PopText() {
     const auto size = Pop<uint64_t>();
     MUSTER_CHECK(size_ >= size);
-    size_ -= size;
-    return {data_ + size_, static_cast<size_t>(size)};
+    std::string text(view().substr(size_ - size));
+    SetSize(size_ - size);
+    return text;
   }
 
   // Undoes Put. Messages carry their envelope at the end, so that wrapping one moves no bytes.
   template <Plain T>
   T Pop() {
     MUSTER_CHECK(size_ >= sizeof(T));
-    size_ -= sizeof(T);
-    return Load<T>(data_ + size_);
+    const T value = Load<T>(data_ + size_ - sizeof(T));
+    SetSize(size_ - sizeof(T));
+    return value;
   }
 
  private:
+  alignas(16) static constexpr char kNoBytes[kPadding] = {};
+
   void Grow(size_t at_least);
+  void SetSize(size_t size) {
+    if constexpr (kAddressSanitizer) MoveEndOfUsableBytes(size_, size);
+    size_ = size;
+  }
+  void MoveEndOfUsableBytes(size_t from, size_t to) const;
   void Swap(Buffer& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);
   }
 
-  char* data_ = nullptr;
+  char* data_ = const_cast<char*>(kNoBytes);
   size_t size_ = 0;
   size_t capacity_ = 0;
 };

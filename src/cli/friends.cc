@@ -49,6 +49,7 @@ int Friends(Arguments arguments) {
            [&](const std::string& text) { options.hints.separator = ParseSeparator(text); });
   line.Add({"--columns", "A,B", "The columns of source and target, counted from 1"},
            [&](const std::string& text) { options.hints.columns = ParseColumns(text); });
+  job_options.AddEncodingTo(line);
   job_options.AddTo(line);
   line.Parse(arguments);
 

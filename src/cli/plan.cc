@@ -53,6 +53,7 @@ int Plan(Arguments arguments) {
                 options.network_cost);
   line.AddFlag("--json", "Print JSON instead of tables", options.json);
   job_options.AddRecordsTo(line);
+  job_options.AddEncodingTo(line);
   job_options.AddTo(line);
   line.Parse(arguments);
 

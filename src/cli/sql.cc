@@ -32,6 +32,7 @@ int Sql(Arguments arguments) {
                "In CSV, put an apostrophe before formulas and digits that a spreadsheet would change",
                spreadsheet_safe);
   job_options.AddRecordsTo(line);
+  job_options.AddEncodingTo(line);
   job_options.AddTo(line);
   line.Parse(arguments);
 

@@ -17,6 +17,7 @@ int Tweets(Arguments arguments) {
   line.AddChoice({"--match", "state|original", "How a place name is matched to a city (default: state)"}, options.rule);
   line.AddCount({"--top", "N", "Places in the two rankings of authors (default: 10)"}, 1, INT64_MAX, options.top);
   job_options.AddRecordsTo(line);
+  job_options.AddEncodingTo(line);
   job_options.AddTo(line);
   line.Parse(arguments);
   if (options.folder == kStandardOutput) options.folder.clear();

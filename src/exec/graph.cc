@@ -34,10 +34,9 @@ void Graph::Run() {
     const PhaseScope phase(cluster().worker(0).recorder(), Phase::kWait);
     for (std::thread& thread : threads) thread.join();
   }
-  // The sanitizers bring their own malloc, and glibc's crashes if two threads are the first to call it.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-  malloc_trim(0);  // Freed blocks would otherwise stay resident beside the next graph's mapped buffers.
-#endif
+  // Freed blocks would otherwise stay resident beside the next graph's mapped buffers. The sanitizers bring their own
+  // malloc, and glibc's crashes if two threads are the first to call it.
+  if constexpr (!kSanitized) malloc_trim(0);
   // Other ranks may still need this one's stages to answer them.
   Barrier(network, cluster().worker(0));
 }

@@ -92,6 +92,7 @@ int detail::run(int argc, char** argv, const std::function<void(Session&)>& body
     CommandLine line(program, "");
     line.AddList({"ARGUMENT", "", "The program's own; any that begin with a dash go after --"}, arguments);
     options.AddRecordsTo(line);
+    options.AddEncodingTo(line);
     options.AddTo(line);
     line.Parse(std::span(argv, argc).subspan(1));
   } catch (const Error& error) {

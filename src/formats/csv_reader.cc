@@ -354,7 +354,7 @@ class CsvReader final : public RecordReader {
     const size_t count = rows_.size();
     size_t most_bytes = 0;
     for (size_t row = 0; row < count; ++row) most_bytes += fields[rows[row]].size();
-    out.text().Reserve(most_bytes + 1);
+    out.text().Resize(most_bytes + 1);
     char* const copied = out.text().data();
     const char quote = layout_.dialect.quote;
     const bool plain = !layout_.dialect.padded && options_.hints.null_text.empty();

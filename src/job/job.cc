@@ -14,7 +14,8 @@ std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
   std::vector<Input> inputs = muster::ListInputs(cluster(), patterns, options_.local_inputs);
   std::set<std::string_view> paths;
   bool warned = false;
-  for (const Input& input : inputs) {
+  for (Input& input : inputs) {
+    input.encoding = options_.encoding;
     if (!paths.insert(input.path).second && !std::exchange(warned, true)) {
       Warn(fmt::format("{} is among the inputs more than once, and is read each time", input.path));
     }

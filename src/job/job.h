@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <list>
 #include <set>
 
@@ -53,13 +54,18 @@ class Job {
   void Say(const std::string& line) {
     if (is_first_rank()) console_.Say(line);
   }
-  void Warn(const std::string& line) { Say("warning: " + line); }
+  void Warn(const std::string& line) {
+    if (warnings_.insert(line).second) Say("warning: " + line);
+  }
+  const std::set<std::string>& warnings() const { return warnings_; }
 
   // For a job that talks to the terminal itself.
   void EndProgress() { console_.EndProgress(); }
 
   // For the closing summary. Only rank 0's are shown.
-  void Note(std::string line) { notes_.push_back(std::move(line)); }
+  void Note(std::string line) {
+    if (std::ranges::count(notes_, line) == 0) notes_.push_back(std::move(line));
+  }
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
@@ -72,6 +78,7 @@ class Job {
   std::set<std::string> input_paths_;
   std::set<std::string> files_;
   std::vector<std::string> notes_;
+  std::set<std::string> warnings_;
 };
 
 // All of a job's life: joins the ranks that the launcher started, runs `body` on each, and shows progress and the

@@ -25,6 +25,10 @@ void JobOptions::AddTo(CommandLine& line) {
   line.AddFlag("--quiet", "No progress or summary", quiet);
 }
 
+void JobOptions::AddEncodingTo(CommandLine& line) {
+  line.AddText({"--encoding", "NAME", "Of the inputs' text, such as WINDOWS-1252 or UTF-16 (default: UTF-8)"}, encoding);
+}
+
 void JobOptions::AddRecordsTo(CommandLine& line) {
   line.Add({"--records", "KEY", "A JSON wrapper's array of records; . if there is no wrapper (default: found)"},
            [this](const std::string& path) { records = ParseJsonPath(path); });

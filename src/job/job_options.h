@@ -14,7 +14,8 @@ namespace muster {
 struct JobOptions {
   void AddTo(CommandLine& line);
 
-  // For a job that reads JSON.
+  // For a job that reads text, and for one that reads JSON.
+  void AddEncodingTo(CommandLine& line);
   void AddRecordsTo(CommandLine& line);
 
   uint64_t threads = 0;
@@ -27,6 +28,7 @@ struct JobOptions {
   uint64_t rank_timeout_s = 60;
   bool quiet = false;
   std::optional<JsonPath> records;
+  std::string encoding;
 
   // The options that all ranks must have alike, as they were typed.
   std::string common;

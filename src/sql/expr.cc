@@ -67,7 +67,6 @@ const Expr* ExprPool::Constant(Type type, Vector value) {
   WithCell(type, [&]<class T>(T cell) {
     if (constant.present != 0) cell = *value.as<T>();
     if constexpr (std::is_same_v<T, Text>) {
-      constant.text.Reserve(cell.size() + 1);
       constant.text.Append(cell);
       cell = constant.text.view();
     }

@@ -33,7 +33,7 @@ class Decompressor : public ByteStream {
  protected:
   Decompressor(InputFile& file, Recorder& recorder, std::string_view format)
       : file_(file), recorder_(recorder), format_(format) {
-    stored_.Reserve(2 * kLowWater);
+    stored_.Resize(2 * kLowWater);
   }
 
   // Takes bytes from unread_, keeps inside_member_ true, and returns how many bytes it made.
@@ -55,7 +55,7 @@ class Decompressor : public ByteStream {
   void Refill() {
     const size_t kept = unread_.size();
     std::copy(unread_.begin(), unread_.end(), stored_.data());
-    const size_t room = stored_.capacity() - kept;
+    const size_t room = stored_.size() - kept;
     const size_t got = file_.Read(stored_.data() + kept, room);
     file_ended_ = got < room;
     unread_ = {stored_.data(), kept + got};

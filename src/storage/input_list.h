@@ -14,6 +14,7 @@ struct Input {
   uint64_t size = 0;       // kEndOfInput for a pipe.
   std::vector<int> ranks;  // Those that can read it, ascending. Empty for all.
   std::shared_ptr<PeekedPipe> peeked;
+  std::string encoding;  // Of its text, as iconv names it. Empty for UTF-8.
 };
 
 // Collective. Expands files, folders, globs and "-" into one list, in the same order on every rank. A folder gives

@@ -34,7 +34,6 @@ void Window::Attach(ByteStream& stream, std::string name, uint64_t offset) {
 
 void Window::Adopt(Buffer bytes, std::string name, uint64_t offset) {
   bytes_ = std::move(bytes);
-  bytes_.Reserve(1);
   reservation_.Resize(bytes_.capacity());
   stream_ = nullptr;
   name_ = std::move(name);
@@ -62,8 +61,8 @@ Window::Slid Window::Slide(uint64_t keep_from, size_t least_limit) {
   begin_ = keep_from;
   bytes_.Resize(front_ + kept);
 
-  const size_t got = stream_->Read(bytes_.data() + bytes_.size(), wanted);
-  bytes_.Resize(bytes_.size() + got);
+  const size_t got = stream_->Read(bytes_.Extend(wanted), wanted);
+  bytes_.Resize(front_ + kept + got);
   if (got < wanted) stream_ = nullptr;
   return got > 0 ? Slid::kMore : Slid::kEnded;
 }

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "base/array.h"
 #include "base/budget.h"
 #include "base/buffer.h"
 #include "base/units.h"
@@ -21,6 +22,21 @@ TEST(Units, Formatting) {
   EXPECT_EQ(FormatSizeOption(kMiB + 1), "2M");
   EXPECT_EQ(FormatCountOf(1234567, "row"), "1,234,567 rows");
   EXPECT_EQ(FormatDuration(245), "4 min 05 s");
+}
+
+TEST(Buffer, ANewOneHasItsPaddingToo) {
+  const Buffer buffer;
+  EXPECT_EQ(Load<uint64_t>(buffer.data() + Buffer::kPadding - sizeof(uint64_t)), 0U);
+}
+
+TEST(Buffer, SpareCapacityIsPoisoned) {
+  if (!kAddressSanitizer) GTEST_SKIP() << "built without AddressSanitizer";
+  Array<uint64_t> array;
+  array.Resize(1000);
+  const volatile uint64_t* const first_spare = array.data() + 8 + Buffer::kPadding / sizeof(uint64_t);
+  array.Resize(8);
+  static_cast<void>(first_spare[-1]);
+  EXPECT_DEATH(static_cast<void>(*first_spare), "container-overflow");
 }
 
 TEST(Error, AnExcerptIsOneShortHarmlessLine) {

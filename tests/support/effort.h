@@ -4,17 +4,13 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "base/sanitizers.h"
+
 namespace muster::testing {
 
 inline bool Thorough() { return std::getenv("MUSTER_THOROUGH") != nullptr; }
 
 // Fewer under the sanitizers, which are several times slower.
-inline uint64_t Seeds(uint64_t all) {
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-  return Thorough() ? all : (all + 3) / 4;
-#else
-  return all;
-#endif
-}
+inline uint64_t Seeds(uint64_t all) { return kSanitized && !Thorough() ? (all + 3) / 4 : all; }
 
 }  // namespace muster::testing

@@ -98,7 +98,7 @@ same_bytes() {
 
 # build FOLDER CMAKE_OPTION...: the whole project, in build/FOLDER.
 build() {
-  quietly cmake -S "$root" --preset release -B "$root/build/$1" -DCMAKE_UNITY_BUILD=ON -DMUSTER_WERROR=ON "${@:2}"
+  quietly cmake -S "$root" --preset release -B "$root/build/$1" -DMUSTER_WERROR=ON "${@:2}"
   quietly cmake --build "$root/build/$1" --parallel "$("$root/scripts/build-jobs")"
 }
 

@@ -121,7 +121,7 @@ void Source::ReadItems(Worker& worker, ReadSome read) {
     const size_t wanted =
         std::max({block_bytes_, kRingJudgedBytes, held + RingHeader::kBytes, next_.format == 0 ? 0 : needed});
     bytes.Reserve(wanted + kRoomForLabels);
-    const std::optional<size_t> got = read(bytes.data() + held, wanted - held);
+    const std::optional<size_t> got = read(bytes.Extend(wanted - held), wanted - held);
     ended = !got;
     bytes.Resize(held + got.value_or(0));
     if (next_.format == 0) {
