@@ -69,13 +69,14 @@ class Block {
   // block_terms.cc
   const Expr* BindTerm(const Term& term);
   const Expr* BindBareTerm(const Term& term);
+  const Expr* BindCast(const Term& term);
   const Expr* BindCall(const Term& term);
   const Expr* BindAddedMonths(const Term& term);
   const Expr* BindName(const std::string& name, size_t at);
   const Expr* BindField(const Term& term);
   static NamedExpr* FindColumn(const std::string& name, std::span<Table> tables, bool even_hidden = false);
   static const Expr* Use(const NamedExpr& column, size_t at);
-  const Expr* BindUnseen(const std::string& name, std::span<const Table> tables, size_t at);
+  const Expr* BindUnseen(const std::string& name, std::span<Table> tables, size_t at);
   bool OuterHas(const std::string& name);
 
   // block_aggregates.cc: these give null for another function.

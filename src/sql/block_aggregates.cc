@@ -81,7 +81,8 @@ const Expr* Block::BindPlainAggregate(const Term& term, std::string_view name, c
   const auto fold = [&](Fold kind, const Expr* arg, Type type) {
     return AddAggregate(term, {.kind = kind, .arg = arg, .distinct = term.distinct}, type);
   };
-  if (name == "count") return fold(Fold::kCount, args.empty() ? nullptr : args[0], kInt);
+  if (name == "count")
+    return fold(Fold::kCount, args.empty() ? nullptr : term.distinct ? plan_.Canonical(args[0]) : args[0], kInt);
   if (name == "count_if") return fold(Fold::kSum, typer_.Cast(typer_.Condition(args[0]), kInt), kHuge);
   if (name.ends_with("min") || name.ends_with("max")) WarnIfNumbersAreOrderedAsText(args.back());
   if (name == "min" || name == "max") return fold(name == "min" ? Fold::kMin : Fold::kMax, args[0], args[0]->type);
@@ -113,6 +114,7 @@ const Expr* Block::BindOrderedAggregate(const Term& term, std::string_view name,
       throw Refusal{"with DISTINCT, an aggregate can be ordered only by its argument"};
     }
     if (term.distinct && call.order.empty()) call.order = {{args[0]}};
+    if (term.distinct) call.order[0].expr = plan_.Canonical(args[0]);
     call = {Fold::kStringAgg,
             typer_.Cast(args[0], Type::kText),
             nullptr,
@@ -187,7 +189,7 @@ const Expr* Block::BindRanking(const Term& term) {
 }
 
 const Expr* Block::AddWindow(const Term& term, WindowStep step, const Expr* result) {
-  for (const Term& key : term.over->partition) step.partition.push_back(BindTerm(key));
+  for (const Term& key : term.over->partition) step.partition.push_back(plan_.Canonical(BindTerm(key)));
   step.order = BindKeys(term.over->order);
   const WindowClause::Frame frame = step.aggregates.empty() ? WindowClause::Frame::kUpToPeers : term.over->frame;
   step.peers = frame == WindowClause::Frame::kUpToRow     ? SIZE_MAX

@@ -1,6 +1,8 @@
 // Names, literals and scalar expressions.
 #include <fmt/core.h>
 
+#include "base/units.h"
+#include "formats/calendar.h"
 #include "sql/block.h"
 #include "sql/value_text.h"
 
@@ -23,6 +25,21 @@ const Expr* NumberLiteral(ExprPool& exprs, const std::string& text) {
   return exprs.Constant(Type::kDouble, *number);
 }
 
+// For INTERVAL 3 MONTHS or INTERVAL 3 YEARS, the months in its unit.
+Int MonthsInUnit(const Term& term) {
+  if (term.kind != Term::Kind::kCall || term.args.size() != 1) return 0;
+  return term.text == "to_years" ? 12 : term.text == "to_months" ? 1 : 0;
+}
+
+// For INTERVAL '3 months 2 days'.
+Interval IntervalSpeltBy(const Term& term) {
+  const bool is_cast = term.kind == Term::Kind::kCast || term.kind == Term::Kind::kTryCast;
+  if (!is_cast || term.text != "INTERVAL" || term.args[0].kind != Term::Kind::kString) return {};
+  return ParseInterval(term.args[0].text).value_or(Interval());
+}
+
+bool HasMonths(const Term& term) { return MonthsInUnit(term) != 0 || IntervalSpeltBy(term).months != 0; }
+
 }  // namespace
 
 const Expr* Block::BindTerm(const Term& term) {
@@ -36,6 +53,11 @@ const Expr* Block::BindTerm(const Term& term) {
 
 const Expr* Block::BindBareTerm(const Term& term) {
   using enum Term::Kind;
+  if (HasMonths(term)) {
+    throw Refusal{
+        "months and years have no fixed length, so such an interval can only be added to a time or taken from one, "
+        "as in day + INTERVAL 1 MONTH"};
+  }
   switch (term.kind) {
     case kNull: return exprs_.Null();
     case kBool: return exprs_.Bool(term.text == "true");
@@ -45,18 +67,7 @@ const Expr* Block::BindBareTerm(const Term& term) {
     case kField: return BindField(term);
     case kCall: return BindCall(term);
     case kCast:
-    case kTryCast: {
-      const Type type = TypeCalled(term.text);
-      const Term& value = term.args[0];
-      if (type == Type::kInterval && value.kind == kString &&
-          ParseInterval(value.text).value_or(Interval()).months != 0) {
-        throw Unsupported("an interval of months or years that is not added to a time or taken from one");
-      }
-      // A number as it was typed is exact, so 2.5 rounds up.
-      const bool digits = value.kind == kNumber && (type == Type::kInt || type == Type::kHuge);
-      return typer_.Cast(digits ? exprs_.Constant(Type::kText, Text(value.text)) : BindTerm(value), type,
-                         term.kind == kCast ? Typer::CastMode::kExplicit : Typer::CastMode::kTry);
-    }
+    case kTryCast: return BindCast(term);
     case kQuery: {
       Deferred deferred{.at = term.at, .subquery = BindNested(*term.query)};
       if (deferred.subquery.columns.size() != 1) throw Refusal{"this subquery must give one column"};
@@ -71,6 +82,22 @@ const Expr* Block::BindBareTerm(const Term& term) {
     }
     default: throw Unsupported(term.kind == kStar ? "* inside an expression" : "a named argument here");
   }
+}
+
+const Expr* Block::BindCast(const Term& term) {
+  const Type type = TypeCalled(term.text);
+  const Term& value = term.args[0];
+  // A number as it was typed is exact, so 2.5 rounds up. With an exponent it is a DOUBLE, which rounds to even.
+  const bool exact = value.kind == Term::Kind::kNumber && value.text.find_first_of("eE") == std::string::npos &&
+                     (type == Type::kInt || type == Type::kHuge);
+  const Expr* cast = typer_.Cast(exact ? exprs_.Constant(Type::kText, Text(value.text)) : BindTerm(value), type,
+                                 term.kind == Term::Kind::kCast ? Typer::CastMode::kExplicit : Typer::CastMode::kTry);
+  if (term.args.size() == 1) return cast;
+  // DuckDB keeps whole seconds, milliseconds or all.
+  const uint64_t digits = ParseCount(term.args[1].text).value_or(UINT64_MAX);
+  if (digits > 9) throw Refusal{"a TIMESTAMP has from 0 to 9 digits after the point"};
+  return digits > 3 ? cast
+                    : typer_.Call("round time", {cast, exprs_.Constant(Type::kInt, digits == 0 ? kSecond : 1000)});
 }
 
 const Expr* Block::BindCall(const Term& term) {
@@ -100,20 +127,16 @@ const Expr* Block::BindCall(const Term& term) {
 // Months have no fixed length, so they are no INTERVAL value.
 const Expr* Block::BindAddedMonths(const Term& term) {
   if ((term.text != "+" && term.text != "-" && term.text != "date_add") || term.args.size() != 2) return nullptr;
-  const Term& added = term.args[1];
-  const Expr* months = nullptr;
-  Interval interval;
-  if (added.kind == Term::Kind::kCall && added.args.size() == 1 &&
-      (added.text == "to_months" || added.text == "to_years")) {
-    months = typer_.Call(
-        "*", {BindTerm(added.args[0]), exprs_.Constant(Type::kInt, Int{added.text == "to_years" ? 12 : 1})});
-  } else if (added.kind == Term::Kind::kCast && added.text == "INTERVAL" && added.args[0].kind == Term::Kind::kString) {
-    interval = ParseInterval(added.args[0].text).value_or(Interval());
-    if (interval.months != 0) months = exprs_.Constant(Type::kInt, interval.months);
-  }
-  if (months == nullptr) return nullptr;
-  const Expr* time =
-      typer_.Call("add months", {BindTerm(term.args[0]), term.text == "-" ? typer_.Call("-", {months}) : months});
+  const size_t side = term.text == "+" && !HasMonths(term.args[1]) ? 0 : 1;
+  const Term& added = term.args[side];
+  if (!HasMonths(added)) return nullptr;
+  const Interval interval = IntervalSpeltBy(added);
+  const Expr* months =
+      interval.months != 0
+          ? exprs_.Constant(Type::kInt, interval.months)
+          : typer_.Call("*", {BindTerm(added.args[0]), exprs_.Constant(Type::kInt, MonthsInUnit(added))});
+  const Expr* time = typer_.Call(
+      "add months", {BindTerm(term.args[1 - side]), term.text == "-" ? typer_.Call("-", {months}) : months});
   return typer_.Call(term.text, {time, exprs_.Constant(Type::kInterval, interval.time)});
 }
 
@@ -149,8 +172,13 @@ bool Block::OuterHas(const std::string& name) {
   return false;
 }
 
-// A name that no column has may be a key that comes later in a JSON input.
-const Expr* Block::BindUnseen(const std::string& name, std::span<const Table> tables, size_t at) {
+// A name that no column has may be a key that comes later in a JSON input, or have the mark of a CSV's header line.
+const Expr* Block::BindUnseen(const std::string& name, std::span<Table> tables, size_t at) {
+  if (name.starts_with('#')) {
+    const NamedExpr* column = FindColumn(std::string(TrimBlanks(Text(name).substr(1))), tables);
+    const Origin* origin = column != nullptr ? column->expr->origin : nullptr;
+    if (column != nullptr && (origin == nullptr || origin->source->is_csv())) return Use(*column, at);
+  }
   std::vector<const Origin*> open;
   std::vector<std::string> names;
   for (const Table& table : tables) {

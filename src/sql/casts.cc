@@ -3,6 +3,7 @@
 #include "formats/calendar.h"
 #include "formats/json_cursor.h"
 #include "formats/json_value.h"
+#include "sql/characters.h"
 #include "sql/functions.h"
 #include "sql/value_text.h"
 
@@ -18,17 +19,27 @@ std::optional<Huge> Whole(double rounded) {
 }
 
 std::optional<Huge> ParseWhole(Text text, bool whole_only) {
+  text = TrimSpace(text);
   if (const std::optional<Huge> whole = ParseHuge(text)) return whole;
   // The digits before a point may be more than a double holds.
-  const Text trimmed = TrimBlanks(text);
-  const Text fraction = trimmed.substr(std::min(trimmed.find('.'), trimmed.size() - 1) + 1);
-  const std::optional<Huge> whole = ParseHuge(trimmed.substr(0, trimmed.find('.')));
+  const Text fraction = text.substr(std::min(text.find('.'), text.size() - 1) + 1);
+  const std::optional<Huge> whole = ParseHuge(text.substr(0, text.find('.')));
   if (whole && std::ranges::all_of(fraction, IsDigit) && *whole != absl::Int128Max() && *whole != absl::Int128Min()) {
     if (whole_only && fraction.find_first_not_of('0') != Text::npos) return std::nullopt;
-    return *whole + (fraction < "5" ? 0 : trimmed.starts_with('-') ? -1 : 1);
+    return *whole + (fraction < "5" ? 0 : text.starts_with('-') ? -1 : 1);
   }
   const std::optional<double> number = ParseDouble(text);
   return number && !(whole_only && *number != std::round(*number)) ? Whole(std::round(*number)) : std::nullopt;
+}
+
+// A JSON number is rounded as a double is, so that a half goes to the even side.
+std::optional<Huge> WholeOf(Type from, Text text, bool whole_only) {
+  if (from != Type::kJson) return ParseWhole(text, whole_only);
+  if (text.front() == '"') return ParseWhole(text.substr(1, text.size() - 2), whole_only);
+  const std::optional<Huge> whole = ParseWhole(text, whole_only);
+  if (!whole || text.find_first_of(".eE") == Text::npos) return whole;
+  const double number = ParseDouble(text).value_or(0);
+  return std::abs(number - std::trunc(number)) == 0.5 ? Whole(std::nearbyint(number)) : whole;
 }
 
 std::optional<bool> ParseBool(Text text) {
@@ -50,13 +61,13 @@ Kernel FromText(Type from, Parse parse) {
 Kernel ParsingKernel(Type from, Type to, bool whole_only) {
   switch (to) {
     case Type::kBool: return FromText(from, ParseBool);
-    case Type::kInt: return FromText(from, [whole_only](Text text) { return Narrowed(ParseWhole(text, whole_only)); });
-    case Type::kHuge: return FromText(from, [whole_only](Text text) { return ParseWhole(text, whole_only); });
-    case Type::kDouble: return FromText(from, ParseDouble);
+    case Type::kInt: return Lift([=](Text text) { return Narrowed(WholeOf(from, text, whole_only)); });
+    case Type::kHuge: return Lift([=](Text text) { return WholeOf(from, text, whole_only); });
+    case Type::kDouble: return FromText(from, [](Text text) { return ParseDouble(TrimSpace(text)); });
     case Type::kDate:
     case Type::kTimestamp:
       return FromText(from, [unit = to == Type::kDate ? kDay : 1](Text text) {
-        const std::optional<ParsedTime> parsed = ParseTime(TrimBlanks(text));
+        const std::optional<ParsedTime> parsed = ParseTime(TrimSpace(text));
         return parsed ? std::optional(FloorTo(parsed->time, unit)) : std::nullopt;
       });
     case Type::kInterval:

@@ -19,6 +19,15 @@ inline size_t BytesOfCharacters(Text text, Int count) {
   return at;
 }
 
+inline bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+// TrimBlanks, and line breaks too.
+inline Text TrimSpace(Text text) {
+  while (!text.empty() && IsSpace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 inline Text FirstCharacters(Text text, Int count) { return text.substr(0, BytesOfCharacters(text, count)); }
 
 }  // namespace muster::sql

@@ -117,16 +117,18 @@ bool RunPass(Catalog& catalog, Executor& executor, Query query, const std::vecto
   }
   Plan plan;
   const Table table = Bind(plan, catalog, query);
+  Exprs columns;
+  for (const NamedExpr& column : std::span(table.columns).subspan(1)) columns.push_back(plan.Canonical(column.expr));
+  const Node* const node = plan.Project(table.node, columns);
   std::vector<Exprs> exprs(keys.size());
   Exprs all;
   for (size_t key = 0; key < keys.size(); ++key) {
-    while (exprs[key].size() < keys[key].size())
-      exprs[key].push_back(all.emplace_back(table.columns[1 + all.size()].expr));
+    while (exprs[key].size() < keys[key].size()) exprs[key].push_back(all.emplace_back(columns[all.size()]));
   }
   const auto add_lanes = [&](const Wiring& wiring) -> ChunkSink& {
     return wiring.AddChunkSink<KeyLane>(exprs, &add_sink(wiring.graph, [&] { return MakeSpeller(exprs); }));
   };
-  return executor.Run(plan, {{table.node, ColumnsOf(all), add_lanes}});
+  return executor.Run(plan, {{node, ColumnsOf(all), add_lanes}});
 }
 
 }  // namespace

@@ -10,6 +10,8 @@ namespace muster::sql {
 
 // A list is its items end to end, each followed by this byte, which UTF-8 never has.
 inline constexpr char kEndOfItem = '\xFF';
+// Nor has it this one.
+inline constexpr std::string_view kNullItem = "\xFE";
 
 inline void AppendItem(Buffer& list, Text item) {
   list.Append(item);

@@ -366,6 +366,7 @@ class Converter {
     if (type.n_array_bounds > 0) throw Unsupported("a cast to a list", Place(type.location));
     std::string name = TypeNamed(LowerCase(NameOf(type.names[type.n_names - 1])), Place(type.location));
     Term term = CallOf(std::move(name), at, ToTerm(cast.arg));
+    if (term.text == "TIMESTAMP" && type.n_typmods > 0) term.args.push_back(ToTerm(type.typmods[0]));
     term.kind = Spelt(at, "try_cast") ? Term::Kind::kTryCast : Term::Kind::kCast;
     return term;
   }

@@ -8,6 +8,10 @@
 namespace muster::sql {
 namespace {
 
+// Like any Text, it is followed by padding.
+constexpr std::array<char, Buffer::kPadding> kOnlyPadding{};
+constexpr Text kEmptyText(kOnlyPadding.data(), 0);
+
 bool IsLike(Text text, Text pattern, Text escape) {
   if (escape.size() > 1) throw BadValue{"LIKE's escape must be one character"};
   size_t at = 0;
@@ -45,11 +49,21 @@ class LastPattern {
   const RE2& Get(Text pattern, Text flags = {}) {
     std::optional<RE2>& compiled = compiled_.value;
     if (compiled && compiled->pattern() == pattern && flags_ == flags && compiled->ok()) return *compiled;
-    if (flags.find_first_not_of("cgilms") != Text::npos) throw BadValue{"a pattern's options are c, g, i, l, m and s"};
     RE2::Options options(RE2::Quiet);
-    options.set_case_sensitive(flags.find('i') == Text::npos);
-    options.set_literal(flags.find('l') != Text::npos);
-    options.set_dot_nl(flags.find('s') != Text::npos);
+    // Of two that contradict each other, the later counts.
+    for (const char flag : flags) {
+      switch (flag) {
+        case 'c':
+        case 'i': options.set_case_sensitive(flag == 'c'); break;
+        case 'm':
+        case 'n':
+        case 'p':
+        case 's': options.set_dot_nl(flag == 's'); break;
+        case 'l': options.set_literal(true); break;
+        case 'g': break;
+        default: throw BadValue{"a pattern's options are c, g, i, l, m, n, p and s"};
+      }
+    }
     flags_ = flags;
     if (!compiled.emplace(re2::StringPiece(pattern), options).ok()) throw BadValue{"bad pattern: " + compiled->error()};
     return *compiled;
@@ -60,13 +74,13 @@ class LastPattern {
   std::string flags_;
 };
 
-// Shows `visit` each match and its group, from the left, while it returns true.
+// Shows `visit` each match and its group, from the left, while it returns true. A group may take no part in a match.
 template <class Visit>
 void ForEachMatch(const RE2& pattern, Text text, Int group, Visit visit) {
   std::array<re2::StringPiece, 10> groups;
   if (group < 0 || group >= std::ssize(groups)) throw BadValue{"a pattern's group is numbered from 0 to 9"};
   const auto text_of = [&](re2::StringPiece part) {
-    return part.empty() ? text.substr(0, 0) : Text(part.data(), part.size());
+    return part.data() == nullptr ? std::nullopt : std::optional(Text(part.data(), part.size()));
   };
   for (size_t at = 0; at <= text.size();) {
     if (!pattern.Match(text, at, text.size(), RE2::UNANCHORED, groups.data(), static_cast<int>(group) + 1)) return;
@@ -94,20 +108,23 @@ void AddListPatternFunctions(Functions& all) {
   all.Define("regexp_extract_all", {kText, kText, kInt, kText}, kList,
              [last = LastPattern()](TextArena& arena, Text text, Text pattern, Int group, Text flags) mutable {
                Buffer& list = arena.Begin();
-               ForEachMatch(last.Get(pattern, flags), text, group, [&](Text /*match*/, Text part) {
-                 AppendItem(list, part);
+               const RE2& compiled = last.Get(pattern, flags);
+               ForEachMatch(compiled, text, group, [&](Text /*match*/, std::optional<Text> part) {
+                 if (group > compiled.NumberOfCapturingGroups())
+                   throw BadValue{"the pattern has no group of that number"};
+                 AppendItem(list, part.value_or(kNullItem));
                  return true;
                });
                return arena.End();
              });
-  AddDefault(all, "regexp_extract_all", Text());
+  AddDefault(all, "regexp_extract_all", kEmptyText);
   AddDefault(all, "regexp_extract_all", Int{0});
   all.Define("regexp_split_to_array,string_split_regex,str_split_regex", {kText, kText}, kList,
              [last = LastPattern()](TextArena& arena, Text text, Text pattern) mutable {
                Buffer& list = arena.Begin();
                const char* rest = text.data();
                const char* const end = rest + text.size();
-               ForEachMatch(last.Get(pattern), text, 0, [&](Text match, Text /*part*/) {
+               ForEachMatch(last.Get(pattern), text, 0, [&](Text match, std::optional<Text> /*part*/) {
                  if (match.empty() && (match.data() == rest || match.data() == end)) return true;
                  AppendItem(list, {rest, match.data()});
                  rest = match.data() + match.size();
@@ -124,25 +141,25 @@ void AddPatternFunctions(Functions& functions) {
   using enum Type;
   functions.Define("like", {kText, kText, kText}, kBool,
                    [](Text text, Text pattern, Text escape) { return IsLike(text, pattern, escape); });
-  AddDefault(functions, "like", Text());
+  AddDefault(functions, "like", kEmptyText);
   for (const RE2::Anchor anchor : {RE2::UNANCHORED, RE2::ANCHOR_BOTH}) {
     const std::string_view names = anchor == RE2::UNANCHORED ? "regexp_matches" : "regexp_full_match,~";
     functions.Define(names, {kText, kText, kText}, kBool,
                      [anchor, last = LastPattern()](Text text, Text pattern, Text flags) mutable {
                        return last.Get(pattern, flags).Match(text, 0, text.size(), anchor, nullptr, 0);
                      });
-    AddDefault(functions, names, Text());
+    AddDefault(functions, names, kEmptyText);
   }
   functions.Define("regexp_extract", {kText, kText, kInt, kText}, kText,
                    [last = LastPattern()](Text text, Text pattern, Int group, Text flags) mutable {
                      Text found = text.substr(0, 0);
-                     ForEachMatch(last.Get(pattern, flags), text, group, [&](Text /*match*/, Text part) {
-                       found = part;
+                     ForEachMatch(last.Get(pattern, flags), text, group, [&](Text /*match*/, std::optional<Text> part) {
+                       found = part.value_or(found);
                        return false;
                      });
                      return found;
                    });
-  AddDefault(functions, "regexp_extract", Text());
+  AddDefault(functions, "regexp_extract", kEmptyText);
   AddDefault(functions, "regexp_extract", Int{0});
   functions.Define("regexp_replace", {kText, kText, kText, kText}, kText,
                    [last = LastPattern(), result = std::string()](TextArena& arena, Text text, Text pattern, Text to,
@@ -155,7 +172,7 @@ void AddPatternFunctions(Functions& functions) {
                      }
                      return arena.Keep(result);
                    });
-  AddDefault(functions, "regexp_replace", Text());
+  AddDefault(functions, "regexp_replace", kEmptyText);
   AddListPatternFunctions(functions);
 }
 

@@ -1,5 +1,6 @@
 #include "sql/plan.h"
 
+#include "sql/canonical_json.h"
 #include "sql/codec.h"
 #include "sql/functions.h"
 #include "sql/script.h"
@@ -187,12 +188,24 @@ const Node* Plan::Limit(const Node* input, uint64_t offset, uint64_t count) {
 
 const Node* Plan::Aggregate(const Node* input, Exprs& keys, std::vector<AggregateCall> calls) {
   AggregateStep step{keys, {}, std::move(calls)};
+  for (const Expr*& key : step.keys) key = Canonical(key);
+  // A group shows such a key as its first row spells it.
+  std::vector<bool> respelt;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    respelt.push_back(step.keys[i] != keys[i]);
+    if (!respelt[i]) continue;
+    step.calls.push_back({.kind = AggregateCall::Kind::kFirst, .arg = keys[i], .guard = keys[i]});
+    step.calls.back().result = keys[i] = ResultFor(keys[i], false);
+  }
   input = ProjectInputs(input, [&](auto to_column) {
     std::ranges::transform(step.keys, step.keys.begin(), to_column);
     for (AggregateCall& call : step.calls) call.ChangeInputs(to_column);
   });
-  for (const Expr*& key : keys) key = ResultFor(key, false);
-  Exprs results = step.key_results = keys;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    step.key_results.push_back(ResultFor(respelt[i] ? step.keys[i] : keys[i], false));
+    if (!respelt[i]) keys[i] = step.key_results.back();
+  }
+  Exprs results = step.key_results;
   for (AggregateCall& call : step.calls) {
     const bool has_ties =
         call.kind == AggregateCall::Kind::kFirst || (call.kind == AggregateCall::Kind::kStringAgg && !call.distinct);
@@ -210,8 +223,13 @@ const Expr* Plan::Packed(const SortKeys& keys) {
   return exprs_.Make(Expr::Kind::kLenientCall, Type::kText, name, ExprsOf(keys), PackingKernel(keys));
 }
 
+const Expr* Plan::Canonical(const Expr* value) {
+  if (value->type != Type::kJson) return value;
+  return exprs_.Make(Expr::Kind::kCall, Type::kJson, "canonical", {value}, CanonicalJsonKernel());
+}
+
 const Expr* Plan::Equal(const Expr* a, const Expr* b) {
-  return exprs_.Make(Expr::Kind::kCall, Type::kBool, "=", {a, b}, ComparisonKernel("=", a->type));
+  return exprs_.Make(Expr::Kind::kCall, Type::kBool, "=", {Canonical(a), Canonical(b)}, ComparisonKernel("=", a->type));
 }
 
 const Node* Plan::Join(JoinKind kind, const Node* left, const Node* right, const Exprs& conditions) {

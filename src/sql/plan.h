@@ -176,6 +176,8 @@ class Plan {
 
   // Text that is equal where all the keys are, nulls included, and sorts as they do.
   const Expr* Packed(const SortKeys& keys);
+  // What is compared, grouped or partitioned in place of a value: itself, unless equal values may differ in bytes.
+  const Expr* Canonical(const Expr* value);
   const Expr* Equal(const Expr* a, const Expr* b);
 
  private:

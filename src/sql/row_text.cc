@@ -85,7 +85,7 @@ class LineWriter {
       Items items(type, values.as<Text>()[row]);
       for (bool first = true; const std::optional<Text> item = items.Next(); first = false) {
         if (!first) out.Put(',');
-        AppendJsonString(out, *item);
+        item == kNullItem ? out.Append("null") : AppendJsonString(out, *item);
       }
       return out.Put(']');
     }

@@ -160,7 +160,15 @@ class GroupResultLane {
 
   void JoinTexts(GroupReader& group, size_t call) {
     Buffer& joined = texts_.arena.Begin();
+    // Spellings of one JSON value are neighbours, since its canonical form orders them.
+    const bool respelt = calls_[call].distinct && calls_[call].order[0].expr->type == Type::kJson;
+    std::string previous;
     ForEachValue<Text>(group, call, [&](Text value, Int first, Int /*end*/) {
+      if (respelt) {
+        const Text canonical = *values_[call].column(0).as<Text>();
+        if (canonical == previous) return;
+        previous = canonical;
+      }
       if (first > 0) joined.Append(calls_[call].separator);
       joined.Append(value);
       if (joined.size() <= longest_text_) return;

@@ -102,6 +102,7 @@ class UnnestLane {
       Items items(list_->type, lists.as<Text>()[row]);
       for (Int ordinal = 1; const std::optional<Text> item = items.Next(); ++ordinal) {
         items_.Set(count, *item);
+        if (item == kNullItem) items_.present()[count] = 0;
         ordinals_.Set(count, ordinal);
         picker_.picks()[count] = static_cast<uint16_t>(row);
         if (++count == kChunkRows) flush();

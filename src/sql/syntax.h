@@ -22,7 +22,7 @@ struct Term {
     kField,  // args[0].text
     kStar,   // Of the table `text`, or of all.
     kCall,   // Operators too, and CASE as "case"(when, then, ..., else). `text` is in lower case.
-    kCast,   // To the type `text`.
+    kCast,   // To the type `text`. A second argument is the precision of a TIMESTAMP.
     kTryCast,
     kNamed,  // text => args[0]
     kQuery,  // A scalar subquery or, with an argument, IN.

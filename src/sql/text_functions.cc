@@ -54,17 +54,46 @@ Text Substring(Text text, Int start, Int length) {
   return FirstCharacters(text, std::max(begin, begin + length) - from);
 }
 
-Text Trim(Text text, Text characters, bool left, bool right) {
-  while (left && !text.empty() && characters.find(FirstCharacters(text, 1)) != Text::npos) {
-    text.remove_prefix(BytesOfCharacters(text, 1));
-  }
+// `is_trimmed` is given the bytes of one character.
+template <class IsTrimmed>
+Text Trim(Text text, bool left, bool right, IsTrimmed is_trimmed) {
+  while (left && !text.empty() && is_trimmed(FirstCharacters(text, 1))) text.remove_prefix(BytesOfCharacters(text, 1));
   while (right && !text.empty()) {
     size_t last = text.size() - 1;
     while (last > 0 && !BeginsCharacter(text[last])) --last;
-    if (characters.find(text.substr(last)) == Text::npos) break;
+    if (!is_trimmed(text.substr(last))) break;
     text.remove_suffix(text.size() - last);
   }
   return text;
+}
+
+// A space of any width, but no tab or line break.
+constexpr auto kIsSpaceSeparator = [](Text character) {
+  if (character.size() == 1) return character.front() == ' ';
+  return utf8proc_category(TakeCharacter(character)) == UTF8PROC_CATEGORY_ZS;
+};
+
+// By grapheme clusters, so that an accent stays on its letter. As in DuckDB, ASCII alone goes by bytes, even CR LF.
+Text Reverse(TextArena& arena, Text text) {
+  char* const out = arena.Allocate(text.size());
+  if (std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0; })) {
+    std::ranges::reverse_copy(text, out);
+    return {out, text.size()};
+  }
+  size_t begin = 0;
+  const auto end_cluster = [&](size_t end) {
+    CopyBytes(out + text.size() - end, text.data() + begin, end - begin);
+    begin = end;
+  };
+  int32_t state = 0;
+  Text rest = text;
+  for (int32_t previous = TakeCharacter(rest); !rest.empty();) {
+    const size_t at = text.size() - rest.size();
+    const int32_t next = TakeCharacter(rest);
+    if (utf8proc_grapheme_break_stateful(std::exchange(previous, next), next, &state)) end_cluster(at);
+  }
+  end_cluster(text.size());
+  return {out, text.size()};
 }
 
 Text Pad(TextArena& arena, Text text, Int length, Text filling, bool left) {
@@ -106,12 +135,17 @@ void AddCuttingFunctions(Functions& all) {
   for (const std::string_view names : {"trim,btrim", "ltrim", "rtrim"}) {
     const bool left = names != "rtrim";
     const bool right = names != "ltrim";
-    all.Define(names, {kText}, kText, [=](Text text) { return Trim(text, " \u00A0\u2009\u202F\u3000", left, right); });
-    all.Define(names, {kText, kText}, kText,
-               [=](Text text, Text characters) { return Trim(text, characters, left, right); });
+    all.Define(names, {kText}, kText, [=](Text text) { return Trim(text, left, right, kIsSpaceSeparator); });
+    all.Define(names, {kText, kText}, kText, [=](Text text, Text characters) {
+      return Trim(text, left, right, [&](Text character) { return characters.find(character) != Text::npos; });
+    });
   }
   all.Define("string_split,str_split,split,string_to_array", {kText, kText}, kList,
              [](TextArena& arena, Text text, Text separator) { return Split(arena, text, separator); });
+  all.Define("list of", {kText}, kList, [](TextArena& arena, Text text) {
+    AppendItem(arena.Begin(), text);
+    return arena.End();
+  });
   all.Define("split_part", {kText, kText, kInt}, kText, [](TextArena& arena, Text text, Text separator, Int place) {
     return Items(kList, Split(arena, text, separator)).At(place).value_or(text.substr(0, 0));
   });
@@ -136,16 +170,7 @@ void AddMakingFunctions(Functions& all) {
     out.Append(text);
     return arena.End();
   });
-  all.Define("reverse", {kText}, kText, [](TextArena& arena, Text text) {
-    const size_t size = text.size();
-    char* const out = arena.Allocate(size);
-    while (!text.empty()) {
-      const Text character = FirstCharacters(text, 1);
-      text.remove_prefix(character.size());
-      CopyBytes(out + text.size(), character.data(), character.size());
-    }
-    return Text(out, size);
-  });
+  all.Define("reverse", {kText}, kText, [](TextArena& arena, Text text) { return Reverse(arena, text); });
   all.Define("repeat", {kText, kInt}, kText, [](TextArena& arena, Text text, Int count) {
     LimitMadeText(Huge(count) * text.size());
     for (Buffer& out = arena.Begin(); count > 0 && !text.empty(); --count) out.Append(text);
@@ -169,10 +194,13 @@ void AddMakingFunctions(Functions& all) {
 void AddListFunctions(Functions& all) {
   using enum Type;
   all.Define("length,len,array_length", {kList}, kInt, [](Text list) { return Items(kList, list).Count(); });
-  all.Define("length,len,array_length,json_array_length", {kJson}, kInt,
+  all.Define("length,len,array_length", {kJson}, kInt,
              [](Text json) { return json.front() == '[' ? std::optional(Items(kJson, json).Count()) : std::nullopt; });
-  all.Define("[],list_extract", {kList, kInt}, kText,
-             [](Text list, Int place) { return Items(kList, list).At(place); });
+  all.Define("json_array_length", {kJson}, kInt, [](Text json) { return Items(kJson, json).Count(); });
+  all.Define("[],list_extract", {kList, kInt}, kText, [](Text list, Int place) {
+    const std::optional<Text> item = Items(kList, list).At(place);
+    return item == kNullItem ? std::nullopt : item;
+  });
   all.Define("[]", {kJson, kInt}, kJson, [](Text json, Int place) { return Items(kJson, json).At(place); });
   all.Define("list_contains", {kList, kText}, kBool, [](Text list, Text wanted) {
     for (Items items(kList, list); const std::optional<Text> item = items.Next();) {
@@ -182,11 +210,13 @@ void AddListFunctions(Functions& all) {
   });
   all.Define("array_to_string", {kList, kText}, kText, [](TextArena& arena, Text list, Text separator) {
     Buffer& out = arena.Begin();
+    bool first = true;
     for (Items items(kList, list); const std::optional<Text> item = items.Next();) {
-      if (item->data() != list.data()) out.Append(separator);
+      if (item == kNullItem) continue;
+      if (!std::exchange(first, false)) out.Append(separator);
       out.Append(*item);
     }
-    return arena.End();
+    return first && !list.empty() ? std::nullopt : std::optional(arena.End());
   });
 }
 

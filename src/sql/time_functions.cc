@@ -1,19 +1,15 @@
 // A function of a part of a time is named with it, as "date_trunc hour", so that the part is looked up only once.
 #include <cmath>
-#include <ctime>
 
-#include "formats/calendar.h"
+#include "sql/dates.h"
 #include "sql/functions.h"
+#include "sql/time_format.h"
 
 namespace muster::sql {
 namespace {
 
-constexpr Int kFirstTime = -719'162 * kDay;   // 0001-01-01
-constexpr Int kEndOfTime = 2'932'897 * kDay;  // 10000-01-01
-constexpr Int kWeek = 7 * kDay;
-
 Int InCalendar(Huge time) {
-  if (time < kFirstTime || time >= kEndOfTime) throw BadValue{"the time is outside the years 1 to 9999"};
+  if (!IsInCalendar(time)) throw BadValue{"the time is outside the years 1 to 9999"};
   return static_cast<Int>(time);
 }
 
@@ -31,12 +27,9 @@ Int Midnight(Int year, Int month, Int day) {
 
 Int MonthNumber(Int time) { return DateOf(time).year * 12 + DateOf(time).month - 1; }
 Int StartOfMonth(Int number) { return Midnight(number / 12, number % 12 + 1, 1); }
-Int StartOfWeek(Int time) { return FloorTo(time + 3 * kDay, kWeek) - 3 * kDay; }  // A Monday.
-Int IsoDayOfWeek(Int time) { return (time - StartOfWeek(time)) / kDay + 1; }
-Int DayOfYear(Int time) { return (time - Midnight(DateOf(time).year, 1, 1)) / kDay + 1; }
 Int LastDay(Int time) { return StartOfMonth(MonthNumber(time) + 1) - kDay; }
 Int Microseconds(double seconds) {
-  return InCalendar(std::abs(seconds) < 1e15 ? Huge(std::round(seconds * 1e6)) : kEndOfTime);
+  return InCalendar(std::abs(seconds) < 1e15 ? Huge(std::nearbyint(seconds * 1e6)) : kEndOfTime);
 }
 
 Int AddMonths(Int time, Int months) {
@@ -44,63 +37,33 @@ Int AddMonths(Int time, Int months) {
   return std::min(start + (DateOf(time).day - 1) * kDay, LastDay(start)) + (time - FloorTo(time, kDay));
 }
 
-// The C library does all but the fractions of a second: %f for six digits, %g for three.
-size_t FindFraction(Text format) {
-  for (size_t at = format.find('%'); at < format.size() - 1; at = format.find('%', at + 2)) {
-    if (format[at + 1] == 'f' || format[at + 1] == 'g') return at;
-  }
-  return Text::npos;
+// As in DuckDB, 24:00:00 ends a day, and a minute may have a leap second.
+Int TimeOfDay(Int hour, Int minute, double second) {
+  const bool ends_day = hour == 24 && minute == 0 && second == 0;
+  if (!ends_day && !(hour >= 0 && hour < 24 && minute >= 0 && minute < 60 && second >= 0 && second < 61))
+    throw BadValue{"there is no such time of day"};
+  return hour * kHour + minute * kMinute + std::llround(second * 1e6);
 }
 
-const char* Terminated(TextArena& arena, Text text) {
-  char* const copy = arena.Allocate(text.size() + 1);
-  *std::copy(text.begin(), text.end(), copy) = '\0';
-  return copy;
-}
+// Halves go away from 1970, as in DuckDB.
+Int RoundTime(Int time, Int unit) { return InCalendar((time + (time < 0 ? -unit : unit) / 2) / unit * unit); }
 
-Text FormatTime(TextArena& arena, Int time, Text format) {
-  const CivilDate date = DateOf(time);
-  const auto clock = static_cast<int>((time - FloorTo(time, kDay)) / kSecond);
-  const std::tm parts = {clock % 60,
-                         clock / 60 % 60,
-                         clock / 3600,
-                         date.day,
-                         date.month - 1,
-                         date.year - 1900,
-                         static_cast<int>(IsoDayOfWeek(time) % 7),
-                         static_cast<int>(DayOfYear(time) - 1),
-                         0,
-                         0,
-                         "UTC"};
-  for (Buffer& out = arena.Begin();;) {
-    const size_t fraction = FindFraction(format);
-    const size_t before = out.size();
-    const size_t room = 16 * format.size() + 1;
-    out.Resize(before + std::strftime(out.Extend(room), room, Terminated(arena, format.substr(0, fraction)), &parts));
-    if (fraction == Text::npos) return arena.End();
-    for (Int unit = kSecond / 10; unit >= (format[fraction + 1] == 'f' ? 1 : 1000); unit /= 10) {
-      out.Put(static_cast<char>('0' + (time - FloorTo(time, kSecond)) / unit % 10));
-    }
-    format.remove_prefix(fraction + 2);
+// The last format that a kernel was given, taken apart. Nearly always there is only one.
+class LastFormat {
+ public:
+  Text Write(TextArena& arena, Int time, Text format) {
+    Get(format, TimeFormat::Use::kWrite).Write(time, arena.Begin());
+    return arena.End();
   }
-}
+  std::optional<Int> Read(Text text, Text format) { return Get(format, TimeFormat::Use::kRead).Read(text); }
 
-std::optional<Int> ScanTime(TextArena& arena, Text text, Text format) {
-  std::tm parts{.tm_mday = 1};
-  Int time = 0;
-  for (const char* rest = Terminated(arena, text);;) {
-    const size_t fraction = FindFraction(format);
-    rest = strptime(rest, Terminated(arena, format.substr(0, fraction)), &parts);
-    if (rest == nullptr || (fraction == Text::npos && !TrimBlanks(rest).empty())) return std::nullopt;
-    if (fraction == Text::npos) break;
-    for (Int unit = kSecond / 10; IsDigit(*rest); unit /= 10) time += (*rest++ - '0') * unit;
-    format.remove_prefix(fraction + 2);
+ private:
+  const TimeFormat& Get(Text format, TimeFormat::Use use) {
+    return format_ && format_->text() == format ? *format_ : format_.emplace(format, use);
   }
-  const std::optional<Int> midnight = MidnightOf({parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday});
-  if (!midnight) return std::nullopt;
-  return InCalendar(*midnight + time + parts.tm_hour * kHour + parts.tm_min * kMinute +
-                    (parts.tm_sec - parts.tm_gmtoff) * kSecond);
-}
+
+  std::optional<TimeFormat> format_;
+};
 
 void AddPartFunctions(Functions& all) {
   using enum Type;
@@ -110,7 +73,7 @@ void AddPartFunctions(Functions& all) {
   part("year", [](Int time) -> Int { return DateOf(time).year; });
   part("quarter", [](Int time) -> Int { return (DateOf(time).month + 2) / 3; });
   part("month", [](Int time) -> Int { return DateOf(time).month; });
-  part("week,weekofyear", [](Int time) { return (DayOfYear(StartOfWeek(time) + 3 * kDay) + 6) / 7; });
+  part("week,weekofyear", IsoWeek);
   part("day,dayofmonth", [](Int time) -> Int { return DateOf(time).day; });
   part("dayofyear,doy", DayOfYear);
   part("dayofweek,dow,weekday", [](Int time) { return IsoDayOfWeek(time) % 7; });
@@ -119,7 +82,7 @@ void AddPartFunctions(Functions& all) {
   part("minute", [](Int time) { return (time - FloorTo(time, kHour)) / kMinute; });
   part("second", [](Int time) { return (time - FloorTo(time, kMinute)) / kSecond; });
   part("millisecond", [](Int time) { return (time - FloorTo(time, kMinute)) / 1000; });
-  part("epoch_ms", [](Int time) { return FloorTo(time, 1000) / 1000; });
+  part("epoch_ms", [](Int time) { return time / 1000; });
   for (const Type type : {kTimestamp, kInterval}) {
     all.Define("epoch", {type}, kDouble, [](Int time) { return static_cast<double>(time) / kSecond; });
   }
@@ -181,19 +144,26 @@ void AddTimeFunctions(Functions& functions) {
                    [](Int year, Int month, Int day) { return Midnight(year, month, day); });
   functions.Define("make_timestamp", {kInt, kInt, kInt, kInt, kInt, kDouble}, kTimestamp,
                    [](Int year, Int month, Int day, Int hour, Int minute, double second) {
-                     return InCalendar(Midnight(year, month, day) + Huge(hour) * kHour + Huge(minute) * kMinute +
-                                       Microseconds(second));
+                     return InCalendar(Midnight(year, month, day) + TimeOfDay(hour, minute, second));
                    });
+  functions.Define("make_timestamp", {kInt}, kTimestamp, [](Int microseconds) { return InCalendar(microseconds); });
+  functions.Define("round time", {kTimestamp, kInt}, kTimestamp,
+                   [](Int time, Int unit) { return RoundTime(time, unit); });
   functions.Define("last_day", {kTimestamp}, kDate, [](Int time) { return LastDay(time); });
   for (const Text format : {"%A", "%B"}) {
-    functions.Define(format == "%A" ? "dayname" : "monthname", {kTimestamp}, kText,
-                     [format](TextArena& arena, Int time) { return FormatTime(arena, time, format); });
+    functions.Define(
+        format == "%A" ? "dayname" : "monthname", {kTimestamp}, kText,
+        [format, last = LastFormat()](TextArena& arena, Int time) mutable { return last.Write(arena, time, format); });
   }
   functions.Define("strftime", {kTimestamp, kText}, kText,
-                   [](TextArena& arena, Int time, Text format) { return FormatTime(arena, time, format); });
+                   [last = LastFormat()](TextArena& arena, Int time, Text format) mutable {
+                     return last.Write(arena, time, format);
+                   });
   functions.Define("strftime", {kText, kTimestamp}, kText,
-                   [](TextArena& arena, Text format, Int time) { return FormatTime(arena, time, format); });
-  const Kernel scan = Lift([](TextArena& arena, Text text, Text format) { return ScanTime(arena, text, format); });
+                   [last = LastFormat()](TextArena& arena, Text format, Int time) mutable {
+                     return last.Write(arena, time, format);
+                   });
+  const Kernel scan = Lift([last = LastFormat()](Text text, Text format) mutable { return last.Read(text, format); });
   functions.Add("try_strptime", {kText, kText}, kTimestamp, scan);
   functions.Add("strptime", {kText, kText}, kTimestamp,
                 Insisting(scan, kText, " does not have strptime's format; try_strptime gives NULL instead"));

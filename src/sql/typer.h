@@ -39,6 +39,8 @@ class Typer {
   const Expr* Compare(const std::string& name, Exprs args);
   const Expr* Case(Exprs args);
   const Expr* In(Exprs args);
+  const Expr* AmongValues(Exprs args);
+  const Expr* SpeltJson(const Expr* expr);
   const Expr* CastValue(const Expr* expr, Type to, CastMode mode);
   const Expr* JsonOf(const Expr* expr);
   const Expr* RawMember(const Expr* json, const std::string& key, bool ignore_case);

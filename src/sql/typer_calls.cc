@@ -1,8 +1,11 @@
 // Functions and operators: those of functions.h, and the forms that are built from them.
 #include <fmt/ranges.h>
 
+#include "formats/json_token.h"
+#include "sql/characters.h"
 #include "sql/functions.h"
 #include "sql/script.h"
+#include "sql/time_format.h"
 #include "sql/typer.h"
 
 namespace muster::sql {
@@ -48,6 +51,18 @@ void RequireArguments(const std::string& name, const Exprs& args, size_t least, 
   throw Refusal{fmt::format("{} does not take ({}){}", name, fmt::join(types, ", "), advice)};
 }
 
+// A format that is wrong for every row is refused before any is read, or skipped.
+void CheckTimeFormat(const std::string& name, const Exprs& args) {
+  if (!IsAmong(name, {"strftime", "strptime", "try_strptime"})) return;
+  const Expr* format = args[args[1]->type == Type::kText ? 1 : 0];
+  if (!format->is_constant() || format->is_null()) return;
+  try {
+    const TimeFormat checked(format->as<Text>(), name == "strftime" ? TimeFormat::Use::kWrite : TimeFormat::Use::kRead);
+  } catch (BadValue& bad) {
+    throw Refusal{std::move(bad.cause)};
+  }
+}
+
 void IsNullKernel(const Call& call) {
   for (size_t row = 0; row < call.rows; ++row) static_cast<Int*>(call.cells)[row] = call.args[0].present[row] ^ 1;
 }
@@ -91,7 +106,12 @@ const Expr* Typer::Call(const std::string& name, Exprs args) {
     }
     for (const Expr*& arg : args) arg = arg->type == Type::kList ? arg : Cast(arg, Type::kText);
   }
-  return CallOverload(name, std::move(args));
+  const Expr* call = CallOverload(name, args);
+  const bool splits = name.find("split") != std::string::npos || name == "string_to_array";
+  if (splits && call->type == Type::kList && (!args[1]->is_constant() || args[1]->is_null())) {
+    return Call("coalesce", {call, Call("list of", {args[0]})});  // A null separator is found nowhere.
+  }
+  return call;
 }
 
 const Expr* Typer::CallOverload(const std::string& name, Exprs args) {
@@ -112,12 +132,29 @@ const Expr* Typer::CallOverload(const std::string& name, Exprs args) {
   }
   if (best == nullptr) RefuseArguments(name, args, found->second);
   for (size_t i = 0; i < args.size(); ++i) args[i] = Cast(args[i], best->parameters[i]);
+  CheckTimeFormat(name, args);
   return exprs_.Make(Expr::Kind::kCall, best->result, name, std::move(args), best->kernel);
 }
 
+// The array or object that a string literal spells, if it does.
+const Expr* Typer::SpeltJson(const Expr* expr) {
+  if (expr->type != Type::kText || !expr->is_constant() || expr->is_null()) return nullptr;
+  const Text text = TrimSpace(expr->as<Text>());
+  if (text.empty() || !IsOpeningBracket(text.front())) return nullptr;
+  const Expr* json = Cast(expr, Type::kJson, CastMode::kTry);
+  return json->is_null() ? nullptr : json;
+}
+
 const Expr* Typer::Compare(const std::string& name, Exprs args) {
+  const bool orders = name != "=" && name != "<>";
+  for (const size_t side : {0, 1}) {
+    if (orders || args[side]->type != Type::kJson || SpeltJson(args[1 - side]) == nullptr) continue;
+    const Expr* equal = In({args[side], args[1 - side]});
+    return name == "=" ? equal : Call("not", {equal});
+  }
   args = Unify(std::move(args), true);
-  if (name != "=" && name != "<>") std::ranges::for_each(args, WarnIfNumbersAreOrderedAsText);
+  if (orders) std::ranges::for_each(args, WarnIfNumbersAreOrderedAsText);
+  for (const Expr*& arg : args) arg = orders ? arg : plan_.Canonical(arg);
   const Kernel kernel = ComparisonKernel(name, args[0]->type);
   return exprs_.Make(Expr::Kind::kCall, Type::kBool, name, std::move(args), kernel);
 }
@@ -148,13 +185,27 @@ const Expr* Typer::Case(Exprs args) {
   return exprs_.Make(Expr::Kind::kCase, values[0]->type, "case", std::move(args));
 }
 
+// JSON is compared with JSON as a value, and with the rest as they require. A literal such as '[1, 2]' may be either.
 const Expr* Typer::In(Exprs args) {
+  if (args[0]->type != Type::kJson) return AmongValues(std::move(args));
+  Exprs jsons = {args[0]};
+  Exprs others = {args[0]};
+  for (const Expr* item : std::span(args).subspan(1)) {
+    (item->type == Type::kJson ? jsons : others).push_back(item);
+    if (const Expr* json = SpeltJson(item)) jsons.push_back(json);
+  }
+  if (jsons.size() == 1 || others.size() == 1) return AmongValues(std::move(args));
+  return Call("or", {AmongValues(std::move(jsons)), AmongValues(std::move(others))});
+}
+
+const Expr* Typer::AmongValues(Exprs args) {
   args = Unify(std::move(args), true);
   Exprs tests;
   std::vector<Vector> constants;
   std::string name = "in";
   for (const Expr* item : std::span(args).subspan(1)) {
     if (item->is_constant() && !item->is_null()) {
+      item = plan_.Canonical(item);
       constants.push_back(item->value());
       name += CellOf(item->type) == Cell::kText ? fmt::format(" {}:{}", item->text.size(), item->text.view())
                                                 : " " + Describe(item);
@@ -163,8 +214,8 @@ const Expr* Typer::In(Exprs args) {
     }
   }
   if (!constants.empty()) {
-    tests.push_back(
-        exprs_.Make(Expr::Kind::kCall, Type::kBool, name, {args[0]}, MembershipKernel(args[0]->type, constants)));
+    tests.push_back(exprs_.Make(Expr::Kind::kCall, Type::kBool, name, {plan_.Canonical(args[0])},
+                                MembershipKernel(args[0]->type, constants)));
   }
   return tests.size() == 1 ? tests[0] : Call("or", std::move(tests));
 }

@@ -62,6 +62,10 @@ void AppendList(Buffer& out, Text list) {
   Items items(Type::kList, list);
   for (bool first = true; const std::optional<Text> item = items.Next(); first = false) {
     if (!first) out.Append(", ");
+    if (item == kNullItem) {
+      out.Append("NULL");
+      continue;
+    }
     const bool quoted = item->empty() || item->find_first_of("\"'(),:=[]{}") != Text::npos ||
                         TrimBlanks(*item).size() != item->size() || EqualsIgnoringCase(*item, "null");
     if (quoted) out.Put('\'');
