@@ -3,17 +3,22 @@
 
     oracle.py MUSTER DUCKDB FIRST_SEED SEEDS
 
-Each seed makes three tables and one script of queries, which muster runs on a layout that the seed picks. The queries
+Each seed makes some tables and one script of queries, which muster runs on a layout that the seed picks. The queries
 keep clear of what SQL leaves open, such as the order of ties, and of the differences that docs/sql.md lists.
+
+Some of the tables are degenerate: they have no rows, or columns that are all "", all NULL or one value, throughout or
+only for a stretch of rows. The run fails unless queries have used every such kind, which takes a few seeds.
 """
 
 import csv
 import json
 import math
 import random
+import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 QUERIES_PER_SEED = 50
@@ -21,6 +26,14 @@ WORDS = ["a", "b", "ab", "Ab", "b a", "a,b", 'say "a"', "été", "x_y", "50%", "
 LAYOUTS = ["--threads 1", "--threads 2", "--threads 3 --split-size 64", "--threads 5 --split-size 1K",
            "--threads 2 --memory 1M --split-size 300"]
 COLUMNS = {"id": "int", "k": "int", "n": "int", "x": "float", "s": "text", "w": "text", "b": "bool", "t": "time"}
+SQL_TYPES = {"int": "BIGINT", "float": "DOUBLE", "text": "VARCHAR", "bool": "BOOLEAN", "time": "TIMESTAMP"}
+PLAIN_FILES = ["t.csv", "t.csv", "u.csv", "j.json"]
+ODD_FILES = ["odd.csv", "odd.json", "odd.json", "odd.txt"] * 2 + ["none.csv", "none.json"]
+EMPTY, NULL, SAME, NO_ROWS = 'all ""', "all NULL", "one value", "no rows"
+EMPTY_STRETCH, NULL_STRETCH = '"" for a stretch', "NULL for a stretch"
+ODDITIES = [EMPTY, NULL, SAME, EMPTY_STRETCH, NULL_STRETCH, NO_ROWS]
+# Rows that cover whole splits of each small size in LAYOUTS.
+STRETCHES = [range(0, 30), range(15, 45), range(30, 60)]
 
 # A form is SQL in which {type} stands for an expression. Sums stay far from overflow, and floats are multiples of 1/8
 # wherever they are compared, so that DuckDB's rounded sums are exact too.
@@ -39,7 +52,9 @@ FORMS = {
              "CAST({int} AS VARCHAR)", "CAST({time} AS VARCHAR)", "CAST({bool} AS VARCHAR)", "reverse({text})",
              "split_part({text}, ' ', {small})", "string_split({text}, ' ')[{small}]", "lpad({text}, 5, 'xy')",
              "regexp_extract({text}, '([a-z])([a-z ])', 2)", "regexp_replace({text}, '[ab]', '<\\0>', 'g')",
-             "strftime({time}, '%Y-%m-%d %H %a %b %j')", "repeat({text}, {small})", "dayname({time})"],
+             "strftime({time}, '%Y-%m-%d %H %a %b %j')", "repeat({text}, {small})", "dayname({time})",
+             "strftime({time}, '%A %B %c %f %g %G %h %I %p %T %u %U %V %w %W %x %X %y %z %-d %-H %-j %%')",
+             "string_split({text}, {text})[1]", "regexp_extract_all({text}, '(a)|b', 1)[{small}]"],
     "bool": ["({bool} AND {bool})", "({bool} OR {bool})", "(NOT {bool})", "({int} < {int})", "({int} = {int})",
              "({float} >= {int})", "({float} <> {float})", "({text} <= {text})", "({text} = {text})",
              "({time} > {time})", "({int} BETWEEN {int} AND {int})", "({int} IN (1, 2, {int}))",
@@ -50,7 +65,9 @@ FORMS = {
     "time": ["date_trunc('hour', {time})", "CAST(date_trunc('month', {time}) AS TIMESTAMP)",
              "CAST(date_trunc('week', {time}) AS TIMESTAMP)", "({time} + INTERVAL '90 minutes')",
              "({time} - INTERVAL 1 MONTH)", "CAST(CAST({time} AS DATE) AS TIMESTAMP)",
-             "strptime(strftime({time}, '%d/%m/%Y %H:%M'), '%d/%m/%Y %H:%M')"],
+             "strptime(strftime({time}, '%d/%m/%Y %H:%M'), '%d/%m/%Y %H:%M')",
+             "strptime(strftime({time}, '%G %V %u %I.%f %p'), '%G %V %u %I.%f %p')",
+             "strptime(strftime({time}, '%y %U %w %X'), '%y %U %w %X')"],
 }
 ANY_TYPE = ["CASE WHEN {bool} THEN {T} ELSE {T} END", "CASE {int} WHEN 1 THEN {T} WHEN {int} THEN {T} END",
             "coalesce({T}, {T})", "nullif({T}, {T})", "greatest({T}, {T})", "least({T}, {T})"]
@@ -70,6 +87,16 @@ def spelt(cell):
     return json.dumps(cell) if isinstance(cell, bool) else cell
 
 
+def oddity_of(cells):
+    """Judged from the cells as they were written, not from what they were meant to be."""
+    for cell, whole, partly in [("", EMPTY, EMPTY_STRETCH), (None, NULL, NULL_STRETCH)]:
+        if cells.count(cell) == len(cells):
+            return whole
+        if any(cells[rows.start:rows.stop] == [cell] * len(rows) for rows in STRETCHES):
+            return partly
+    return SAME if len(set(cells)) == 1 else None
+
+
 class Scope:
     """A FROM clause: its columns by type, and those that tell its rows apart."""
 
@@ -81,6 +108,8 @@ class Generator:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.names = 0
+        self.rows = {}  # Of each file.
+        self.files = {}  # By alias.
 
     def name(self):
         self.names += 1
@@ -95,19 +124,55 @@ class Generator:
                             f"{r.choice(['01', '15', '28'])} {r.randint(0, 23):02}:{r.choice(['00', '59'])}:07",
         }[kind]()
 
+    def plain_rows(self, count):
+        rows = [{name: None if number and self.random.random() < 0.15 else self.value(kind)
+                 for name, kind in COLUMNS.items()} | {"id": number} for number in range(count)]
+        return [row | {"k": row["k"] and row["k"] % 5} for row in rows]
+
+    def odd_rows(self, file):
+        r = self.random
+        rows = self.plain_rows(60)
+        for name, kind in list(COLUMNS.items())[1:]:
+            # CSV's "" is NULL to DuckDB, and no line is NULL.
+            empties = [EMPTY, EMPTY_STRETCH] if kind == "text" and not file.endswith(".csv") else []
+            others = [] if file.endswith(".txt") and empties else [NULL, NULL_STRETCH, SAME]
+            oddity = r.choice(empties * 2 + others)
+            cell = rows[0][name] if oddity == SAME else "" if oddity in empties else None
+            for number in r.choice(STRETCHES) if oddity in (EMPTY_STRETCH, NULL_STRETCH) else range(len(rows)):
+                rows[number][name] = cell
+        return [{"line": (row["s"] or "").replace("\n", " ")} for row in rows] if file.endswith(".txt") else rows
+
     def write_tables(self, folder):
-        for file, count in [("t.csv", self.random.choice([12, 150])), ("u.csv", 9), ("j.json", 40)]:
-            rows = [{name: None if number and self.random.random() < 0.15 else self.value(kind)
-                     for name, kind in COLUMNS.items()} | {"id": number} for number in range(count)]
-            for row in rows:
-                row["k"] = row["k"] and row["k"] % 5
+        counts = {"t.csv": self.random.choice([12, 150]), "u.csv": 9, "j.json": 40, "none.csv": 0, "none.json": 0}
+        self.rows = {file: self.plain_rows(counts[file]) if file in counts else self.odd_rows(file)
+                     for file in dict.fromkeys(PLAIN_FILES + ODD_FILES)}
+        for row in self.rows["j.json"]:
+            items = [{"v": self.value("int")} for _ in range(self.random.randint(0 if row["id"] else 1, 3))]
+            row["o"] = {"n": self.value("int"), "items": items}
+        for file, rows in self.rows.items():
             with open(folder / file, "w", newline="") as out:
                 if file.endswith(".csv"):
                     csv.writer(out).writerows([list(COLUMNS)] + [list(map(spelt, row.values())) for row in rows])
-                    continue
-                for row in rows:
-                    items = [{"v": self.value("int")} for _ in range(self.random.randint(0 if row["id"] else 1, 3))]
-                    print(json.dumps(row | {"o": {"n": self.value("int"), "items": items}}), file=out)
+                else:
+                    out.writelines((row["line"] if "line" in row else json.dumps(row)) + "\n" for row in rows)
+
+    def for_duckdb(self, script):
+        """It has no read_lines, and takes a column without values for text, so it is told the types."""
+        types = str({name: SQL_TYPES[kind] for name, kind in COLUMNS.items()})
+        for file in ["odd.csv", "none.csv"]:
+            script = script.replace(f"'{file}'", f"read_csv('{file}', header = true, columns = {types})")
+        for file in ["odd.json", "none.json"]:
+            script = script.replace(f"'{file}'", f"read_json('{file}', columns = {types})")
+        lines = "(SELECT unnest(string_split(content, chr(10))[:-2]) AS line FROM read_text('odd.txt'))"
+        return script.replace("read_lines('odd.txt')", lines)
+
+    def oddities_in(self, query):
+        found = set()
+        for alias, name in re.findall(r"\b(q\d+)\.(\w+)", query):
+            if self.files.get(alias) in ODD_FILES:
+                cells = [row.get(name, row.get("line")) for row in self.rows[self.files[alias]]]
+                found.add(None if name == "id" and cells else oddity_of(cells) if cells else NO_ROWS)
+        return found - {None}
 
     def literal(self, kind):
         value = self.value(kind)
@@ -137,7 +202,11 @@ class Generator:
         return f"CAST({text} AS BIGINT)" if kind == "int" else text
 
     def file(self):
-        file, alias = self.random.choice(["t.csv", "t.csv", "u.csv", "j.json"]), self.name()
+        file, alias = self.random.choice(PLAIN_FILES * 4 + ODD_FILES), self.name()
+        self.files[alias] = file
+        if file.endswith(".txt"):
+            sql = f"(SELECT row_number() OVER (ORDER BY line) AS id, line FROM read_lines('{file}')) AS {alias}"
+            return Scope(sql, {f"{alias}.id": "int", f"{alias}.line": "text"}, [f"{alias}.id"])
         columns = COLUMNS | ({"o.n": "int", "o.items[2].v": "int"} if file == "j.json" else {})
         qualified = {f"{alias}.{name}": kind for name, kind in columns.items()}
         return Scope(f"'{file}' AS {alias}", qualified, [f"{alias}.id"])
@@ -273,27 +342,32 @@ def check(muster, duckdb, seed, folder):
                 "duckdb": [duckdb, "-bail", "-cmd", "SET threads = 1"]}
     for name, command in commands.items():
         script = "".join(f"COPY ({query}) TO '{name}{i}.json';\n" for i, query in enumerate(queries))
+        script = generator.for_duckdb(script) if name == "duckdb" else script
         run = subprocess.run(command, input=script, text=True, cwd=folder, capture_output=True)
         if run.returncode != 0:
-            return [f"seed {seed}: {name} failed: {run.stderr}"], 0
+            return [f"seed {seed}: {name} failed with {run.returncode}: {run.stderr}"], 0, Counter()
     found = [(query, difference(folder / f"muster{i}.json", folder / f"duckdb{i}.json"))
              for i, query in enumerate(queries)]
     with_rows = sum((folder / f"muster{i}.json").stat().st_size > 0 for i in range(len(queries)))
-    return [f"seed {seed}: {query}\n{fault}" for query, fault in found if fault], with_rows
+    oddities = Counter(oddity for query in queries for oddity in generator.oddities_in(query))
+    return [f"seed {seed}: {query}\n{fault}" for query, fault in found if fault], with_rows, oddities
 
 
 def main():
     muster, duckdb, first, count = sys.argv[1:]
-    faults, with_rows = [], 0
+    faults, with_rows, oddities = [], 0, Counter()
     for seed in range(int(first), int(first) + int(count)):
         with tempfile.TemporaryDirectory() as folder:
-            found, filled = check(muster, duckdb, seed, Path(folder))
+            found, filled, met = check(muster, duckdb, seed, Path(folder))
         faults += found
         with_rows += filled
+        oddities += met
     total = int(count) * QUERIES_PER_SEED
     print("\n\n".join(sorted(faults, key=len)[:12]))
     print(f"{total} queries, {with_rows} of them with rows; {len(faults)} differ")
-    return 1 if faults or with_rows < total / 2 else 0
+    print("queries on degenerate data: " + ", ".join(f"{oddity} {oddities[oddity]}" for oddity in ODDITIES))
+    too_plain = any(oddities[oddity] < total / 100 for oddity in ODDITIES)
+    return 1 if faults or with_rows < total / 2 or too_plain else 0
 
 
 if __name__ == "__main__":
