@@ -153,6 +153,7 @@ TEST_F(Friends, HubsBeyondTheBudgetStayWithinIt) {
   EXPECT_EQ(figures[1], 2 * 1'499'999U + 1);
   EXPECT_EQ(figures[2], 3 * 2 * 1'499'999U + 2 + 1'499'999);
   EXPECT_THAT(run.out, HasSubstr("[1, 1500000]: 0\n"));
+  EXPECT_THAT(run.err, HasSubstr(" spilled to "));
 }
 
 }  // namespace

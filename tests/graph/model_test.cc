@@ -6,7 +6,9 @@
 #include <gtest/gtest.h>
 
 #include "base/random.h"
+#include "exec/edge_input.h"
 #include "graph/friends.h"
+#include "graph/list_join.h"
 #include "support/files.h"
 #include "support/layouts.h"
 
@@ -106,13 +108,39 @@ std::string RunFriends(const Layout& layout, graph::Options options, const TempD
   return text;
 }
 
+// Whether the graph has hubs on this layout, and whether its lists take several passes.
+template <class Id>
+std::pair<bool, bool> PathsTaken(const Layout& layout, const TempDir& dir, bool directed) {
+  std::pair<bool, bool> taken;
+  RunOn(layout, [&](Runtime runtime) {
+    Console console("test");
+    Job job(runtime, {}, console);
+    std::vector<Input> inputs = job.ListInputs({dir / "edges"});
+    graph::EdgeStore edges(runtime);
+    const Format format = EdgeFormatOfPieces(runtime.cluster, inputs, {});
+    Graph reading(runtime);
+    reading.Add<Scan>(runtime.cluster, inputs, format, 3000, std::vector<BatchSink*>{&edges});
+    reading.Run();
+    graph::Adjacency<Id> adjacency(runtime, edges, edges.TakeCensus(), directed);
+    const graph::ListJoin<Id> join(runtime, adjacency, graph::ListJoin<Id>::Need::kFriendsFollowees);
+    if (job.is_first_rank()) taken = {!adjacency.hubs.empty(), !join.single_pass()};
+  });
+  return taken;
+}
+
+template <class Id>
 void ExpectAgreesWithTheModel(Name name) {
+  constexpr Layout kTightest{1, 1, 8 * kKiB};
+  std::vector<Layout> layouts(kHarshLayouts.begin(), kHarshLayouts.end());
+  layouts.push_back(kTightest);
   for (const bool directed : {false, true}) {
     const Model model(directed, name);
     const TempDir dir;
     dir.Write("edges", model.text);
+    EXPECT_EQ(PathsTaken<Id>(kHarshLayouts[0], dir, directed), std::pair(false, false));
+    EXPECT_EQ(PathsTaken<Id>(kTightest, dir, directed), std::pair(true, true));
     const std::array expected = {model.Lines(false), model.Lines(true), model.PairsAndMutual(), model.Suggestions(3)};
-    for (const Layout& layout : kHarshLayouts) {
+    for (const Layout& layout : layouts) {
       SCOPED_TRACE(::testing::Message() << layout << (directed ? ", directed" : ""));
       EXPECT_EQ(RunFriends(layout, {.directed = directed}, dir), expected[0]);
       EXPECT_EQ(RunFriends(layout, {.directed = directed, .format = graph::OutputFormat::kCsv}, dir, true),
@@ -126,19 +154,20 @@ void ExpectAgreesWithTheModel(Name name) {
 }
 
 TEST(FriendsModel, SmallIds) {
-  ExpectAgreesWithTheModel([](int id) { return std::to_string(id); });
+  ExpectAgreesWithTheModel<uint32_t>([](int id) { return std::to_string(id); });
 }
 
 TEST(FriendsModel, IdsOfUpTo64Bits) {
-  ExpectAgreesWithTheModel([](int id) { return std::to_string(id < 100 ? id : UINT64_MAX - 199 + id); });
+  ExpectAgreesWithTheModel<uint64_t>([](int id) { return std::to_string(id < 100 ? id : UINT64_MAX - 199 + id); });
 }
 
 TEST(FriendsModel, NegativeIds) {
-  ExpectAgreesWithTheModel([](int id) { return std::to_string(id == 0 ? INT64_MIN : id - 100); });
+  ExpectAgreesWithTheModel<uint64_t>([](int id) { return std::to_string(id == 0 ? INT64_MIN : id - 100); });
 }
 
 TEST(FriendsModel, TextIds) {
-  ExpectAgreesWithTheModel([](int id) { return fmt::format("{:03}{}", id, id == 7 ? std::string(40, 'x') : ""); });
+  ExpectAgreesWithTheModel<std::string_view>(
+      [](int id) { return fmt::format("{:03}{}", id, id == 7 ? std::string(40, 'x') : ""); });
 }
 
 }  // namespace

@@ -83,8 +83,10 @@ TEST(Aggregate, ARowFarLargerThanAMessageArrivesIntact) {
   Pairs input;
   for (uint64_t i = 1; i <= 1000; ++i) input.emplace_back(std::string(1000, 'k'), NumberBytes(i));
   PairSink sink;
-  RunAggregate({.ranks = 5, .memory = 16 * kKiB, .frame_bytes = 64}, input, SumCombiner(1), sink);
+  const Outcome outcome =
+      RunAggregate({.ranks = 5, .memory = 16 * kKiB, .frame_bytes = 64}, input, SumCombiner(1), sink);
   EXPECT_EQ(sink.Sorted(), (Pairs{{std::string(1000, 'k'), NumberBytes(500'500)}}));
+  EXPECT_GT(outcome.Total(&Counters::shuffled_bytes), 4 * 1000U);
 }
 
 }  // namespace

@@ -84,20 +84,26 @@ TEST(Join, AgreesWithAMultimap) {
 }
 
 TEST(Join, AHotKeyOnEitherSideIsSpreadOverTheWorkers) {
-  const Pairs hot = Numbered(1000, 9000);
+  const std::string wide(100, 'v');
+  Pairs hot = Numbered(1000, 9000);
+  for (auto& [key, value] : hot) value = wide;
   const Pairs cool = Numbered(1000, 2);
   for (const uint64_t memory : {256 * kKiB, 256 * kMiB}) {  // Too little to broadcast a side, and plenty.
     for (const bool hot_on_left : {true, false}) {
       Joined joined;
-      RunJoin({4, 1, memory}, JoinKind::kInner, hot_on_left ? hot : cool, hot_on_left ? cool : hot, joined);
+      const Outcome outcome =
+          RunJoin({4, 1, memory}, JoinKind::kInner, hot_on_left ? hot : cool, hot_on_left ? cool : hot, joined);
       EXPECT_EQ(joined.matches.size(), 19'000U);
       EXPECT_LT(joined.Skew(4), 1.5);
+      // Only a right side is broadcast. Otherwise the hot rows are dealt out, and so three in four travel.
+      const bool broadcast = hot_on_left && memory > kMiB;
+      EXPECT_EQ(outcome.Total(&Counters::shuffled_bytes) > 9000 * wide.size() / 2, !broadcast) << memory;
     }
   }
 }
 
 TEST(Join, NullKeysMatchNothingAndAreNotShuffled) {
-  const Layout layout{4, 1, 64 * kKiB};
+  const Layout layout{4, 1, 32 * kKiB};
   Joined inner;
   Joined outer;
   Joined without_nulls;
@@ -108,6 +114,10 @@ TEST(Join, NullKeysMatchNothingAndAreNotShuffled) {
   EXPECT_EQ(outer.matches.size(), 1000U);
   EXPECT_LT(outer.Skew(4), 1.2);
   EXPECT_EQ(with.Total(&Counters::shuffled_bytes), without.Total(&Counters::shuffled_bytes));
+  // Under a broadcast no left row would travel, whatever its key.
+  Joined keyed;
+  const Outcome control = RunJoin(layout, JoinKind::kLeft, Numbered(1000), Numbered(100, 4, ""), keyed);
+  EXPECT_GT(control.Total(&Counters::shuffled_bytes), with.Total(&Counters::shuffled_bytes) + 900);
 }
 
 TEST(Join, ASmallSideIsBroadcastAndTheLargeOneStaysPut) {
@@ -120,8 +130,11 @@ TEST(Join, ASmallSideIsBroadcastAndTheLargeOneStaysPut) {
 TEST(Join, TheExchangeEndsEveryTimeWhenMostPartitionsAreEmpty) {
   for (int run = 0; run < 50; ++run) {
     Joined joined;
-    RunJoin({4, 2, 64 * kKiB, 64}, JoinKind::kInner, Numbered(100), Numbered(100), joined);
+    const Outcome outcome = RunJoin({4, 2, 64 * kKiB, 64}, JoinKind::kInner, Numbered(100), Numbered(100), joined);
     ASSERT_EQ(joined.matches.size(), 100U);
+    // Most of the 200 rows travel, and once: a broadcast would send 700.
+    ASSERT_GT(outcome.Total(&Counters::shuffled_bytes), 100 * Row::kHeaderBytes);
+    ASSERT_LT(outcome.Total(&Counters::shuffled_bytes), 700 * Row::kHeaderBytes);
   }
 }
 

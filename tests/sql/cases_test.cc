@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "sql/in_process.h"
+#include "support/program.h"
 
 namespace muster::testing {
 namespace {
@@ -24,6 +25,11 @@ class KnownFaults : public ::testing::Test {
   }
   void ExpectTotals(const std::string& contents, int count, int sum, const std::string& from = "'f'") const {
     Expect(contents, "SELECT count(*) AS n, sum(v) AS s FROM " + from, fmt::format("n,s\n{},{}\n", count, sum));
+  }
+
+  // Whether what comes late in the file really lay beyond the sample.
+  static bool StartsAgain(const std::string& query) {
+    return Muster("sql \"" + query + "\"").err.find("started again") != std::string::npos;
   }
 
   static std::string Numbers(const char* pattern, int first, int last) {
@@ -81,6 +87,7 @@ TEST_F(KnownFaults, AKeyThatComesLateIsFound) {
   const std::string lines = Repeat("{\"a\":1}\n", 100'000) + "{\"a\":1,\"b\":7}\n";
   Expect(lines, "SELECT count(b) AS n, sum(b) AS s FROM 'f'", "n,s\n1,7\n");
   Expect(lines, "SELECT DISTINCT * FROM 'f'", "a,b\n1,7\n1,\n");
+  EXPECT_TRUE(StartsAgain("SELECT DISTINCT * FROM 'f'"));
   Expect(lines, "SELECT b FROM 'f' LIMIT 1", "b\n\n");
   EXPECT_THAT(Ask("SELECT c FROM 'f'").failure, HasSubstr("no record has c"));
 }
@@ -88,10 +95,14 @@ TEST_F(KnownFaults, AKeyThatComesLateIsFound) {
 TEST_F(KnownFaults, ATypeThatChangesLateWidens) {
   const std::string query = "SELECT code, count(*) AS n FROM 'f' GROUP BY code";
   Expect("code\n" + Repeat("007\n", 50'000) + "7\nX7\n", query, "code,n\n007,50000\n7,1\nX7,1\n");
-  Expect("code\n" + Repeat("7\n", 300'000) + "007\nX7\n", query, "code,n\n007,1\n7,300000\nX7,1\n");
-  Expect("code\n" + Repeat("7\n", 300'000) + "0.5\n", query, "code,n\n0.5,1\n7.0,300000\n");
-  Expect("code;x\n" + Repeat("1;0\n", 200'000) + "0,5;0\n", query, "code,n\n0.5,1\n1.0,200000\n");
-  Expect(Repeat("{\"code\":7}\n", 100'000) + "{\"code\":\"X7\"}", query, "code,n\n7,100000\nX7,1\n");
+  const auto expect_widened = [&](const std::string& contents, const std::string& expected) {
+    Expect(contents, query, expected);
+    EXPECT_TRUE(StartsAgain(query)) << expected;
+  };
+  expect_widened("code\n" + Repeat("7\n", 300'000) + "007\nX7\n", "code,n\n007,1\n7,300000\nX7,1\n");
+  expect_widened("code\n" + Repeat("7\n", 300'000) + "0.5\n", "code,n\n0.5,1\n7.0,300000\n");
+  expect_widened("code;x\n" + Repeat("1;0\n", 200'000) + "0,5;0\n", "code,n\n0.5,1\n1.0,200000\n");
+  expect_widened(Repeat("{\"code\":7}\n", 100'000) + "{\"code\":\"X7\"}", "code,n\n7,100000\nX7,1\n");
 }
 
 TEST_F(KnownFaults, SumsDoNotDependOnTheirOrder) {
@@ -122,19 +133,50 @@ TEST_F(KnownFaults, WorkersMayHaveNothing) {
   Expect("v\n", "SELECT count(*) AS n FROM 'f'; SELECT v FROM 'f' GROUP BY v", "n\n0\n\nv\n");
 }
 
-TEST_F(KnownFaults, HotAndNullKeysJoin) {
-  dir_.Write("right", "k,v\n0,0\n" + Numbers("{},0\n", 0, 1000));
-  ExpectTotals("k,w\n" + Repeat("0,1\n", 9000) + Numbers("{},1\n", 1, 1000), 19'000, 0, "'f' JOIN 'right' USING (k)");
-  dir_.Write("right", "k,v\n,1\n" + Numbers("{},1\n", 1, 100));
-  const std::string left = "k,w\n" + Repeat(",1\n", 900) + Numbers("{},1\n", 1, 100);
-  ExpectTotals(left, 100, 100, "'f' JOIN 'right' USING (k)");
-  ExpectTotals(left, 1000, 100, "'f' LEFT JOIN 'right' USING (k)");
+// One worker reads all of the left side, which is one split. Each pair then goes to the window under a long key, so
+// what a worker sends tells how many pairs it made. Only dealing out the hot key's rows can make that even.
+TEST_F(KnownFaults, TheRowsOfAHotKeyAreJoinedOnAllWorkers) {
+  dir_.Write("right", "k,v\n0,-1\n" + Numbers("{0},{0}\n", 0, 1000));
+  const std::string left = "k,w\n" + Numbers("0,{}\n", 1, 9000) + Numbers("{},1\n", 1, 1000);
+  Expect(left, "SELECT count(*) AS n FROM 'f' JOIN 'right' USING (k)", "n\n19000\n");
+  const auto skew = [&](uint64_t memory) {
+    const Answer answer =
+        Ask("SELECT sum(one) AS n FROM (SELECT row_number() OVER (PARTITION BY repeat(w || ':' || v, 100)) AS one "
+            "FROM 'f' JOIN 'right' USING (k))",
+            {4, 1, memory}, left.size());
+    EXPECT_EQ(answer.failure + answer.csv, "n\n19000\n");
+    const uint64_t most = std::ranges::max(answer.counters, {}, &Counters::shuffled_bytes).shuffled_bytes;
+    return 4 * static_cast<double>(most) / static_cast<double>(answer.Total(&Counters::shuffled_bytes));
+  };
+  EXPECT_LT(skew(256 * kKiB), 1.5);
+  EXPECT_GT(skew(256 * kMiB), 3) << "with room to broadcast the right side, the left stays with its reader";
 }
 
-TEST_F(KnownFaults, ASelfJoinEndsEveryTime) {
-  dir_.Write("f", "k\n" + Numbers("{}\n", 1, 100));
+TEST_F(KnownFaults, RowsWithNullKeysAreNotShuffledToAJoin) {
+  dir_.Write("right", "k,v\n,1\n" + Numbers("{},1\n", 1, 100));
+  const std::string wide(200, 'w');
+  const auto left = [&](const std::string& key) {
+    return "k,w\n" + Repeat(key + "," + wide + "\n", 900) + Numbers("{},w\n", 1, 100);
+  };
+  ExpectTotals(left(""), 100, 100, "'f' JOIN 'right' USING (k)");
+  ExpectTotals(left(""), 1000, 100, "'f' LEFT JOIN 'right' USING (k)");
+  const auto shuffled = [&](const std::string& key) {
+    dir_.Write("f", left(key));
+    const Answer answer = Ask("SELECT count(w) AS n FROM 'f' LEFT JOIN 'right' USING (k)", {4, 1, 16 * kKiB});
+    EXPECT_EQ(answer.failure + answer.csv, "n\n1000\n");
+    return answer.Total(&Counters::shuffled_bytes);
+  };
+  EXPECT_GT(shuffled("0"), 900 * wide.size() / 2) << "the budget must be too small to broadcast the right side";
+  EXPECT_LT(shuffled(""), 900 * wide.size() / 10);
+}
+
+TEST_F(KnownFaults, ASelfJoinThroughTheExchangeEndsEveryTime) {
+  const std::string wide(200, 'w');
+  dir_.Write("f", "k,w\n" + Numbers(("{}," + wide + "\n").c_str(), 1, 100));
   for (int run = 0; run < 50; ++run) {
-    ASSERT_EQ(Ask("SELECT count(*) AS n FROM 'f' a JOIN 'f' b USING (k)", {4, 2, 64 * kKiB, 64}).csv, "n\n100\n");
+    const Answer answer = Ask("SELECT count(a.w) AS n FROM 'f' a JOIN 'f' b USING (k)", {4, 2, 32 * kKiB, 64});
+    ASSERT_EQ(answer.failure + answer.csv, "n\n100\n");
+    ASSERT_GT(answer.Total(&Counters::shuffled_bytes), 100 * wide.size() / 2) << "the left side must travel";
   }
 }
 

@@ -83,6 +83,8 @@ TEST_F(PlanCommand, ReadsWhatSqlReads) {
   dir_.Write("b.json", R"({"user":null})");
   EXPECT_EQ(Plan("a.json b.json --key 'user.ids[2]' --workers 2")[0]["heaviest_keys"].dump(),
             R"([{"key":"2","rows":60000},{"key":"late","rows":1},{"key":"","rows":1}])");
+  dir_.Write("c.json", R"({"o":{"a":1,"b":2}} {"o":{"b":2,"a":1}})");
+  EXPECT_EQ(Plan("c.json --key o --workers 2")[0]["heaviest_keys"][0]["rows"], 2);
   dir_.Write("edges", "1 2\n1 3\n");
   EXPECT_EQ(Plan("\"read_edges('edges')\" --key source --workers 2")[0]["idle_workers"], 1);
   dir_.Write("odd.csv", "Sepal.Length,\"a,b\"\n1,2\n");
@@ -115,13 +117,16 @@ TEST(Findings, NameTheHotKeyOfAJoinOnEitherPath) {
   for (int key = 1; key <= 20'000; ++key) keys += fmt::format("{}\n", key);
   dir.Write("left", "k\n" + Repeat("0\n", 180'000) + keys);
   dir.Write("right", "k\n0\n0\n" + keys);
-  for (const char* memory : {"1G", "1M"}) {
+  for (const std::string memory : {"1G", "1M"}) {
     const Finished run = Muster(fmt::format(
-        "sql \"SELECT count(*) AS n FROM 'left' JOIN 'right' USING (k)\" --threads 4 --memory {} --report r.html",
+        "sql \"SELECT count(*) AS n FROM 'left' JOIN 'right' USING (k)\" --threads 4 --memory {} --report r.html "
+        "--profile p.json",
         memory));
     EXPECT_EQ(run.out, "n\n380000\n");
     EXPECT_THAT(run.err, ::testing::ContainsRegex("hot key: key 0 has about [789].% of the rows of the join on k"));
     EXPECT_THAT(ReadFile("r.html"), HasSubstr("key 0 has about"));
+    // The threads share an index of the right side if it fits. Otherwise the left side's rows travel.
+    EXPECT_EQ(json::parse(ReadFile("p.json"))["shuffled_bytes"] > 180'000, memory == "1M") << memory;
   }
 }
 
