@@ -47,12 +47,15 @@ TEST(Group, StreamsEachGroupsValuesInOrderLikeAMap) {
     }
     for (const Layout& layout : kHarshLayouts) {
       Concatenate consumer;
-      RunOn(layout, [&](Runtime runtime) {
+      const Outcome outcome = RunOn(layout, [&](Runtime runtime) {
         Graph graph(runtime);
         graph.Add<PairSource>(runtime.cluster, input, graph.Add<Group>(runtime, consumer));
         graph.Run();
       });
       EXPECT_EQ(consumer.groups, expected) << layout;
+      if (layout.memory <= 64 * kKiB) {
+        EXPECT_GT(outcome.Total(&Counters::spilled_bytes), 0U) << keys << " keys on " << layout;
+      }
     }
   }
 }
