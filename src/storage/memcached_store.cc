@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 #include <libmemcached/memcached.h>
 
+#include "base/function_ref.h"
 #include "base/units.h"
 
 namespace muster {
@@ -39,10 +40,13 @@ class MemcachedStore final : public SpillStore {
   }
 
   void Drop(const Ticket& ticket) override {
-    const Lease connection(*this);
+    Lease connection(*this);
     for (uint64_t at = 0; at < ticket.size && !stalled_; at += item_bytes_) {
       const std::string key = Key(ticket.address, at);
-      NoteStall(memcached_delete(connection.get(), key.data(), key.size(), 0));
+      NoteStall(connection.Ask([&](memcached_st* servers) {
+        const memcached_return_t status = memcached_delete(servers, key.data(), key.size(), 0);
+        return status == MEMCACHED_NOTFOUND ? MEMCACHED_SUCCESS : status;
+      }));
     }
   }
 
@@ -68,7 +72,14 @@ class MemcachedStore final : public SpillStore {
       store_.idle_.push_back(std::move(connection_));
     }
 
-    memcached_st* get() const { return connection_.get(); }
+    // A server or a firewall may close a connection that lies idle. libmemcached has many names for that, and then
+    // shuns the server for a while, so any failure but a time-out is tried once more on new connections.
+    memcached_return_t Ask(FunctionRef<memcached_return_t(memcached_st*)> request) {
+      const memcached_return_t status = request(connection_.get());
+      if (status == MEMCACHED_SUCCESS || status == MEMCACHED_TIMEOUT) return status;
+      connection_ = Connect(store_.servers_);
+      return request(connection_.get());
+    }
 
    private:
     MemcachedStore& store_;
@@ -143,12 +154,13 @@ class MemcachedStore final : public SpillStore {
 
   uint64_t Write(std::string_view block) override {
     const uint64_t address = next_block_++;
-    const Lease connection(*this);
+    Lease connection(*this);
     for (uint64_t at = 0; at < block.size(); at += item_bytes_) {
       const std::string key = Key(address, at);
       const std::string_view item = block.substr(at, item_bytes_);
-      const memcached_return_t status =
-          memcached_set(connection.get(), key.data(), key.size(), item.data(), item.size(), 0, 0);
+      const memcached_return_t status = connection.Ask([&](memcached_st* servers) {
+        return memcached_set(servers, key.data(), key.size(), item.data(), item.size(), 0, 0);
+      });
       if (status == MEMCACHED_SUCCESS) continue;
       Drop({.address = address, .size = at});
       Fail(status);
@@ -157,14 +169,17 @@ class MemcachedStore final : public SpillStore {
   }
 
   void Read(const Ticket& ticket, char* out) override {
-    const Lease connection(*this);
+    Lease connection(*this);
     for (uint64_t at = 0; at < ticket.size; at += item_bytes_) {
       const std::string key = Key(ticket.address, at);
       size_t size = 0;
-      uint32_t flags = 0;
-      memcached_return_t status = MEMCACHED_SUCCESS;
-      const std::unique_ptr<char, decltype(&std::free)> item(
-          memcached_get(connection.get(), key.data(), key.size(), &size, &flags, &status), std::free);
+      std::unique_ptr<char, decltype(&std::free)> item(nullptr, std::free);
+      const memcached_return_t status = connection.Ask([&](memcached_st* servers) {
+        uint32_t flags = 0;
+        memcached_return_t result = MEMCACHED_SUCCESS;
+        item.reset(memcached_get(servers, key.data(), key.size(), &size, &flags, &result));
+        return result;
+      });
       if (status != MEMCACHED_SUCCESS) Fail(status);
       if (size != std::min(item_bytes_, ticket.size - at)) FailDamaged();
       std::copy_n(item.get(), size, out + at);

@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <thread>
 
 #include <gmock/gmock.h>
 
@@ -89,6 +90,26 @@ TEST(MemcachedStore, RunsDoNotShareKeysAndDamageIsFound) {
   for (size_t at = 0; (at = key.find("%3A")) != std::string::npos;) key.replace(at, 3, ":");
   ASSERT_EQ(server.Ask("replace " + key + " 0 0 4\r\noars"), "STORED\r\n");
   EXPECT_THAT(FailureOf([&] { store->Get(recorder, ticket, block); }), HasSubstr("came back damaged"));
+}
+
+TEST(MemcachedStore, AConnectionThatTheServerClosedIsMadeAgain) {
+  const Memcached server({"-o", "idle_timeout=1"});
+  Recorder recorder;
+  const auto writer = OpenSpillStore(server.url());
+  const auto reader = OpenSpillStore(server.url());
+  const auto dropper = OpenSpillStore(server.url());
+  writer->Put(recorder, "first");
+  const SpillStore::Ticket kept = reader->Put(recorder, "kept");
+  const SpillStore::Ticket dropped = dropper->Put(recorder, "dropped");
+  while (server.Statistic("idle_kicks") < 3) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+
+  dropper->Drop(dropped);
+  EXPECT_EQ(server.Statistic("curr_items"), 2U);
+  Buffer block;
+  EXPECT_EQ(FailureOf([&] { reader->Get(recorder, kept, block); }), "");
+  EXPECT_EQ(block.view(), "kept");
+  EXPECT_EQ(FailureOf([&] { writer->Put(recorder, std::string(200'000, 'x')); }), "");
+  EXPECT_EQ(server.Statistic("curr_items"), 3U);
 }
 
 TEST(MemcachedStore, EvictionAFullServerAndADeadOneAreErrors) {
