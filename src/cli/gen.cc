@@ -38,6 +38,12 @@ class Generator {
   CommandLine& line() { return line_; }
   const std::string& path() const { return path_; }
 
+  // Then there is no place beside it for a second file.
+  bool writes_stream() const {
+    std::error_code ignored;
+    return path_ == kStandardOutput || DescriptorNamedBy(path_) || std::filesystem::is_character_file(path_, ignored);
+  }
+
   int Run(Arguments arguments, FunctionRef<void(Job&)> generate) {
     line_.Parse(arguments);
     if (path_.ends_with(".gz") || path_.ends_with(".zst"))
@@ -66,7 +72,7 @@ int GenTweets(Arguments arguments) {
   return generator.Run(arguments, [&](Job& job) {
     const auto write = WriterTo(job, generator.path());
     job.Note(fmt::format("{} in {}", FormatCountOf(tweets::Generate(options, write), "tweet"), generator.path()));
-    if (generator.path() == kStandardOutput || generator.path().starts_with("/dev/")) {
+    if (generator.writes_stream()) {
       return job.Note("no gazetteer; writing any number of tweets to a file gives the one that fits");
     }
     const std::string gazetteer = std::filesystem::path(generator.path()).replace_extension(".places.json");
@@ -101,8 +107,7 @@ int GenMeters(Arguments arguments) {
                            FormatCountOf(planning::GenerateMeters(options, table, WriterTo(job, path)), "row"), path));
     };
     std::filesystem::path path = generator.path();
-    if (path == kStandardOutput || generator.path().starts_with("/dev/std"))
-      return write_table(MeterTable::kReadings, path);
+    if (generator.writes_stream()) return write_table(MeterTable::kReadings, path);
     const bool is_file = path.extension() == ".csv";
     if (!is_file) MakeFolder(path);
     write_table(MeterTable::kReadings, is_file ? path : path / "readings.csv");
@@ -128,7 +133,7 @@ int GenEvents(Arguments arguments) {
         rate == 0 ? spectra::Generate(options, WriterTo(job, generator.path()))
                   : spectra::GeneratePaced(options, rate, job.main_worker(), job.CreateOutput(generator.path()));
     job.Note(fmt::format("{} in {}", FormatCountOf(events, "event"), generator.path()));
-    if (generator.path() == kStandardOutput || generator.path().starts_with("/dev/")) return;
+    if (generator.writes_stream()) return;
     WriterTo(job, definitions)(spectra::GeneratedDefinitions());
     job.Note("definitions in " + definitions);
   });

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "base/units.h"
+#include "storage/descriptor.h"
 
 namespace muster {
 
@@ -30,7 +30,7 @@ Console::Console(std::string_view program) : program_(program), may_draw_(isatty
 void Console::Say(std::string_view text) {
   const std::scoped_lock lock(mutex_);
   EraseProgress();
-  if (!text.empty()) std::fputs(fmt::format("{}: {}\n", program_, text).c_str(), stderr);
+  if (!text.empty()) WriteAll(STDERR_FILENO, fmt::format("{}: {}\n", program_, text));
 }
 
 void Console::DrawProgress(std::string_view line) {
@@ -40,7 +40,7 @@ void Console::DrawProgress(std::string_view line) {
   if (winsize size{}; ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
     line = line.substr(0, size.ws_col - 1);
   }
-  std::fputs(fmt::format("\r{}\x1b[K", line).c_str(), stderr);
+  WriteAll(STDERR_FILENO, fmt::format("\r{}\x1b[K", line));
   drawn_ = true;
 }
 
@@ -51,7 +51,7 @@ void Console::EndProgress() {
 }
 
 void Console::EraseProgress() {
-  if (std::exchange(drawn_, false)) std::fputs("\r\x1b[K", stderr);
+  if (std::exchange(drawn_, false)) WriteAll(STDERR_FILENO, "\r\x1b[K");
 }
 
 }  // namespace muster

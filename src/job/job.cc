@@ -7,11 +7,13 @@
 #include "base/units.h"
 #include "cluster/collectives.h"
 #include "exec/peek.h"
+#include "storage/input_file.h"
 
 namespace muster {
 
 std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
-  std::vector<Input> inputs = muster::ListInputs(cluster(), patterns, options_.local_inputs);
+  std::vector<Input> inputs =
+      muster::ListInputs(cluster(), patterns, options_.local_inputs, [this](const std::string& line) { Warn(line); });
   std::set<std::string_view> paths;
   bool warned = false;
   for (Input& input : inputs) {
@@ -20,6 +22,13 @@ std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
       Warn(fmt::format("{} is among the inputs more than once, and is read each time", input.path));
     }
     ProtectInput(input.path);
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    // There may be thousands, so the ranks that see a file take turns at its fingerprint.
+    const std::vector<int>& readers = inputs[i].ranks;
+    if (!readers.empty() && !std::ranges::binary_search(readers, cluster().rank())) continue;
+    const int turn = readers.empty() ? static_cast<int>(i % cluster().ranks()) : readers[i % readers.size()];
+    stamps_.Add(inputs[i].path, inputs[i].size, turn == cluster().rank());
   }
   const auto is_shared = [](const Input& input) { return input.ranks.size() != 1; };
   if (const auto shared = std::ranges::count_if(inputs, is_shared);
@@ -31,12 +40,14 @@ std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
 
 void Job::ProtectInput(const std::string& path) {
   input_paths_.insert(path);
-  const auto identity = IdentityOf(path);
+  const auto identity = path == kStandardInput ? IdentityOf(STDIN_FILENO) : IdentityOf(path);
+  if (!identity && (path == kStandardInput || DescriptorNamedBy(path) == STDIN_FILENO)) ExpectStandardInput();
   if (!identity || !inputs_.insert(*identity).second) return;
   for (const std::string& output : options_.run_files.paths()) RefuseIfInput(output);
 }
 
 void Job::RefuseIfInput(const std::string& output) const {
+  if (output == kStandardOutput) return;
   if (const auto identity = IdentityOf(output); identity && inputs_.contains(*identity)) {
     throw UsageError(fmt::format("{} is both an input and an output", output));
   }
@@ -61,16 +72,41 @@ OutputFile& Job::CreateOutput(const std::string& path) {
   return output;
 }
 
-void Job::PublishOutputs(const OutputFile* except) {
+void Job::RemoveOnPublish(const std::string& path) {
+  RefuseIfInput(path);
+  outdated_.push_back(path);
+}
+
+void Job::PublishOutputs() {
+  Publish(nullptr, Rollback::WithoutLinks::kDoNotKeep);
+  rollback_.Commit();
+}
+
+void Job::PublishProvisionally(const OutputFile* except) { Publish(except, Rollback::WithoutLinks::kMoveAside); }
+
+void Job::Publish(const OutputFile* except, Rollback::WithoutLinks without_links) {
+  Buffer warnings;
+  for (const std::string& line : stamps_.Check()) warnings.PutText(line);
   for (OutputFile& output : outputs_) {
     if (&output != except) output.Close(main_worker());
   }
-  Barrier(network(), main_worker());
+  Decide(network(), main_worker(), warnings.view(), [&](const std::vector<std::string_view>& all) {
+    for (const std::string_view of_rank : all) {
+      for (ByteReader in(of_rank); !in.done();) Warn(std::string(in.GetText()));
+    }
+    return Buffer();
+  });
   for (OutputFile& output : outputs_) {
-    if (&output != except) output.Publish();
+    if (&output == except) continue;
+    if (!output.file_path().empty()) rollback_.Keep(output.file_path(), without_links);
+    output.Publish();
   }
   outputs_.remove_if([&](const OutputFile& output) { return &output != except; });
-  for (const std::string& path : std::exchange(outdated_, {})) unlink(path.c_str());
+  for (const std::string& path : std::exchange(outdated_, {})) {
+    rollback_.Keep(path, without_links);
+    unlink(path.c_str());
+  }
+  Barrier(network(), main_worker());  // A rename that fails on one rank undoes those of the others.
 }
 
 }  // namespace muster

@@ -5,19 +5,22 @@
 #include <set>
 
 #include "job/console.h"
+#include "job/input_drain.h"
 #include "job/job_options.h"
 #include "ops/rows.h"
 #include "storage/file_identity.h"
 #include "storage/input_list.h"
+#include "storage/input_stamps.h"
 #include "storage/output_file.h"
+#include "storage/rollback.h"
 
 namespace muster {
 
 // What the body of a job works with, on one rank. One thread at a time calls it, and only the main one collectively.
 class Job {
  public:
-  Job(Runtime runtime, JobOptions options, Console& console)
-      : runtime_(runtime), options_(std::move(options)), console_(console) {}
+  Job(Runtime runtime, JobOptions options, Console& console, InputDrain* drain = nullptr)
+      : runtime_(runtime), options_(std::move(options)), console_(console), drain_(drain) {}
 
   const JobOptions& options() const { return options_; }
   Runtime runtime() const { return runtime_; }
@@ -26,12 +29,17 @@ class Job {
   Worker& main_worker() const { return cluster().worker(0); }
   bool is_first_rank() const { return cluster().rank() == 0; }
 
-  // Collective.
+  // Collective. The next publishing of outputs fails if one of the files has changed by then.
   std::vector<Input> ListInputs(const std::vector<std::string>& patterns);
 
   // Outputs may not replace this file. ListInputs does so for those it lists.
   void ProtectInput(const std::string& path);
   void RefuseIfInput(const std::string& output) const;
+
+  // On every rank, if rank 0 may read standard input. ProtectInput does so when it is given that.
+  void ExpectStandardInput() {
+    if (drain_ != nullptr) drain_->Start();
+  }
 
   // Collective. All of a file that only rank 0 needs to have. `what` names its kind, for the limit's message.
   std::string ReadSmallInput(const std::string& path, size_t most_mib, std::string_view what);
@@ -40,10 +48,13 @@ class Job {
   OutputFile& CreateOutput(const std::string& path);
 
   // Removes a file at the next PublishOutputs.
-  void RemoveOnPublish(std::string path) { outdated_.push_back(std::move(path)); }
+  void RemoveOnPublish(const std::string& path);
 
   // Collective. No rank renames a file until every rank has written all of its own.
-  void PublishOutputs(const OutputFile* except = nullptr);
+  void PublishOutputs();
+
+  // Likewise, so that the job can read them. If it fails before the next PublishOutputs, what was there is put back.
+  void PublishProvisionally(const OutputFile* except);
 
   std::vector<std::string> input_paths() const { return {input_paths_.begin(), input_paths_.end()}; }
 
@@ -69,9 +80,14 @@ class Job {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
+  void Publish(const OutputFile* except, Rollback::WithoutLinks without_links);
+
   Runtime runtime_;
   JobOptions options_;
   Console& console_;
+  InputDrain* drain_;
+  InputStamps stamps_;
+  Rollback rollback_;
   std::list<OutputFile> outputs_;
   std::set<FileIdentity> inputs_;
   std::vector<std::string> outdated_;
@@ -86,7 +102,8 @@ class Job {
 // At most once in a process. Messages begin with `program`.
 int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body);
 
-// Ends a program that never got as far as RunJob, printing `error` once however many ranks were launched.
+// Ends a program that never got as far as RunJob, printing `error` once however many ranks were launched. One with
+// exit code 0 is an answer such as --help: it goes to standard output, and MPI is not started for it.
 int EndWithoutJob(std::string_view program, const Error& error);
 
 }  // namespace muster

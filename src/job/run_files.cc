@@ -9,7 +9,7 @@ namespace {
 
 void RefuseIfSame(const std::string& a, const std::string& b) {
   // Users who send both to standard output or /dev/null know what they get.
-  if (IsSameFile(a, b) && a != kStandardOutput && !a.starts_with("/dev/")) {
+  if (IsSameFile(a, b) && !IsWrittenDirectly(a)) {
     throw UsageError(a + " is named for two different outputs");
   }
 }

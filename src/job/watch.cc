@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "storage/output_file.h"
+#include "storage/rollback.h"
 
 namespace muster {
 namespace {
@@ -126,6 +127,7 @@ void Watch::GiveUp() {
   if (!named) console_.Say(network_.own_failure().value_or(Failure{}).message);
   if (named && network_.rank() == 0) console_.Say(named->message);
   OutputFile::RemoveAllUnpublished();
+  Rollback::UndoAll();
   std::quick_exit(kExitFailure);
 }
 

@@ -72,7 +72,7 @@ class Script {
       };
       while (last != all.end() && std::none_of(first, last, waits_for)) ++last;
       RunTogether({first, last});
-      if (last != all.end()) job_.PublishOutputs(main_output_ ? main_output_->file() : nullptr);
+      if (last != all.end()) job_.PublishProvisionally(main_output_ ? main_output_->file() : nullptr);
     }
   }
 

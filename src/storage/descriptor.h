@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 
 namespace muster {
@@ -26,5 +29,12 @@ class Descriptor {
  private:
   int fd_;
 };
+
+// Waits for room even if the descriptor is non-blocking, as another process that shares it may have made it. On
+// failure, errno says why.
+bool WriteAll(int fd, std::string_view bytes);
+
+// The descriptor of this process that a path such as /dev/stdout or /dev/fd/3 stands for, through any links.
+std::optional<int> DescriptorNamedBy(const std::string& path);
 
 }  // namespace muster

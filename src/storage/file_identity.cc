@@ -12,6 +12,12 @@ std::optional<FileIdentity> IdentityOf(const std::string& path) {
   return FileIdentity{status.st_dev, status.st_ino};
 }
 
+std::optional<FileIdentity> IdentityOf(int descriptor) {
+  struct stat status{};
+  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileIdentity{status.st_dev, status.st_ino};
+}
+
 bool IsSameFile(const std::string& a, const std::string& b) {
   if (const std::optional<FileIdentity> identity = IdentityOf(a)) return identity == IdentityOf(b);
   const auto resolved = [](const std::string& path) {

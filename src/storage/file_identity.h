@@ -16,6 +16,7 @@ struct FileIdentity {
 
 // Nothing unless the path leads to a plain file.
 std::optional<FileIdentity> IdentityOf(const std::string& path);
+std::optional<FileIdentity> IdentityOf(int descriptor);
 
 // Whether two paths lead to one file, by any kind of link. It need not exist.
 bool IsSameFile(const std::string& a, const std::string& b);

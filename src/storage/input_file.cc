@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -14,6 +15,18 @@ namespace {
 constexpr size_t kHeadBytes = 4;
 constexpr int kPipePatienceMs = 50;
 
+// Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to cancellation. With it, opening a file
+// that is under a lease, as a file server takes them, only asks the holder to give way.
+int OpenForReading(Worker& worker, const std::string& path) {
+  while (true) {
+    const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd >= 0 || errno != EWOULDBLOCK) return fd;
+    worker.Checkpoint();
+    const PhaseScope phase(worker.recorder(), Phase::kWait);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
 }  // namespace
 
 std::string DisplayName(const std::string& path) { return path == kStandardInput ? "standard input" : path; }
@@ -21,9 +34,7 @@ std::string DisplayName(const std::string& path) { return path == kStandardInput
 InputFile::InputFile(Worker& worker, const std::string& path, uint64_t size, PeekedPipe* peeked)
     : worker_(worker), name_(DisplayName(path)), size_(size), peeked_(peeked) {
   const int open_already = path == kStandardInput ? STDIN_FILENO : peeked ? peeked->descriptor.get() : -1;
-  // Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to cancellation.
-  descriptor_ =
-      Descriptor(open_already >= 0 ? dup(open_already) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  descriptor_ = Descriptor(open_already >= 0 ? dup(open_already) : OpenForReading(worker, path));
   if (!descriptor_.valid()) throw SystemError("cannot open", name_);
   // A pipe holds 64 KiB by default, which makes its two ends take turns.
   if (!seekable()) fcntl(descriptor_.get(), F_SETPIPE_SZ, 1 << 20);

@@ -1,18 +1,17 @@
 #include "storage/input_list.h"
 
-#include <glob.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <map>
 
 #include <fmt/core.h>
 
-#include "base/hash.h"
 #include "cluster/collectives.h"
+#include "storage/glob.h"
 #include "storage/input_file.h"
+#include "storage/input_stamps.h"
 
 namespace muster {
 namespace {
@@ -30,15 +29,10 @@ struct Sighting {
   auto key() const { return std::pair(pattern, name); }
 };
 
-std::vector<std::string> ExpandGlob(const std::string& pattern) {
+std::vector<std::string> ExpandGlob(const std::string& pattern, std::set<std::string>& warnings) {
   std::error_code ignored;
   if (pattern == kStandardInput || fs::exists(pattern, ignored)) return {pattern};
-  glob_t matches{};
-  glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, nullptr, &matches);
-  std::vector<std::string> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
-  globfree(&matches);
-  std::sort(paths.begin(), paths.end());
-  return paths;
+  return Glob(pattern, warnings);
 }
 
 std::vector<std::string> ExpandFolder(const std::string& path) {
@@ -60,10 +54,11 @@ std::vector<std::string> ExpandFolder(const std::string& path) {
 
 // `by_path` names a file by its whole path. Otherwise the ranks were each given their own folder or files, and it is
 // named by what follows that folder.
-std::vector<Sighting> Look(const std::vector<std::string>& patterns, bool by_path, bool with_pipes) {
+std::vector<Sighting> Look(const std::vector<std::string>& patterns, bool by_path, bool with_pipes,
+                           std::set<std::string>& warnings) {
   std::vector<Sighting> sightings;
   for (size_t index = 0; index < patterns.size(); ++index) {
-    for (const std::string& match : ExpandGlob(patterns[index])) {
+    for (const std::string& match : ExpandGlob(patterns[index], warnings)) {
       for (const std::string& path : ExpandFolder(match)) {
         const Input input = FindInput(path);
         if (input.size == kEndOfInput && !with_pipes) continue;
@@ -77,23 +72,17 @@ std::vector<Sighting> Look(const std::vector<std::string>& patterns, bool by_pat
 }
 
 // Tells apart pieces that were cut to one size and given one name on every host.
-uint64_t FingerprintOf(const Sighting& file) {
-  constexpr uint64_t kSampleBytes = 4096;
-  if (file.size == kEndOfInput) return 0;
-  const uint64_t length = std::min(file.size, kSampleBytes);
-  std::ifstream in(file.path, std::ios::binary);
-  if (!in) throw SystemError("cannot open", file.path);
-  std::string samples;
-  for (const uint64_t offset : {uint64_t{0}, (file.size - length) / 2, file.size - length}) {
-    std::string sample(length, '\0');
-    in.seekg(static_cast<std::streamoff>(offset)).read(sample.data(), std::ssize(sample));
-    samples += sample;
-  }
-  return HashBytes(samples);
+void TakeFingerprint(Sighting& file) {
+  if (file.size == kEndOfInput) return;
+  const std::optional<uint64_t> fingerprint = FingerprintOf(file.path, file.size);
+  if (!fingerprint) throw SystemError("cannot open", file.path);
+  file.fingerprint = *fingerprint;
 }
 
-Buffer Pack(const std::vector<Sighting>& sightings) {
+Buffer Pack(const std::vector<Sighting>& sightings, const std::set<std::string>& warnings) {
   Buffer out;
+  out.Put<uint64_t>(warnings.size());
+  for (const std::string& warning : warnings) out.PutText(warning);
   for (const Sighting& sighting : sightings) {
     out.Put(sighting.pattern);
     out.PutText(sighting.name);
@@ -111,8 +100,8 @@ struct Piece {
 };
 using Pieces = std::map<std::pair<uint64_t, std::string>, Piece>;
 
-void AddSightings(Pieces& pieces, int rank, std::string_view packed, bool local_inputs) {
-  for (ByteReader in(packed); !in.done();) {
+void AddSightings(Pieces& pieces, int rank, ByteReader& in, bool local_inputs) {
+  while (!in.done()) {
     const Sighting seen{in.Get<uint64_t>(), std::string(in.GetText()), std::string(in.GetText()), in.Get<uint64_t>(),
                         in.Get<uint64_t>()};
     Piece& piece = pieces.try_emplace(seen.key(), Piece{{seen.path, seen.size}, seen.fingerprint}).first->second;
@@ -145,7 +134,7 @@ void RequireSeenByAll(const Input& input, int ranks) {
 }
 
 [[noreturn]] void RefuseUnmatched(const std::string& pattern) {
-  if (pattern.find_first_of("*?[{") == std::string::npos) FindInput(pattern);  // Throws, if it knows why.
+  if (!HasWildcard(pattern)) FindInput(pattern);  // Throws, if it knows why.
   throw Error(fmt::format("there are no files in {}", pattern));
 }
 
@@ -204,30 +193,42 @@ Input FindInput(const std::string& path) {
   return {path, S_ISREG(status.st_mode) ? static_cast<uint64_t>(status.st_size) : kEndOfInput};
 }
 
-std::vector<Input> ListOwnInputs(const std::vector<std::string>& patterns) {
+std::vector<Input> ListOwnInputs(const std::vector<std::string>& patterns, const WarningSink& warn) {
   std::vector<Input> inputs;
   for (const std::string& pattern : patterns) {
-    const std::vector<Sighting> sightings = Look({pattern}, true, true);
+    std::set<std::string> warnings;
+    const std::vector<Sighting> sightings = Look({pattern}, true, true, warnings);
+    std::ranges::for_each(warnings, warn);
     if (sightings.empty()) RefuseUnmatched(pattern);
     for (const Sighting& seen : sightings) inputs.push_back({seen.path, seen.size});
   }
   return inputs;
 }
 
-std::vector<Input> ListInputs(Cluster& cluster, const std::vector<std::string>& patterns, bool local_inputs) {
+std::vector<Input> ListInputs(Cluster& cluster, const std::vector<std::string>& patterns, bool local_inputs,
+                              const WarningSink& warn) {
   if (std::count(patterns.begin(), patterns.end(), kStandardInput) > 1) throw UsageError("'-' is given twice");
   const bool by_path = SameOnEveryRank(cluster, patterns);
-  std::vector<Sighting> sightings = Look(patterns, by_path, cluster.rank() == 0);
+  std::set<std::string> warnings;
+  std::vector<Sighting> sightings = Look(patterns, by_path, cluster.rank() == 0, warnings);
   // Files that are said to be shared are only spot-checked: there may be thousands, on a slow file system.
   constexpr size_t kSpotChecks = 4;
   const size_t checked = cluster.ranks() == 1 ? 0
                          : local_inputs       ? sightings.size()
                                               : std::min(sightings.size(), kSpotChecks);
-  for (Sighting& file : std::span(sightings).first(checked)) file.fingerprint = FingerprintOf(file);
-  const Buffer mine = Pack(sightings);
+  for (Sighting& file : std::span(sightings).first(checked)) TakeFingerprint(file);
+  const Buffer mine = Pack(sightings, warnings);
   const auto merge = [&](const std::vector<std::string_view>& lists) {
     Pieces pieces;
-    for (int rank = 0; rank < cluster.ranks(); ++rank) AddSightings(pieces, rank, lists[rank], local_inputs);
+    for (int rank = 0; rank < cluster.ranks(); ++rank) {
+      ByteReader in(lists[rank]);
+      for (auto count = in.Get<uint64_t>(); count > 0; --count) {
+        const std::string warning(in.GetText());
+        if (rank == 0) warn(warning);
+        if (warnings.insert(warning).second) warn(fmt::format("{} ({})", warning, cluster.network().NameOf(rank)));
+      }
+      AddSightings(pieces, rank, in, local_inputs);
+    }
     if (by_path || pieces.empty()) RequireEveryPatternMatched(pieces, patterns);
     for (const auto& [key, piece] : pieces) {
       if (!local_inputs) RequireSeenByAll(piece.input, cluster.ranks());

@@ -4,17 +4,14 @@
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <charconv>
-#include <csignal>
 #include <filesystem>
-#include <random>
 #include <set>
 
 #include <fmt/core.h>
 
-#include "base/hash.h"
 #include "base/units.h"
-#include "cluster/machine.h"
+#include "storage/file_identity.h"
+#include "storage/hidden_file.h"
 
 namespace muster {
 namespace {
@@ -22,11 +19,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kBufferBytes = 128 * kKiB;
+constexpr uint64_t kWriteBackBytes = 4 * kMiB;
 
 struct Unpublished {
   std::mutex mutex;
   std::set<std::string> paths;
-  std::set<fs::path> cleared_folders;
 };
 
 Unpublished& Registry() {
@@ -34,47 +31,39 @@ Unpublished& Registry() {
   return registry;
 }
 
-// How the hidden names of all processes begin whose ids mean what they do to this one: those of its host and container.
-std::string HiddenPrefix() {
-  std::error_code ignored;
-  const std::string id_space = BootId() + fs::read_symlink("/proc/self/ns/pid", ignored).native();
-  return fmt::format(".muster-{:08x}-", static_cast<uint32_t>(HashBytes(id_space)));
-}
-
-// Only a process that was killed outright leaves a hidden file.
-void RemoveLeftoversOfDeadProcesses(const fs::path& folder) {
-  if (const std::scoped_lock lock(Registry().mutex); !Registry().cleared_folders.insert(folder).second) return;
-  const std::string prefix = HiddenPrefix();
-  std::error_code error;
-  for (fs::directory_iterator entry(folder / ".", error); !error && entry != end(entry); entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (!name.starts_with(prefix) || !name.ends_with(".part")) continue;
-    pid_t writer = 0;
-    std::from_chars(name.data() + prefix.size(), name.data() + name.size(), writer);
-    if (writer > 0 && kill(writer, 0) != 0 && errno == ESRCH) unlink(entry->path().c_str());
+// Renaming over a log that a descriptor leads to would lose what it held, and all that is written to it later.
+std::optional<int> DescriptorFor(const std::string& path) {
+  if (path == kStandardOutput) return STDOUT_FILENO;
+  if (const std::optional<int> named = DescriptorNamedBy(path)) return named;
+  const std::optional<FileIdentity> file = IdentityOf(path);
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (file && file == IdentityOf(stream)) return stream;
   }
+  return std::nullopt;
 }
 
 }  // namespace
 
+bool IsWrittenDirectly(const std::string& path) {
+  struct stat existing{};
+  return DescriptorFor(path) || (stat(path.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode));
+}
+
 OutputFile::OutputFile(const std::string& path) : name_(path == kStandardOutput ? "standard output" : path) {
   struct stat existing{};
-  const bool exists = stat(path.c_str(), &existing) == 0;
-  if (path == kStandardOutput) {
-    descriptor_ = Descriptor(dup(STDOUT_FILENO));
-  } else if (exists && !S_ISREG(existing.st_mode)) {
+  if (const std::optional<int> open_already = DescriptorFor(path)) {
+    descriptor_ = Descriptor(fcntl(*open_already, F_DUPFD_CLOEXEC, 0));
+  } else if (IsWrittenDirectly(path)) {
     descriptor_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
-    const fs::path target = exists ? fs::canonical(path) : fs::path(path);  // Through a link, not over it.
-    path_ = target;
-    RemoveLeftoversOfDeadProcesses(target.parent_path());
-    hidden_path_ =
-        target.parent_path() / fmt::format("{}{}-{:08x}.part", HiddenPrefix(), getpid(), std::random_device()());
+    replacing_ = stat(path.c_str(), &existing) == 0;
+    path_ = replacing_ ? fs::canonical(path).native() : path;  // Through a link, not over it.
+    hidden_path_ = HiddenPathOfNew(path_);
     descriptor_ = Descriptor(open(hidden_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   }
   if (!descriptor_.valid()) throw SystemError("cannot write", name_);
   if (hidden_path_.empty()) return;
-  if (exists) fchmod(descriptor_.get(), existing.st_mode);
+  if (replacing_) fchmod(descriptor_.get(), existing.st_mode);
   const std::scoped_lock lock(Registry().mutex);
   Registry().paths.insert(hidden_path_);
 }
@@ -98,20 +87,31 @@ void OutputFile::Write(Worker& worker, std::string_view bytes) {
 
 void OutputFile::WriteThrough(Worker& worker, std::string_view bytes) {
   const PhaseScope phase(worker.recorder(), Phase::kWrite);
-  while (!bytes.empty()) {
-    const ssize_t count = write(descriptor_.get(), bytes.data(), bytes.size());
-    if (count >= 0) {
-      bytes.remove_prefix(count);
-    } else if (errno == EPIPE) {
-      throw Error("");  // The reader has seen enough, as `head` does; that needs no message.
-    } else if (errno != EINTR) {
-      throw SystemError("cannot write", name_);
-    }
+  if (!WriteAll(descriptor_.get(), bytes)) {
+    if (errno == EPIPE) throw Error("");  // The reader has seen enough, as `head` does; that needs no message.
+    throw SystemError("cannot write", name_);
   }
+  written_ += bytes.size();
+  if (!replacing_ || written_ - written_back_ < kWriteBackBytes) return;
+  // The disk works while the job does, which leaves little for fsync to wait for. A page that is still being filled
+  // is left out, or the next write might have to wait for it.
+  const uint64_t end = written_ - written_ % kMiB;
+  sync_file_range(descriptor_.get(), static_cast<off_t>(written_back_), static_cast<off_t>(end - written_back_),
+                  SYNC_FILE_RANGE_WRITE);
+  written_back_ = end;
+}
+
+void OutputFile::SyncIfReplacing(Worker& worker) {
+  if (hidden_path_.empty() || !IdentityOf(path_)) return;
+  const PhaseScope phase(worker.recorder(), Phase::kWrite);
+  // Some file systems cannot sync at all.
+  if (fsync(descriptor_.get()) != 0 && errno != EINVAL && errno != ENOTSUP && errno != ENOSYS)
+    throw SystemError("cannot write", name_);
 }
 
 void OutputFile::Close(Worker& worker) {
   WriteThrough(worker, std::exchange(pending_, {}).view());
+  SyncIfReplacing(worker);
   // A network file system may report a full disk only here.
   if (close(descriptor_.Release()) != 0) throw SystemError("cannot write", name_);
 }
@@ -123,8 +123,10 @@ void OutputFile::Publish() {
 
 void OutputFile::PublishSoFar(Worker& worker) {
   WriteThrough(worker, std::exchange(pending_, {}).view());
+  SyncIfReplacing(worker);
   Rename();
   hidden_path_.clear();
+  replacing_ = false;
 }
 
 void OutputFile::Rename() {

@@ -11,7 +11,7 @@ inline constexpr std::string_view kStandardOutput = "-";
 
 // A file that appears whole or not at all: it is written under a hidden name, and Publish renames it. Destroying it
 // earlier leaves the path as it was. If the process is killed, the next one of its host that writes to the folder
-// removes the hidden file. Standard output, pipes and devices are written directly. One thread at a time.
+// removes the hidden file. Descriptors, pipes and devices are written directly. One thread at a time.
 class OutputFile {
  public:
   explicit OutputFile(const std::string& path);
@@ -21,7 +21,8 @@ class OutputFile {
 
   void Write(Worker& worker, std::string_view bytes);
 
-  // Writes what is buffered. Every error that a full disk can cause has shown by the time this returns.
+  // Writes what is buffered. Every error that a full disk can cause has shown by the time this returns. A file
+  // that will replace another is on the disk by then, so that a power cut cannot lose both.
   void Close(Worker& worker);
 
   // Empty unless it is a file that Publish renames.
@@ -38,6 +39,7 @@ class OutputFile {
 
  private:
   void WriteThrough(Worker& worker, std::string_view bytes);
+  void SyncIfReplacing(Worker& worker);
   void Rename();
 
   std::string name_;
@@ -45,7 +47,13 @@ class OutputFile {
   std::string hidden_path_;  // Empty when there is nothing to rename.
   Descriptor descriptor_;
   Buffer pending_;
+  bool replacing_ = false;
+  uint64_t written_ = 0;
+  uint64_t written_back_ = 0;  // How far the disk has been asked to catch up.
 };
+
+// Whether an OutputFile would write to it directly, rather than replace it.
+bool IsWrittenDirectly(const std::string& path);
 
 // Makes a folder, with its parents, unless it exists.
 void MakeFolder(const std::string& path);

@@ -31,6 +31,9 @@ inline Finished Muster(const std::string& arguments, int ranks = 0) {
   return Shell(Launcher(ranks) + Program() + " " + arguments);
 }
 
+// Whether the build has that subcommand.
+inline bool HaveCommand(const std::string& name) { return Muster(name + " --help").exit_code == 0; }
+
 // A path in the checkout.
 std::string SourceFile(const std::string& name);
 

@@ -54,7 +54,7 @@ void Root::Warn(const std::string& text) {
 
 void Root::Attach(SourceSpec spec, const std::vector<std::string>& patterns) {
   if (status_.analysing) throw Error("cannot attach while a run is active; stop it first");
-  spec.inputs = ListOwnInputs(patterns);
+  spec.inputs = ListOwnInputs(patterns, [this](const std::string& line) { Warn(line); });
   OrderSegments(job_, spec.inputs);
   for (const Input& input : spec.inputs) {
     for (const auto& [name, filter] : catalog_.filters()) {
@@ -83,6 +83,11 @@ void Root::Start() {
     if (attached_.kind != SourceSpec::Kind::kFiles || attached_.follow ||
         std::ranges::count(attached_.inputs, kEndOfInput, &Input::size) > 0) {
       progress.total_known = false;
+    }
+    // Not as it was attached: the source too takes each file as it is now. One that is followed is meant to grow.
+    stamps_ = {};
+    for (const Input& input : attached_.inputs) {
+      if (!attached_.follow || &input != &attached_.inputs.back()) stamps_.Add(input.path, kEndOfInput);
     }
     source_ = std::make_unique<Source>(links_, attached_, ring_options, job_.options().split_bytes);
   }
@@ -146,6 +151,11 @@ bool Root::Deal(int owner) {
     }
   }
   if (!block.last) return milestone;
+  try {
+    for (const std::string& warning : stamps_.Check()) Warn(warning);
+  } catch (const Error& changed) {
+    block.fault = changed.what();  // It explains any other fault.
+  }
   if (!block.fault.empty()) failure_ = status_.failure = block.fault;
   exhausted_ = true;
   status_.online_state = "Halted";

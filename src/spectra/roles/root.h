@@ -81,6 +81,7 @@ class Root {
   uint64_t attachments_ = 0;
   std::set<uint64_t> started_;
   std::unique_ptr<Source> source_;
+  InputStamps stamps_;
   std::optional<Block> block_;  // Taken from the source, and waiting for a worker.
   bool exhausted_ = false;
   RunStatus status_;
