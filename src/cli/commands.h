@@ -14,6 +14,7 @@ struct Command {
   std::string_view name;
   std::string_view description;
   int (*run)(Arguments);
+  bool joins_ranks = true;  // Otherwise it never starts MPI.
 };
 
 // Runs the command that the first argument names. `prefix` is what the user typed before it.

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "cluster/launcher.h"
 #include "job/job.h"
 
 namespace muster::cli {
@@ -20,9 +21,9 @@ constexpr std::array kCommands = {
     Command{"events", "Summarise NSCLDAQ event files", Events},
     Command{"spectra", "Histogram events, driven by SpecTcl's Tcl commands", Spectra},
 #endif
-    Command{"report", "Explain a saved profile, as a page or a trace", Report},
-    Command{"scale", "Time a job on several numbers of workers", Scale},
-    Command{"gen", "Write seeded sample data", Gen},
+    Command{"report", "Explain a saved profile, as a page or a trace", Report, false},
+    Command{"scale", "Time a job on several numbers of workers", Scale, false},
+    Command{"gen", "Write seeded sample data", Gen, false},
 };
 
 void RefuseIfLeftOut(std::string_view name) {
@@ -31,6 +32,17 @@ void RefuseIfLeftOut(std::string_view name) {
                                                                         : "";
   if (part.empty() || IsCommand(name)) return;
   throw UsageError(fmt::format("this copy was built without muster {}; build with -DMUSTER_WITH_{}=ON", name, part));
+}
+
+int Run(const Command& command, Arguments arguments) {
+  if (command.joins_ranks) return command.run(arguments);
+  if (IsSpareCopy()) return 0;
+  const std::optional<Launch> launch = FindLaunch();
+  ForgetLaunch();
+  // Its timings would be those of the CPUs that the launcher bound it to.
+  if (command.run == Scale && launch && !launch->inherited)
+    throw UsageError("muster scale starts the ranks itself; run it without a launcher, and give --ranks");
+  return command.run(arguments);
 }
 
 int Main(Arguments arguments) {
@@ -53,7 +65,7 @@ int Dispatch(std::string_view prefix, std::string_view description, std::span<co
   std::string names;
   std::string help = fmt::format("{}\nUsage: {} COMMAND [OPTIONS]\n\n", description, prefix);
   for (const Command& command : commands) {
-    if (command.name == name) return command.run(arguments.subspan(1));
+    if (command.name == name) return Run(command, arguments.subspan(1));
     names += fmt::format("{}{}", names.empty() ? "" : ", ", command.name);
     help += fmt::format("  {:<10}{}\n", command.name, command.description);
   }

@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "cli/commands.h"
-#include "cluster/transport.h"
 
 namespace muster::cli {
 
@@ -27,8 +26,6 @@ int Scale(Arguments arguments) {
   if (arguments.end() - divider < 2) throw UsageError("give the job after --; see muster scale --help");
   if (options.threads.empty() && options.ranks.empty())
     throw UsageError("give --workers or --ranks; see muster scale --help");
-  if (IsLaunched())
-    throw UsageError("muster scale starts the ranks itself; run it without a launcher, and give --ranks");
   if (options.threads.empty()) options.threads = {1};
   options.job.assign(divider + 1, arguments.end());
   if (options.job[0] == kProgram) options.job.erase(options.job.begin());

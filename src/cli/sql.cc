@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "cluster/collectives.h"
-#include "cluster/transport.h"
+#include "cluster/launcher.h"
 #include "sql/script.h"
 #include "storage/output_file.h"
 

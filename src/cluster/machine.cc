@@ -12,7 +12,7 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
-#include "cluster/transport.h"
+#include "cluster/launcher.h"
 
 namespace muster {
 namespace {

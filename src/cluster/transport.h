@@ -41,10 +41,4 @@ std::unique_ptr<Transport> MakeMpiTransport();
 // The name and version of the MPI library, or nothing in a build without one. It does not start MPI.
 std::optional<std::string> MpiLibrary();
 
-// MPI when a launcher (mpirun, srun) started this process as one of several, else a lone in-process rank.
-std::unique_ptr<Transport> JoinLaunchedRanks();
-
-// Whether mpirun or srun started this process, even as the only one.
-bool IsLaunched();
-
 }  // namespace muster

@@ -28,6 +28,10 @@ void CommandLine::AddFlag(const std::string& name, const std::string& help, bool
   app_->add_flag_callback(name, [&target] { target = true; }, help)->group(group_);
 }
 
+void CommandLine::AddFlag(const std::string& name, const std::string& help, const std::function<void()>& act) {
+  app_->add_flag_callback(name, act, help)->group(group_)->trigger_on_parse();
+}
+
 void CommandLine::Add(const Option& option, const std::function<void(const std::string&)>& take, int values) {
   const auto take_all = [take](const CLI::results_t& results) {
     for (const std::string& text : results) take(text);

@@ -31,6 +31,8 @@ class CommandLine {
   void BeginGroup(const std::string& heading) { group_ = heading; }
 
   void AddFlag(const std::string& name, const std::string& help, bool& target);
+  // `act` runs as soon as the flag is seen, so also when other arguments are then refused.
+  void AddFlag(const std::string& name, const std::string& help, const std::function<void()>& act);
   void AddText(const Option& option, std::string& target);
   void AddList(const Option& option, std::vector<std::string>& target);
   void AddCount(const Option& option, uint64_t least, uint64_t most, uint64_t& target);

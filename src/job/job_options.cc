@@ -1,6 +1,7 @@
 #include "job/job_options.h"
 
 #include "base/units.h"
+#include "cluster/launcher.h"
 
 namespace muster {
 
@@ -19,6 +20,8 @@ void JobOptions::AddTo(CommandLine& line) {
       on_error);
   line.AddCount({"--rank-timeout", "SECONDS", "End the job if a rank is silent this long; 0 never does (default: 60)"},
                 0, 1'000'000, rank_timeout_s);
+  // Not a variable of the environment, which the ranks of a later mpirun would inherit.
+  line.AddFlag("--no-launcher", "Run alone, even with the variables of mpirun or srun set", ForgetLaunch);
   line.AddText({"--profile", "FILE", "Write where the time went, as JSON"}, run_files.profile);
   line.AddText({"--report", "FILE", "The same as one HTML page"}, run_files.report);
   line.AddText({"--trace", "FILE", "The same as a trace for Perfetto"}, run_files.trace);
@@ -26,7 +29,8 @@ void JobOptions::AddTo(CommandLine& line) {
 }
 
 void JobOptions::AddEncodingTo(CommandLine& line) {
-  line.AddText({"--encoding", "NAME", "Of the inputs' text, such as WINDOWS-1252 or UTF-16 (default: UTF-8)"}, encoding);
+  line.AddText({"--encoding", "NAME", "Of the inputs' text, such as WINDOWS-1252 or UTF-16 (default: UTF-8)"},
+               encoding);
 }
 
 void JobOptions::AddRecordsTo(CommandLine& line) {

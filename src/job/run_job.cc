@@ -2,17 +2,17 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <cstdio>
-
 #include <fmt/core.h>
 
 #include "base/units.h"
 #include "cluster/collectives.h"
+#include "cluster/launcher.h"
 #include "job/deadline.h"
 #include "job/gather_profile.h"
 #include "job/job.h"
 #include "job/summary.h"
 #include "job/watch.h"
+#include "storage/descriptor.h"
 
 namespace muster {
 namespace {
@@ -57,14 +57,7 @@ int AmongRanks(std::string_view program, uint64_t rank_timeout_s, FunctionRef<st
   const std::optional<Failure> failure = network.Leave();
   watch.JobEnded();
   // Before Close: once any rank has exited, the launcher may kill this one.
-  if (network.rank() == 0) {
-    if (failure && failure->exit_code == 0) {
-      std::fputs(failure->message.c_str(), stdout);
-      std::fflush(stdout);
-    } else {
-      console.Say(failure ? failure->message : closing_words);
-    }
-  }
+  if (network.rank() == 0) console.Say(failure ? failure->message : closing_words);
   // A failure has been told by now, and may be the very reason that MPI cannot close.
   const Deadline deadline =
       failure
@@ -87,7 +80,8 @@ std::string RunBody(Network& network, Watch& watch, const JobOptions& options, R
                                  Excerpt(options.common), Excerpt(first)));
   }
   const std::unique_ptr<SpillStore> spill = OpenSpillStore(options.spill);
-  Job job({cluster, *spill}, options, watch.console());
+  InputDrain drain(cluster);
+  Job job({cluster, *spill}, options, watch.console(), &drain);
   RunFileWriter run_files(job.is_first_rank() ? options.run_files : RunFiles());
   std::optional<MemoryTrace> memory;
   if (!options.run_files.paths().empty()) memory.emplace(cluster.origin());
@@ -113,6 +107,11 @@ int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void
 }
 
 int EndWithoutJob(std::string_view program, const Error& error) {
+  if (error.exit_code() == 0) {
+    if (IsSpareCopy() || WriteAll(STDOUT_FILENO, error.what())) return 0;
+    if (errno != EPIPE) Console(program).Say(SystemError("cannot write", "standard output").what());
+    return kExitFailure;
+  }
   return AmongRanks(program, JobOptions().rank_timeout_s, [&](Network&, Watch&) -> std::string { throw error; });
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "cluster/collectives.h"
+#include "cluster/launcher.h"
 #include "exec/graph.h"
 #include "spectra/roles/analysis_stage.h"
 #include "spectra/roles/sink.h"
@@ -101,6 +102,8 @@ class Program {
 }  // namespace
 
 void RunSpectra(Job& job, const Options& options) {
+  ForgetLaunch();             // A program that a script starts would take this rank's place for its own.
+  job.ExpectStandardInput();  // Only rank 0 knows whether the prompt or a script reads it.
   Cluster& cluster = job.cluster();
   Links links(cluster);
   const bool has_sink = cluster.rank() == links.sink_rank;
