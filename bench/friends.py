@@ -27,7 +27,7 @@ def peer(graph: Path) -> Command:
                            array_to_string(list_sort(list_intersect(x.friends, y.friends)), ' '))
               FROM edges JOIN lists x ON x.node = a JOIN lists y ON y.node = b
               ORDER BY a, b)
-        TO '{DATA / "duckdb.txt"}' (HEADER false, QUOTE '', DELIMITER '|')""")
+        TO '{DATA / "duckdb.txt"}' (HEADER false, QUOTE '', DELIMITER '|')""", DATA / "duckdb.txt")
 
 
 def digest(name: str) -> str:

@@ -1,6 +1,7 @@
 """Times whole commands beside each other, and prints the table of ratios."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -23,11 +24,22 @@ class Command:
 
     words: list[Word]
     reads: list[Path] = field(default_factory=list)  # Files that are not among the words.
+    writes: list[Path] = field(default_factory=list)  # Outputs other than that of --out.
     seconds: list[float] = field(default_factory=list)
     peak_bytes: int = 0
     output: str = ""
 
+    def remove_outputs(self) -> None:
+        """Replacing a file costs more than making one, and not the same for every program: muster syncs it."""
+        named = [Path(str(path)) for word, path in zip(self.words, self.words[1:]) if word == "--out"]
+        for path in named + self.writes:
+            if DATA in path.parents and path.is_dir():
+                shutil.rmtree(path)
+            elif DATA in path.parents:
+                path.unlink(missing_ok=True)
+
     def run(self) -> None:
+        self.remove_outputs()
         # A virtual machine may drop cached files that lay unused while the other commands ran.
         inputs = [word for word in self.words[1:] if isinstance(word, Path) and word.is_file()] + self.reads
         subprocess.run(["cat", os.devnull, *set(inputs)], stdout=subprocess.DEVNULL, check=True)
@@ -67,10 +79,11 @@ def generate(kind: str, name: str, *options: Word) -> Path:
     return path
 
 
-def duckdb(reads: list[Path], sql: str) -> Command:
+def duckdb(reads: list[Path], sql: str, writes: Path | None = None) -> Command:
     """DuckDB on two threads."""
     program = subprocess.run([ROOT / "scripts/install-duckdb"], check=True, stdout=subprocess.PIPE, text=True).stdout
-    return Command([program.strip(), "-csv", "-noheader", "-c", f"SET threads = 2; {sql}"], reads)
+    words: list[Word] = [program.strip(), "-csv", "-noheader", "-c", f"SET threads = 2; {sql}"]
+    return Command(words, reads, [writes] if writes else [])
 
 
 def mpirun(ranks: int) -> list[Word]:

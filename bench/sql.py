@@ -56,7 +56,8 @@ class Case:
         return Command([MUSTER, "sql", self.query, "--out", out, "--threads", 2, "--quiet", *options], self.reads)
 
     def peer(self) -> Command:
-        return duckdb(self.reads, f"COPY ({self.peer_query or self.query}) TO '{DATA / 'theirs.csv'}'")
+        out = DATA / "theirs.csv"
+        return duckdb(self.reads, f"COPY ({self.peer_query or self.query}) TO '{out}'", out)
 
     def compare(self) -> None:
         """Sums of doubles may differ in their last digits: DuckDB's depend on the order of addition."""
