@@ -29,7 +29,7 @@ class Tally {
   void Add(uint32_t spectrum, const CellColumn& cells, RowSet rows) {
     Counts& counts = Open(spectrum, EventTable::kRows);
     uint32_t* const copy = counts.copy.data();
-    if (copy == nullptr) return ForEachRow(rows, [&](int row) { List(counts, cells[row]); });
+    if (counts.copy.empty()) return ForEachRow(rows, [&](int row) { List(counts, cells[row]); });
     ForEachRowFast(rows, [&](int row) { ++copy[cells[row]]; });
   }
   void Add(uint32_t spectrum, uint32_t cell) {
