@@ -36,7 +36,8 @@ function(muster_sources result root)
   set(${result} ${all} PARENT_SCOPE)
 endfunction()
 
-muster_sources(engine_sources src base profile cluster storage formats ops exec report job)
+muster_sources(engine_sources src base profile cluster storage formats formats/csv formats/edges formats/json
+  formats/ring ops exec report job)
 add_library(muster_engine STATIC ${engine_sources})
 target_include_directories(muster_engine PUBLIC src include)
 set_target_properties(muster_engine PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

@@ -114,9 +114,7 @@ def races(_: int) -> str:
                   ["--build", build, "--target", "muster_cli", "--parallel", 2]):
         subprocess.run(["cmake", *map(str, words)], cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
     events = generate("events", "short.evt", "--size", "10M", "--quiet")
-    # That library is not instrumented, so the sanitizer cannot see the guards of its static variables.
-    (DATA / "suppressions").write_text("called_from_lib:libcpp-httplib.so\n")
-    program: list[Word] = ["env", f"TSAN_OPTIONS=suppressions={DATA / 'suppressions'}",
+    program: list[Word] = ["env", f"TSAN_OPTIONS=suppressions={ROOT / 'tests/support/races.supp'}",
                            "setarch", "--addr-no-randomize", build / "muster"]
     checked = serve(program, events, 1, [*CLIENTS, editor], "--split-size", "64K")
     # The editor's own spectrum comes last, if the run ended while it existed.

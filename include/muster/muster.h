@@ -22,8 +22,13 @@ concept CsvScalar = std::same_as<T, std::string> || std::same_as<T, std::int64_t
 struct CsvOptions {
   std::optional<bool> header{};
   std::optional<char> separator{};
-  std::optional<std::uint64_t> skip{};  // Lines above the table.
-  bool plain_quotes = false;            // A double quote is text like any other.
+  std::optional<std::uint64_t> skip{};      // Lines above the table.
+  bool plain_quotes = false;                // A double quote is text like any other.
+  std::optional<char> escape{};             // Inside quotes it stands before a quote, as a backslash may.
+  std::optional<char> comment{};            // Rows that begin with it are left out.
+  std::optional<char> decimal_separator{};  // '.' or ','
+  bool keep_empty_rows = false;             // As rows with nothing in any column.
+  bool null_padding = false;                // A row may lack its last fields.
 };
 
 // A rank's view of the job, and the sources of datasets. Use it only on the thread that muster::run gives it to.
@@ -52,6 +57,7 @@ class Context {
 
   struct EdgeOptions {
     std::optional<bool> header;  // As muster friends' --header and --no-header. Unset, it is judged from the file.
+    std::optional<std::string> comment{};  // As its --comment.
   };
 
   // The source and target of each row of an edge list, repeats and self loops included.
@@ -60,6 +66,7 @@ class Context {
   Dataset<std::pair<Id, Id>> edges(Inputs inputs, const EdgeOptions& options = {}) const {
     detail::Source source = source_of(detail::Source::Format::kEdges, std::move(inputs));
     source.header = options.header;
+    source.comment_marks = options.comment;
     return scan<std::pair<Id, Id>>(source,
                                    [](const detail::Records& records, std::size_t row, std::pair<Id, Id>& edge) {
                                      return parse(records, row, 0, edge.first) && parse(records, row, 1, edge.second);
@@ -85,7 +92,12 @@ class Context {
     source.header = options.header;
     source.separator = options.separator;
     source.skip = options.skip;
-    if (!options.plain_quotes) source.quote = '"';
+    source.plain_quotes = options.plain_quotes;
+    source.escape = options.escape;
+    source.comment = options.comment;
+    source.decimal_separator = options.decimal_separator;
+    source.null_padding = options.null_padding;
+    source.keep_empty_rows = options.keep_empty_rows;
     return scan_fields<Fields...>(std::move(source), columns);
   }
 

@@ -9,8 +9,16 @@ namespace muster {
 
 Error UsageError(const std::string& message) { return Error(message, kExitUsage); }
 
-InputError::InputError(std::string_view input, uint64_t offset, std::string_view cause)
-    : Error(fmt::format("{}: byte {}: {}", input, offset, cause)) {}
+InputError::InputError(const std::string& place, std::string_view cause)
+    : Error(place + std::string(cause)), cause_begin_(place.size()) {}
+
+InputError::InputError(std::string_view input, uint64_t offset, std::string_view cause, uint64_t line)
+    : InputError(fmt::format("{}: byte {}{}: ", input, offset, line > 0 ? fmt::format(" (line {})", line) : ""),
+                 cause) {
+  input_size_ = input.size();
+  offset_ = offset;
+  line_ = line;
+}
 
 HostError SystemError(std::string_view action, std::string_view path) {
   const int code = errno;

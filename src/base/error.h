@@ -31,10 +31,24 @@ class Cancelled : public std::exception {
 
 Error UsageError(const std::string& message);
 
-// A fault in what an input holds: "INPUT: byte OFFSET: CAUSE".
+// A fault in what an input holds: "INPUT: byte OFFSET: CAUSE", or "INPUT: byte OFFSET (line LINE): CAUSE".
 class InputError : public Error {
  public:
-  InputError(std::string_view input, uint64_t offset, std::string_view cause);
+  // Lines count from 1; 0 means that it is not known.
+  InputError(std::string_view input, uint64_t offset, std::string_view cause, uint64_t line = 0);
+
+  std::string_view input() const { return {what(), input_size_}; }
+  uint64_t offset() const { return offset_; }
+  uint64_t line() const { return line_; }
+  std::string_view cause() const { return what() + cause_begin_; }
+
+ private:
+  InputError(const std::string& place, std::string_view cause);
+
+  size_t input_size_ = 0;
+  size_t cause_begin_;
+  uint64_t offset_ = 0;
+  uint64_t line_ = 0;
 };
 
 // A fault of the machine that a rank runs on. Among several ranks, the message gains which one.

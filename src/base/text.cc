@@ -27,6 +27,13 @@ size_t ValidUtf8Bytes(std::string_view text) {
   return at;
 }
 
+void LineCounter::Add(std::string_view text) {
+  for (const char c : text) {
+    breaks_ += c == '\r' || (c == '\n' && !after_return_) ? 1 : 0;
+    after_return_ = c == '\r';
+  }
+}
+
 std::string CommandText(const std::vector<std::string>& words) {
   constexpr size_t kLongest = 4000;
   std::string command;

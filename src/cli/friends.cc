@@ -49,6 +49,8 @@ int Friends(Arguments arguments) {
            [&](const std::string& text) { options.hints.separator = ParseSeparator(text); });
   line.Add({"--columns", "A,B", "The columns of source and target, counted from 1"},
            [&](const std::string& text) { options.hints.columns = ParseColumns(text); });
+  line.Add({"--comment", "CHARS", "A row that begins with one of these is a comment; '' for none (default: #%)"},
+           [&](const std::string& text) { options.hints.comment_marks = text; });
   job_options.AddEncodingTo(line);
   job_options.AddTo(line);
   line.Parse(arguments);

@@ -7,23 +7,22 @@
 namespace muster {
 namespace {
 
-Reading SpellingOf(const Window& window, const CsvHeading& heading, size_t column, Type type) {
+Reading SpellingOf(const Window& window, const CsvHeading& heading, const CsvHints& hints, size_t column, Type type) {
   using enum Reading;
   if (type == Type::kText) return kText;
-  Readings spellings;
+  Readings spellings = heading.SpellingsOf(column, hints);
   std::string witness;
-  ForEachTopRow(window, heading.first_record, heading.dialect, [&](const CsvRow& row) {
-    if (column >= row.cells.size()) return true;
-    const Readings fitting = Readings::OfText(row.cells[column]);
+  ForEachTopRow(window, heading, hints, [&](const CsvRow& row) {
+    const Readings fitting = Readings::OfText(row.cells[column].text);
     if (!fitting.Has(kCommaDouble) && !fitting.Has(kGroupedDouble)) return true;
-    if (!fitting.Has(kDouble)) witness = row.cells[column];
+    if (!fitting.Has(kDouble)) witness = row.cells[column].text;
     spellings.Narrow(fitting);
     return spellings.Has(kCommaDouble) && spellings.Has(kGroupedDouble);
   });
   if (spellings.Has(kDouble)) return type == Type::kDouble ? kDouble : kInt;
   if (spellings.ambiguous()) {
     window.Fail(heading.first_record,
-                fmt::format("the column {} holds {}, which can be read in two ways; read it as text",
+                fmt::format("the column {} holds {}, which can be read in two ways; give the option decimal_separator",
                             Excerpt(heading.names[column]), Excerpt(witness)));
   }
   if (type == Type::kInt64) return spellings.Has(kCommaDouble) ? kInt : kGroupedInt;
@@ -46,7 +45,7 @@ Format CsvFormatOfColumns(Cluster& cluster, std::vector<Input>& inputs, const st
       window.Fail(0, fmt::format("there is no column {}, but there are {}", Excerpt(columns[i].name),
                                  Excerpt(fmt::format("{}", fmt::join(options.first.names, ", ")))));
     }
-    options.fields.push_back({*place, SpellingOf(window, options.first, *place, columns[i].type), false});
+    options.fields.push_back({*place, SpellingOf(window, options.first, hints, *place, columns[i].type), false});
   }
   return CsvFormat(std::move(options));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv_reader.h"
+#include "formats/csv/csv_reader.h"
 #include "storage/input_list.h"
 
 namespace muster {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/edge_reader.h"
+#include "formats/edges/edge_reader.h"
 #include "storage/input_list.h"
 
 namespace muster {

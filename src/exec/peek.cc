@@ -1,7 +1,7 @@
 #include "exec/peek.h"
 
 #include "cluster/collectives.h"
-#include "storage/decompress.h"
+#include "storage/input_contents.h"
 
 namespace muster {
 
@@ -13,12 +13,10 @@ bool Peek(Cluster& cluster, Input& input, size_t bytes, Window& window) {
     if (input.size == kEndOfInput && !input.peeked) input.peeked = std::make_shared<PeekedPipe>();
     InputFile file(worker, input.path, input.size, input.peeked.get());
     file.KeepWhatIsRead();
-    const std::unique_ptr<ByteStream> decompressed =
-        Decompress(file, worker.recorder(), cluster.sizing().worker_bytes / 4);
-    ByteStream& contents = decompressed ? *decompressed : file;
+    InputContents contents(file, input, worker, cluster.budget());
     head.Resize(bytes + 1);
     head.Resize(contents.Read(head.data(), head.size()));
-    head.PushText(file.name() + (decompressed ? " (decompressed)" : ""));
+    head.PushText(contents.name());
   }
   head = Buffer(Decide(cluster.network(), worker, head.view(), [&](const auto& all) { return Buffer(all[reader]); }));
   std::string name = head.PopText();

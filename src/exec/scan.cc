@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "exec/scanner.h"
+#include "storage/decompress.h"
 
 namespace muster {
 namespace {
@@ -18,6 +19,19 @@ uint64_t ChooseSplitBytes(const Cluster& cluster, const std::vector<Input>& inpu
   return std::min(for_balance, std::max(cluster.sizing().worker_bytes / 64 / expansion, 16 * kKiB));
 }
 
+// Judges by the first input, and by some of those that are named as zstd files are: there may be thousands.
+uint64_t CountStreamsAtOnce(Cluster& cluster, const std::vector<Input>& inputs) {
+  constexpr size_t kMostProbed = 64;
+  uint64_t streams = cluster.threads();
+  size_t probed = 0;
+  for (const Input& input : inputs) {
+    if (probed > 0 && !input.path.ends_with(".zst")) continue;
+    streams = std::min(streams, StreamsThatFit(input.size == kEndOfInput ? "" : input.path, cluster.budget()));
+    if (++probed == kMostProbed) break;
+  }
+  return streams;
+}
+
 std::vector<Ledger::Input> ForLedger(const std::vector<Input>& inputs) {
   std::vector<Ledger::Input> accounts;
   accounts.reserve(inputs.size());
@@ -29,8 +43,9 @@ std::vector<Ledger::Input> ForLedger(const std::vector<Input>& inputs) {
 
 Scan::Scan(Cluster& cluster, const std::vector<Input>& inputs, const Format& format, uint64_t split_bytes,
            std::vector<BatchSink*> sinks)
-    : plan_{cluster, inputs, format,
-            split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, format()->expansion()), std::move(sinks)},
+    : plan_{cluster,          inputs,
+            format,           split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, format()->expansion()),
+            std::move(sinks), CountStreamsAtOnce(cluster, inputs)},
       dealer_(cluster, ForLedger(inputs), plan_.split_bytes) {}
 
 Task Scan::Run(Worker& worker) {

@@ -28,6 +28,7 @@ class Scan final : public Stage {
     Format format;
     uint64_t split_bytes = 0;
     std::vector<BatchSink*> sinks;
+    uint64_t streams_at_once = 1;  // In this rank. Only that many of its threads may open inputs.
   };
 
   // Collective. A `split_bytes` of 0 is chosen from the inputs, the workers and the budget.

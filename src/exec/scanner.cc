@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "storage/decompress.h"
-
 namespace muster {
 namespace {
 
@@ -15,9 +13,6 @@ constexpr size_t kMostHeldSplits = 256;
 // Splits kept at hand by a worker whose questions have to cross the network.
 constexpr size_t kSplitsAhead = 2;
 
-// What an open stream may take, with a zstd window. A small budget affords only a few at once.
-constexpr uint64_t kStreamBytes = uint64_t{10} << 20;
-
 // A split whose batches would be too much to hold is left for a second reading, which holds nothing.
 struct TooMuchToHold {};
 
@@ -27,9 +22,10 @@ Scanner::Scanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker)
     : plan_(plan),
       dealer_(dealer),
       worker_(worker),
+      number_(worker.recorder().observations().scans++),
       chunk_bytes_(std::clamp<uint64_t>(plan.split_bytes, 64, Window::kDefaultChunkBytes)),
       most_held_bytes_(std::max<uint64_t>(plan.cluster.sizing().worker_bytes / 16, 4 * Batch::kFullBytes)),
-      may_open_(worker.thread() * kStreamBytes <= plan.cluster.budget().limit() / 4),
+      may_open_(static_cast<uint64_t>(worker.thread()) < plan.streams_at_once),
       reader_(plan.format()),
       window_(plan.cluster, worker, chunk_bytes_),
       held_bytes_(plan.cluster.budget()) {}
@@ -56,6 +52,16 @@ bool Scanner::CanStep() const {
 
 void Scanner::Step() {
   const PhaseScope phase(worker_.recorder(), Phase::kScan);
+  try {
+    TakeMessagesAndWork();
+  } catch (const InputError& fault) {
+    if (!reader_->has_lines()) throw;
+    stream_.reset();  // Its window may be most of the budget.
+    throw WithLine(fault, plan_.inputs, worker_, plan_.cluster.budget());
+  }
+}
+
+void Scanner::TakeMessagesAndWork() {
   while (std::optional<Message> message = dealer_.mailbox(worker_).Take()) Accept(std::move(*message));
   if (work_.empty()) {
     if (stream_ && stream_->CanStep() && !stream_->Step([&](Batch& batch) { Deliver(batch); })) stream_.reset();
@@ -102,15 +108,16 @@ void Scanner::Open(uint64_t input) {
   file_ = std::make_unique<InputFile>(worker_, plan_.inputs[input].path, plan_.inputs[input].size,
                                       plan_.inputs[input].peeked.get());
   file_input_ = input;
-  std::unique_ptr<ByteStream> decompressed =
-      Decompress(*file_, worker_.recorder(), plan_.cluster.sizing().worker_bytes / 4);
-  if (decompressed || !file_->seekable()) {
-    stream_ = std::make_unique<StreamDealer>(plan_, dealer_, worker_, input, std::move(file_), std::move(decompressed),
+  auto contents = std::make_unique<InputContents>(*file_, plan_.inputs[input], worker_, plan_.cluster.budget(),
+                                                  std::min<uint64_t>(plan_.streams_at_once, plan_.inputs.size()));
+  if (!contents->is_as_stored() || !file_->seekable()) {
+    stream_ = std::make_unique<StreamDealer>(plan_, dealer_, worker_, input, std::move(file_), std::move(contents),
                                              chunk_bytes_);
     return;
   }
   AttachAt(input, 0);
   const RecordReader::Preamble preamble = reader_->ReadPreamble(window_);
+  Observe({.input = input, .remarks = preamble.remarks});
   worker_.counters().bytes += std::min(preamble.first_record, plan_.inputs[input].size);
   dealer_.TellLedger(worker_, {.kind = Kind::kOpened, .input = input, .start = preamble.first_record}, preamble.layout);
 }
@@ -182,7 +189,7 @@ void Scanner::ReadBlock(Message block) {
       Deliver(batch);
     });
   } catch (const InputError& error) {
-    fault.Append(error.what());
+    fault = StreamDealer::PackFault(error);
   }
   worker_.counters().bytes += deal.end - deal.begin;
   ++worker_.counters().splits;
@@ -199,7 +206,26 @@ void Scanner::Deliver(const Batch& batch) {
   const PhaseScope phase(worker_.recorder(), Phase::kCompute);
   worker_.counters().records += batch.rows();
   worker_.counters().skipped += batch.skipped;
+  Observe(batch);
+  if (batch.rows() == 0 && batch.skipped == 0) return;
   for (BatchSink* sink : plan_.sinks) sink->Consume(worker_, batch);
+}
+
+void Scanner::Observe(const Batch& batch) {
+  Observations& observations = worker_.recorder().observations();
+  for (Remark remark : batch.remarks) {
+    remark.input_name = DisplayName(plan_.inputs[batch.input].path);
+    remark.input = batch.input;
+    remark.scan = number_;
+    AddRemark(observations.remarks, remark);
+  }
+  if (reader_->on_error() == OnError::kFail) return;
+  const auto [place, is_new] = tallies_.try_emplace(batch.input, observations.tallies.size());
+  InputTally& tally = is_new ? observations.tallies.emplace_back(InputTally{number_, batch.input})
+                             : observations.tallies[place->second];
+  if (batch.skipped > 0 && tally.skipped == 0) tally.input_name = DisplayName(plan_.inputs[batch.input].path);
+  tally.kept += batch.rows();
+  tally.skipped += batch.skipped;
 }
 
 }  // namespace muster

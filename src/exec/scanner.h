@@ -29,6 +29,7 @@ class Scanner {
     uint64_t bytes = 0;
   };
 
+  void TakeMessagesAndWork();
   void Accept(Message message);
   void AskAhead(size_t depth);
   bool HoldsTooMuch() const;
@@ -41,10 +42,12 @@ class Scanner {
   void ReadBlock(Message block);
   void CountSplit(const Deal& split);
   void Deliver(const Batch& batch);
+  void Observe(const Batch& batch);
 
   const Scan::Plan& plan_;
   Dealer& dealer_;
   Worker& worker_;
+  const uint64_t number_;  // Among the scans of the job.
   const size_t chunk_bytes_;
   const uint64_t most_held_bytes_;
   const bool may_open_;
@@ -59,6 +62,7 @@ class Scanner {
   size_t most_held_splits_ = 1;
   std::map<std::pair<uint64_t, uint64_t>, Held> held_;  // By input and the split's begin.
   Reservation held_bytes_;
+  std::map<uint64_t, size_t> tallies_;  // By input, its place among the observations.
   bool finished_ = false;
 };
 

@@ -18,21 +18,16 @@ constexpr uint64_t kFurthestLookForCorruption = kGiB;
 }  // namespace
 
 StreamDealer::StreamDealer(const Scan::Plan& plan, Dealer& dealer, Worker& worker, uint64_t input,
-                           std::unique_ptr<InputFile> file, std::unique_ptr<ByteStream> decompressed,
-                           size_t chunk_bytes)
+                           std::unique_ptr<InputFile> file, std::unique_ptr<InputContents> contents, size_t chunk_bytes)
     : dealer_(dealer),
       worker_(worker),
       input_(input),
       block_bytes_(std::min(plan.split_bytes, kLargestBlock)),
       file_(std::move(file)),
-      decompressed_(std::move(decompressed)),
+      contents_(std::move(contents)),
       reader_(plan.format()),
       window_(plan.cluster, worker, chunk_bytes) {
-  if (decompressed_) {
-    window_.Attach(*decompressed_, file_->name() + " (decompressed)", 0);
-  } else {
-    window_.Attach(*file_, file_->name(), 0);
-  }
+  window_.Attach(*contents_, contents_->name(), 0);
   dealer_.TellLedger(worker_, {.kind = Kind::kStreaming, .input = input_});
 }
 
@@ -40,34 +35,36 @@ bool StreamDealer::Step(RecordReader::Emit emit) {
   if (Reading()) {
     try {
       if (next_ == kUnknownOffset) {
-        ReadPreamble();
+        ReadPreamble(emit);
       } else {
         ReadNextBlock(emit);
       }
     } catch (const InputError& error) {
-      NoteFault(next_, error.what());
+      NoteFault(next_, error);
     }
     const uint64_t read = file_->position() - std::exchange(reported_position_, file_->position());
     if (read > 0) dealer_.TellLedger(worker_, {.kind = Kind::kStreamRead, .input = input_, .end = read});
     return true;
   }
 
-  if (!fault_.empty()) {
+  if (fault_) {
     LookForCorruption();
-    throw Error(fault_);
+    throw InputError(*fault_);
   }
   const std::chrono::duration<double> took = Recorder::Clock::now() - file_->opened();
-  worker_.recorder().observations().Add(Stream{file_->name(), decompressed_ != nullptr, took.count()});
+  worker_.recorder().observations().Add(Stream{file_->name(), !contents_->is_as_stored(), took.count()});
   dealer_.TellLedger(worker_, {.kind = Kind::kStreamEnded, .input = input_});
   for (const int hungry : hungry_) dealer_.Tell(worker_, hungry, {.kind = Kind::kNothing});
   return false;
 }
 
-void StreamDealer::ReadPreamble() {
+void StreamDealer::ReadPreamble(RecordReader::Emit emit) {
   RecordReader::Preamble preamble = reader_->ReadPreamble(window_);
   layout_ = std::move(preamble.layout);
   next_ = preamble.first_record;
   worker_.counters().bytes += std::min(next_, window_.end());
+  Batch remarks{.input = input_, .remarks = std::move(preamble.remarks)};
+  emit(remarks);
 }
 
 void StreamDealer::ReadNextBlock(RecordReader::Emit emit) {
@@ -84,7 +81,12 @@ void StreamDealer::ReadNextBlock(RecordReader::Emit emit) {
 
   Buffer block;
   block.Reserve(block_bytes_ + block_bytes_ / 4);
-  next_ = reader_->Cut(window_, range, block);
+  try {
+    next_ = reader_->Cut(window_, range, block);
+  } catch (const InputError& error) {
+    NoteFault(range.start + 1, error);  // The records before it may have an earlier one.
+    if (block.empty()) return;
+  }
   worker_.counters().shuffled_bytes += block.size();
   block.PushText(window_.name());
   block.PushText(layout_);
@@ -96,10 +98,20 @@ void StreamDealer::ReadNextBlock(RecordReader::Emit emit) {
 
 void StreamDealer::BlockDone(uint64_t begin, std::string_view fault) {
   --blocks_out_;
-  if (!fault.empty()) NoteFault(begin, fault);
+  if (fault.empty()) return;
+  ByteReader in(fault);
+  NoteFault(begin, {in.GetText(), in.Get<uint64_t>(), in.GetText()});
 }
 
-void StreamDealer::NoteFault(uint64_t block, std::string_view fault) {
+Buffer StreamDealer::PackFault(const InputError& fault) {
+  Buffer packed;
+  packed.PutText(fault.input());
+  packed.Put(fault.offset());
+  packed.PutText(fault.cause());
+  return packed;
+}
+
+void StreamDealer::NoteFault(uint64_t block, const InputError& fault) {
   if (block >= fault_block_) return;
   fault_block_ = block;
   fault_ = fault;
@@ -107,11 +119,11 @@ void StreamDealer::NoteFault(uint64_t block, std::string_view fault) {
 
 // Damaged compressed data decodes to nonsense long before its checksum comes. That is the cause to report.
 void StreamDealer::LookForCorruption() {
-  if (!decompressed_ || !file_->seekable()) return;
+  if (!file_->seekable()) return;
   Buffer scrap;
   scrap.Resize(kLargestBlock);
   for (uint64_t looked = 0; looked < kFurthestLookForCorruption; looked += scrap.size()) {
-    if (decompressed_->Read(scrap.data(), scrap.size()) < scrap.size()) return;
+    if (contents_->Read(scrap.data(), scrap.size()) < scrap.size()) return;
     worker_.Checkpoint();
   }
 }

@@ -3,21 +3,24 @@
 #include <deque>
 
 #include "exec/scan.h"
-#include "storage/input_file.h"
+#include "storage/input_contents.h"
 
 namespace muster {
 
-// The one reader of an input that cannot be split: a pipe or a compressed file. It cuts blocks of whole records for
-// the workers that the ledger sends it, and reads a block itself when none is waiting.
+// The one reader of an input that cannot be split: a pipe, or a file that must be decoded. It cuts blocks of whole
+// records for the workers that the ledger sends it, and reads a block itself when none is waiting.
 class StreamDealer {
  public:
-  // `decompressed` may be null.
+  // `contents` are those of `file`.
   StreamDealer(const Scan::Plan& plan, Dealer& dealer, Worker& worker, uint64_t input, std::unique_ptr<InputFile> file,
-               std::unique_ptr<ByteStream> decompressed, size_t chunk_bytes);
+               std::unique_ptr<InputContents> contents, size_t chunk_bytes);
 
   uint64_t input() const { return input_; }
   void AddHungry(int worker) { hungry_.push_back(worker); }
+
+  // `fault` is empty, or what PackFault made of the first in the block.
   void BlockDone(uint64_t begin, std::string_view fault);
+  static Buffer PackFault(const InputError& fault);
 
   bool CanStep() const { return Reading() || blocks_out_ == 0; }
 
@@ -25,10 +28,10 @@ class StreamDealer {
   bool Step(RecordReader::Emit emit);
 
  private:
-  bool Reading() const { return next_ != kEndOfInput && fault_.empty(); }
-  void ReadPreamble();
+  bool Reading() const { return next_ != kEndOfInput && !fault_; }
+  void ReadPreamble(RecordReader::Emit emit);
   void ReadNextBlock(RecordReader::Emit emit);
-  void NoteFault(uint64_t block, std::string_view fault);
+  void NoteFault(uint64_t block, const InputError& fault);
   void LookForCorruption();
 
   Dealer& dealer_;
@@ -36,7 +39,7 @@ class StreamDealer {
   const uint64_t input_;
   const uint64_t block_bytes_;
   std::unique_ptr<InputFile> file_;
-  std::unique_ptr<ByteStream> decompressed_;
+  std::unique_ptr<InputContents> contents_;
   std::unique_ptr<RecordReader> reader_;
   Window window_;
   std::string layout_;
@@ -44,7 +47,7 @@ class StreamDealer {
   uint64_t reported_position_ = 0;
   std::deque<int> hungry_;
   size_t blocks_out_ = 0;
-  std::string fault_;
+  std::optional<InputError> fault_;
   uint64_t fault_block_ = kEndOfInput;
 };
 

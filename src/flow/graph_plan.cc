@@ -8,9 +8,10 @@
 #include "cluster/collectives.h"
 #include "exec/csv_input.h"
 #include "exec/edge_input.h"
+#include "exec/json_input.h"
 #include "flow/adapters.h"
 #include "flow/kept.h"
-#include "formats/json_reader.h"
+#include "formats/json/json_reader.h"
 #include "formats/line_reader.h"
 #include "job/ordered_output.h"
 #include "ops/aggregate.h"
@@ -31,20 +32,26 @@ Format FormatOf(Job& job, const detail::Source& source, std::vector<Input>& inpu
   const OnError on_error = job.options().on_error;
   if (source.format == detail::Source::Format::kLines) return LinesFormat();
   if (source.format == detail::Source::Format::kEdges) {
-    return EdgeFormatOfPieces(job.cluster(), inputs, {.hints = {.header = source.header}, .on_error = on_error});
+    return EdgeFormatOfPieces(
+        job.cluster(), inputs,
+        {.hints = {.header = source.header, .comment_marks = source.comment_marks}, .on_error = on_error});
   }
   constexpr std::array kTypes = {Type::kUint64, Type::kInt64, Type::kDouble, Type::kText};
   if (source.format == detail::Source::Format::kCsv) {
     std::vector<CsvColumn> columns;
     columns.reserve(source.fields.size());
     for (const auto& [name, type] : source.fields) columns.push_back({name, kTypes[static_cast<size_t>(type)]});
-    const CsvHints hints{source.separator, source.header, source.skip, source.quote.value_or(CsvDialect::kNoQuote)};
+    CsvHints hints{source.separator, source.header,          source.skip,        std::nullopt, source.escape,
+                   source.comment,   source.keep_empty_rows, source.null_padding};
+    if (source.plain_quotes) hints.quote = CsvDialect::kNoQuote;
+    if (source.decimal_separator) hints.SetDecimalMark(*source.decimal_separator);
     return CsvFormatOfColumns(job.cluster(), inputs, columns, hints, on_error);
   }
   JsonOptions options{.records = job.options().records, .on_error = on_error};
   for (const auto& [path, type] : source.fields) {
     options.fields.push_back({{ParseJsonPath(path)}, kTypes[static_cast<size_t>(type)]});
   }
+  if (inputs.size() > 1) options.table = JudgeJsonTable(job.cluster(), inputs, options);
   return JsonFormat(std::move(options));
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "formats/reading.h"
+#include "profile/remark.h"
 
 namespace muster {
 
@@ -99,6 +100,9 @@ struct Batch {
   }
   bool full() const { return rows() >= kFullRows || bytes() >= kFullBytes; }
 
+  // Whether it has nothing to pass on.
+  bool empty() const { return rows() == 0 && skipped == 0 && remarks.empty(); }
+
   // Empties it, keeping its memory.
   void Reset(size_t column_count) {
     columns.resize(column_count);
@@ -107,6 +111,7 @@ struct Batch {
     skipped = 0;
     misfits.clear();
     unknown_keys.clear();
+    remarks.clear();
   }
 
   // Keeps the first of each kind.
@@ -122,6 +127,7 @@ struct Batch {
   uint64_t skipped = 0;     // Records left out for a bad value, under --on-error skip.
   std::vector<Misfit> misfits;
   std::vector<std::pair<std::string, uint64_t>> unknown_keys;  // With their offsets. See JsonOptions::known_keys.
+  std::vector<Remark> remarks;
 };
 
 }  // namespace muster

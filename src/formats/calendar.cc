@@ -45,6 +45,14 @@ struct TimeText {
     return static_cast<int>(name - kMonthNames.begin()) + 1;
   }
 
+  int Year(int least_digits, int most_digits) {
+    const size_t before = rest.size();
+    const int year = Number(least_digits, most_digits, 9999);
+    short_year = before - rest.size() == 2;
+    ok &= before - rest.size() != 3;
+    return !short_year ? year : year + (year < 69 ? 2000 : 1900);
+  }
+
   char Mark(std::string_view marks) {
     const auto mark = std::ranges::find_if(marks, [&](char c) { return Take(c); });
     ok &= mark != marks.end();
@@ -54,25 +62,32 @@ struct TimeText {
   std::string_view rest;
   bool ok = true;
   bool named_month = false;
+  bool short_year = false;
 };
 
 CivilDate TakeDate(TimeText& text, DateOrder order) {
   CivilDate date;
-  if (order == DateOrder::kYearFirst) {
-    date.year = text.Number(4, 4, 9999);
+  if (order == DateOrder::kYearFirst || order == DateOrder::kShortYearFirst) {
+    const int year_digits = order == DateOrder::kYearFirst ? 4 : 2;
+    const int least_digits = order == DateOrder::kYearFirst ? 1 : 2;
+    date.year = text.Year(year_digits, year_digits);
     const char mark = text.Mark("-/");
-    date.month = text.Number(1, 2, 12);
+    date.month = text.Number(least_digits, 2, 12);
     text.ok &= text.Take(mark);
-    date.day = text.Number(1, 2, 31);
+    date.day = text.Number(least_digits, 2, 31);
     return date;
   }
+  const size_t size = text.rest.size();
   const bool day_first = order == DateOrder::kDayFirst;
   const int first = day_first ? text.Number(1, 2, 31) : text.Month();
   const char mark = text.Mark(day_first ? "-/. " : "-/ ");
   const int second = day_first ? text.Month() : text.Number(1, 2, 31);
   if (text.named_month) text.Take(',');
   text.ok &= text.Take(mark) && (mark != ' ' || text.named_month);
-  return {text.Number(4, 4, 9999), day_first ? second : first, day_first ? first : second};
+  date = {text.Year(2, 4), day_first ? second : first, day_first ? first : second};
+  // 1.2.10 is more likely a version, and 3-1-12 a score or a part's number.
+  text.ok &= !text.short_year || text.named_month || mark == '/' || size - text.rest.size() == 8;
+  return date;
 }
 
 int64_t TakeClock(TimeText& text) {
@@ -114,15 +129,15 @@ std::optional<int64_t> MidnightOf(CivilDate date) {
 }
 
 std::optional<ParsedTime> ParseTime(std::string_view text, DateOrder order) {
-  if (text.size() < 8) return std::nullopt;
+  if (text.size() < 6) return std::nullopt;
   TimeText parts{text};
   const std::optional<int64_t> midnight = MidnightOf(TakeDate(parts, order));
   if (!parts.ok || !midnight) return std::nullopt;
-  if (parts.rest.empty()) return ParsedTime{*midnight, false};
+  if (parts.rest.empty()) return ParsedTime{*midnight, false, parts.short_year};
   parts.Mark("T ");
   const int64_t clock = TakeClock(parts);
   if (!parts.ok || !parts.rest.empty()) return std::nullopt;
-  return ParsedTime{*midnight + clock, true};
+  return ParsedTime{*midnight + clock, true, parts.short_year};
 }
 
 }  // namespace muster

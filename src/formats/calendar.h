@@ -26,15 +26,18 @@ CivilDate DateOf(int64_t time);
 // Nothing if there is no such day, or if its year is not from 1 to 9999.
 std::optional<int64_t> MidnightOf(CivilDate date);
 
+// In all but the first, the year may have two digits: 69 to 99 are in the 1900s, and the others in the 2000s.
 enum class DateOrder : uint8_t {
-  kYearFirst,   // 2024-02-01, 2024/02/01
-  kDayFirst,    // 01/02/2024, 1.2.2024, 01-02-2024, 1 Feb 2024
-  kMonthFirst,  // 02/01/2024, 02-01-2024, Feb 1, 2024
+  kYearFirst,       // 2024-02-01, 2024/02/01
+  kDayFirst,        // 01/02/2024, 1.2.2024, 01-02-2024, 1 Feb 2024
+  kMonthFirst,      // 02/01/2024, 02-01-2024, Feb 1, 2024
+  kShortYearFirst,  // 24-02-01, 24/02/01
 };
 
 struct ParsedTime {
   int64_t time = 0;
   bool has_clock = false;
+  bool has_short_year = false;
 };
 
 // A date, perhaps followed by a time of day, AM or PM, and Z, UTC or an offset.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "storage/transcode.h"
+
 namespace muster {
 namespace {
 
@@ -27,13 +29,23 @@ size_t FindBreak(std::string_view text) {
 
 class PlainLines final : public LineReader {
  public:
-  PlainLines() : LineReader(1) {}
+  explicit PlainLines(std::optional<OnError> unless_utf8) : LineReader(1), unless_utf8_(unless_utf8) {}
+
+  OnError on_error() const override { return unless_utf8_.value_or(OnError::kFail); }
 
  private:
-  void Parse(const Window& /*window*/, const Line& line, Batch& batch) override {
+  void Parse(const Window& window, const Line& line, Batch& batch) override {
+    if (unless_utf8_ && ValidUtf8Bytes(line.text) < line.text.size()) {
+      if (unless_utf8_ == OnError::kFail)
+        window.Fail(line.offset, "the text is not UTF-8; " + std::string(kAdviceOnEncoding));
+      ++batch.skipped;
+      return;
+    }
     batch.columns[0].AddText(line.text);
     batch.offsets.Push(line.offset);
   }
+
+  const std::optional<OnError> unless_utf8_;
 };
 
 }  // namespace
@@ -53,12 +65,10 @@ std::optional<LineReader::Line> LineReader::LineAt(Window& window, uint64_t offs
 }
 
 RecordReader::Preamble LineReader::ReadPreamble(Window& window) {
-  const uint64_t start = window.SkipByteOrderMark();
-  Buffer dialect;
-  const uint64_t first_line = FindFirstLine(window, start, dialect);
-  if (!LineAt(window, first_line, first_line)) return {};
-  dialect.Put(first_line);
-  return {first_line, std::string(dialect.view())};
+  Preamble preamble = FindFirstLine(window, window.SkipByteOrderMark());
+  if (!LineAt(window, preamble.first_record, preamble.first_record)) return {.remarks = std::move(preamble.remarks)};
+  preamble.layout.append(reinterpret_cast<const char*>(&preamble.first_record), sizeof(uint64_t));
+  return preamble;
 }
 
 uint64_t LineReader::GuessRecordStart(Window& window, std::string_view /*layout*/) {
@@ -88,7 +98,7 @@ uint64_t LineReader::Read(Window& window, const Range& range, Emit emit) {
     emit(batch_);
     batch_.Reset(columns_);
   });
-  if (batch_.rows() > 0 || batch_.skipped > 0) emit(batch_);
+  if (!batch_.empty()) emit(batch_);
   return next;
 }
 
@@ -103,8 +113,8 @@ void LineReader::ReadBlock(Window& window, std::string_view layout, Emit emit) {
   if (window.end() > window.begin()) Read(window, {layout, window.begin(), kEndOfInput}, emit);
 }
 
-Format LinesFormat() {
-  return [] { return std::make_unique<PlainLines>(); };
+Format LinesFormat(std::optional<OnError> unless_utf8) {
+  return [unless_utf8] { return std::make_unique<PlainLines>(unless_utf8); };
 }
 
 }  // namespace muster

@@ -11,6 +11,7 @@ namespace muster {
 class LineReader : public RecordReader {
  public:
   uint64_t expansion() const final { return 8; }
+  bool has_lines() const final { return true; }
   Preamble ReadPreamble(Window& window) final;
   uint64_t GuessRecordStart(Window& window, std::string_view layout) final;
   uint64_t Read(Window& window, const Range& range, Emit emit) final;
@@ -30,8 +31,8 @@ class LineReader : public RecordReader {
   static std::optional<Line> LineAt(Window& window, uint64_t offset, uint64_t keep_from);
 
   // From `offset`, which is past any byte order mark, finds the first line of data and leaves it in the window.
-  // What it appends to `dialect` comes back through SetDialect before any line of this input is parsed.
-  virtual uint64_t FindFirstLine(Window& /*window*/, uint64_t offset, Buffer& /*dialect*/) { return offset; }
+  // The preamble's layout comes back through SetDialect before any line of this input is parsed.
+  virtual Preamble FindFirstLine(Window& /*window*/, uint64_t offset) { return {offset}; }
   virtual void SetDialect(std::string_view /*dialect*/) {}
 
   // Adds the line's rows, if it has any.
@@ -44,7 +45,7 @@ class LineReader : public RecordReader {
   Batch batch_;
 };
 
-// Each line as one text column.
-Format LinesFormat();
+// Each line as one text column. With `unless_utf8`, a line of other bytes is a bad record; without, any will do.
+Format LinesFormat(std::optional<OnError> unless_utf8 = std::nullopt);
 
 }  // namespace muster

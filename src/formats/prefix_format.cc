@@ -9,6 +9,8 @@ class PrefixReader final : public RecordReader {
       : reader_(std::move(reader)), end_(std::move(end)) {}
 
   uint64_t expansion() const override { return reader_->expansion(); }
+  bool has_lines() const override { return reader_->has_lines(); }
+  OnError on_error() const override { return reader_->on_error(); }
   Preamble ReadPreamble(Window& window) override { return reader_->ReadPreamble(window); }
 
   uint64_t GuessRecordStart(Window& window, std::string_view layout) override {

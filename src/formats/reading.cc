@@ -3,8 +3,10 @@
 #include <charconv>
 #include <span>
 
+#include <absl/strings/str_replace.h>
+
 #include "formats/calendar.h"
-#include "formats/json_token.h"
+#include "formats/json/json_token.h"
 
 namespace muster {
 namespace {
@@ -17,6 +19,15 @@ std::string_view Unsigned(std::string_view text) {
 
 bool AllDigits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, IsDigit); }
 
+// 32E0134 or 12E3. Programs write a point or a sign in such a number, and people no more than 1E5 or 25e3.
+bool IsCodeLikeExponent(std::string_view text) {
+  const size_t letter = text.find_first_of("eE");
+  if (letter == std::string_view::npos) return false;
+  const std::string_view exponent = text.substr(letter + 1);
+  if (!AllDigits(text.substr(0, letter)) || !AllDigits(exponent)) return false;
+  return (letter > 1 && (text[letter] == 'E' || exponent.size() > 2)) || (exponent.size() > 2 && exponent[0] == '0');
+}
+
 // 007 is a code, and +61412345678 a telephone number.
 bool IsCode(std::string_view text) {
   const std::string_view digits = Unsigned(text);
@@ -25,8 +36,8 @@ bool IsCode(std::string_view text) {
 }
 
 template <class Number>
-Cell ReadNumber(std::string_view text) {
-  if (IsCode(text) || text.starts_with("+-")) return std::nullopt;
+Cell ReadNumber(std::string_view text, Codes codes) {
+  if ((codes == Codes::kAreText && IsCode(text)) || text.starts_with("+-")) return std::nullopt;
   text.remove_prefix(text.starts_with('+') ? 1 : 0);
   Number number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -34,10 +45,11 @@ Cell ReadNumber(std::string_view text) {
   return std::bit_cast<uint64_t>(number);
 }
 
-Cell ReadDouble(std::string_view text) {
+Cell ReadDouble(std::string_view text, Codes codes) {
   const std::string_view digits = Unsigned(text);
   const bool rounded = digits.size() > 16 || (digits.size() == 16 && digits > "9007199254740992");
-  return rounded && AllDigits(digits) ? std::nullopt : ReadNumber<double>(text);
+  if ((rounded && AllDigits(digits)) || (codes == Codes::kAreText && IsCodeLikeExponent(text))) return std::nullopt;
+  return ReadNumber<double>(text, codes);
 }
 
 // Drops the marks between groups of three digits, and makes the decimal mark a point. Empty if they are misplaced.
@@ -57,14 +69,78 @@ std::string_view Respell(std::string_view text, char group, char point, std::spa
   return {out.data(), size};
 }
 
+// With a decimal comma, spaces may stand between thousands too. A plain one counts only beside that comma, since
+// telephone numbers have such groups.
+Cell ReadCommaDouble(std::string_view text, Codes codes) {
+  std::array<char, 64> plain;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  if (text.empty() || !IsDigit(text.back()) || text.find_first_of(" \xA0\xAF") == std::string_view::npos) {
+    return ReadDouble(Respell(text, '.', ',', plain), codes);
+  }
+  const std::string_view for_space = text.find(',') == std::string_view::npos ? " " : ".";
+  const std::string dotted =
+      absl::StrReplaceAll(std::string(text), {{"\u00A0", "."}, {"\u202F", "."}, {" ", for_space.data()}});
+  return ReadDouble(Respell(dotted, '.', ',', plain), codes);
+}
+
 Cell ReadTime(std::string_view text, DateOrder order, bool with_clock) {
   const std::optional<ParsedTime> parsed = ParseTime(text, order);
   return parsed && (with_clock || !parsed->has_clock) ? Cell(parsed->time) : std::nullopt;
 }
 
+// $9.50, -£1,200, EUR 5, 9%, 12,5 €, 3 kg or (4.50).
+bool IsAmount(std::string_view text) {
+  const size_t first = text.find_first_of("0123456789");
+  const size_t end = text.find_last_of("0123456789") + 1;
+  if (first == std::string_view::npos ||
+      text.substr(first, end - first).find_first_not_of("0123456789.,' ") != std::string_view::npos) {
+    return false;
+  }
+  const auto is_sign = [](std::string_view affix) {
+    constexpr std::array kSigns = {"$", "%", "€", "£", "¥", "₹", "₽", "₩", "°"};
+    return affix.size() <= 6 && std::ranges::any_of(kSigns, [&](auto sign) { return affix.find(sign) != affix.npos; });
+  };
+  const auto is_word = [](std::string_view word, size_t least) {
+    return word.size() >= least && word.size() <= 3 && std::ranges::all_of(word, IsLetter);
+  };
+  const std::string_view before = Unsigned(text.substr(0, first));
+  const std::string_view after = text.substr(end);
+  if (before == "(" && after == ")") return true;
+  if (is_sign(before) || (before.ends_with(' ') && is_word(TrimBlanks(before), 3) && UpperCase(before) == before)) {
+    return after.empty() || after == ")" || is_word(after, 1);
+  }
+  return before.empty() && (is_sign(after) || (after.starts_with(' ') && is_word(after.substr(1), 1)));
+}
+
+// 9:05 or 10:30 PM, but not 09:05, which sorts rightly.
+bool IsLooseClock(std::string_view text) {
+  return text.size() >= 4 && (text[1] == ':' || LowerCase(text.back()) == 'm') &&
+         ParseTime("2000-01-01 " + std::string(text));
+}
+
+// As in mail, logs and tweets: Wed Oct 10 20:19:24 +0000 2018.
+bool IsTimeWithWeekday(std::string_view text) {
+  constexpr std::array kDays = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
+  return text.size() <= 40 && std::ranges::count(kDays, text.substr(0, 3)) > 0 &&
+         std::ranges::count_if(text, IsDigit) > 4;
+}
+
+// Adds the readings that are never chosen.
+void AddTraits(std::string_view text, Readings& fitting) {
+  bool short_year = false;
+  bool local_time = IsLooseClock(text) || IsTimeWithWeekday(text);
+  for (const DateOrder order : {DateOrder::kDayFirst, DateOrder::kMonthFirst, DateOrder::kShortYearFirst}) {
+    const std::optional<ParsedTime> parsed = ParseTime(text, order);
+    local_time |= parsed.has_value();
+    short_year |= parsed && parsed->has_short_year;
+  }
+  if (local_time) fitting.Add(Reading::kLocalTime);
+  if (!short_year) fitting.Add(Reading::kAnythingButShortYears);
+  if (IsAmount(text)) fitting.Add(Reading::kAmount);
+}
+
 }  // namespace
 
-std::optional<uint64_t> ReadCell(std::string_view text, Reading reading) {
+std::optional<uint64_t> ReadCell(std::string_view text, Reading reading, Codes codes) {
   using enum Reading;
   text = TrimBlanks(text);
   std::array<char, 64> plain;  // NOLINT(cppcoreguidelines-pro-type-member-init)
@@ -74,19 +150,22 @@ std::optional<uint64_t> ReadCell(std::string_view text, Reading reading) {
     case kBool:
       if (EqualsIgnoringCase(text, "true")) return 1;
       return EqualsIgnoringCase(text, "false") ? Cell(0) : std::nullopt;
-    case kInt: return ReadNumber<int64_t>(text);
+    case kInt: return ReadNumber<int64_t>(text, codes);
     case kHuge:
       return AllDigits(Unsigned(text)) && Unsigned(text).size() <= 38 && !IsCode(text) ? Cell(0) : std::nullopt;
-    case kDouble: return ReadDouble(text);
-    case kCommaDouble: return ReadDouble(Respell(text, '.', ',', plain));
-    case kGroupedInt: return ReadNumber<int64_t>(Respell(text, ',', '.', plain));
-    case kGroupedDouble: return ReadDouble(Respell(text, ',', '.', plain));
+    case kDouble: return ReadDouble(text, codes);
+    case kCommaDouble: return ReadCommaDouble(text, codes);
+    case kGroupedInt: return ReadNumber<int64_t>(Respell(text, ',', '.', plain), codes);
+    case kGroupedDouble: return ReadDouble(Respell(text, ',', '.', plain), codes);
     case kDate:
     case kTimestamp: return ReadTime(text, DateOrder::kYearFirst, reading == kTimestamp);
     case kDayFirstDate:
     case kDayFirstTimestamp: return ReadTime(text, DateOrder::kDayFirst, reading == kDayFirstTimestamp);
     case kMonthFirstDate:
     case kMonthFirstTimestamp: return ReadTime(text, DateOrder::kMonthFirst, reading == kMonthFirstTimestamp);
+    case kShortYearFirstDate:
+    case kShortYearFirstTimestamp:
+      return ReadTime(text, DateOrder::kShortYearFirst, reading == kShortYearFirstTimestamp);
     default: return 0;
   }
 }
@@ -96,6 +175,7 @@ Readings Readings::OfText(std::string_view text) {
   for (int i = 0; i <= static_cast<int>(Reading::kAnythingButObjects); ++i) {
     if (ReadCell(text, static_cast<Reading>(i))) fitting.Add(static_cast<Reading>(i));
   }
+  AddTraits(TrimBlanks(text), fitting);
   return fitting;
 }
 
@@ -108,11 +188,12 @@ Readings Readings::OfJson(std::string_view value) {
   fitting.Add(kText);
   const auto try_all = [&](std::string_view text, std::initializer_list<Reading> readings) {
     for (const Reading reading : readings) {
-      if (ReadCell(text, reading)) fitting.Add(reading);
+      if (ReadCell(text, reading, Codes::kAreNumbers)) fitting.Add(reading);
     }
   };
   if (value.front() == '"') {
     try_all(value.substr(1, value.size() - 2), {kDate, kTimestamp});
+    AddTraits(value.substr(1, value.size() - 2), fitting);
   } else if (IsJsonWord(value)) {
     try_all(value, {kBool, kInt, kHuge, kDouble});
   }
@@ -122,8 +203,8 @@ Readings Readings::OfJson(std::string_view value) {
 bool Readings::ambiguous() const {
   using enum Reading;
   const Reading narrowest = Narrowest();
-  return (narrowest == kCommaDouble && Has(kGroupedDouble)) ||
-         ((narrowest == kDayFirstDate || narrowest == kDayFirstTimestamp) && Has(kMonthFirstTimestamp));
+  const int orders = int{Has(kDayFirstTimestamp)} + int{Has(kMonthFirstTimestamp)} + int{Has(kShortYearFirstTimestamp)};
+  return (narrowest == kCommaDouble && Has(kGroupedDouble)) || (IsLocalTime(narrowest) && orders > 1);
 }
 
 }  // namespace muster

@@ -30,10 +30,21 @@ enum class Reading : uint8_t {
   kDayFirstTimestamp,
   kMonthFirstDate,
   kMonthFirstTimestamp,
+  kShortYearFirstDate,
+  kShortYearFirstTimestamp,
   kText,
   kJson,
-  kAnythingButObjects,  // Never chosen: it only records that no object has been seen.
+
+  // These are never chosen. They only record something about the values.
+  kAnythingButObjects,
+  kAnythingButShortYears,
+  kAmount,     // A number with a currency or a unit, as $9.50 or 9%, which does not sort as text.
+  kLocalTime,  // Nor does a date that is not year first, or a time of day such as 9:05 PM.
 };
+
+inline bool IsLocalTime(Reading reading) {
+  return reading >= Reading::kDayFirstDate && reading <= Reading::kShortYearFirstTimestamp;
+}
 
 // The readings that are still possible; at first, all.
 class Readings {
@@ -43,6 +54,9 @@ class Readings {
 
   // For a value that is not null.
   static Readings OfText(std::string_view text);
+
+  // For empty text that is not null. It is null among numbers or dates, but text by itself.
+  static Readings OfEmptyText() { return Readings(~BitOf(Reading::kAbsent) & ~BitOf(Reading::kNull)); }
 
   // For a well-formed JSON value. Digits in a string are text.
   static Readings OfJson(std::string_view value);
@@ -56,8 +70,14 @@ class Readings {
   // Whether the narrowest reading has a rival that gives other values: 1,234 or 01/02/2024.
   bool ambiguous() const;
 
+  // Whether it rules nothing out that a value could: there has been none but nulls and empty text.
+  bool blank() const { return Has(Reading::kBool) && Has(Reading::kInt); }
+
+  // Whether there are points, and each could as well stand between thousands: 2.155.
+  bool points_may_group() const { return Narrowest() == Reading::kDouble && Has(Reading::kCommaDouble); }
+
   // Text, if it is ambiguous.
-  Reading Best() const { return ambiguous() ? Reading::kText : Narrowest(); }
+  Reading Best() const { return ambiguous() || (blank() && !Has(Reading::kNull)) ? Reading::kText : Narrowest(); }
 
  private:
   explicit Readings(uint32_t bits) : bits_(bits) {}
@@ -69,8 +89,11 @@ class Readings {
 
 inline bool IsKeptAsText(Reading reading) { return reading == Reading::kHuge || reading >= Reading::kText; }
 
+// Whether text that a parser would take for a number, but that is more likely a code (007, 32E0134), is one.
+enum class Codes : uint8_t { kAreText, kAreNumbers };
+
 // The bits of the number that `text` stands for, if it fits. A reading that is kept as text gives 0.
-std::optional<uint64_t> ReadCell(std::string_view text, Reading reading);
+std::optional<uint64_t> ReadCell(std::string_view text, Reading reading, Codes codes = Codes::kAreText);
 
 // The digits that some text begins with, up to eight.
 struct LeadingDigits {

@@ -20,6 +20,7 @@ class RecordReader {
   struct Preamble {
     uint64_t first_record = kEndOfInput;
     std::string layout;  // What any reader must know to start in the middle of this input. Opaque to others.
+    std::vector<Remark> remarks;
   };
 
   // The records that start in [start, end). `start` is where one does.
@@ -36,6 +37,11 @@ class RecordReader {
 
   // About how many bytes of batches a byte of input gives, rounded up. Splits are sized so that a few can be held.
   virtual uint64_t expansion() const { return 1; }
+
+  // Whether people find their place in this format by its lines, so that a message should give the line.
+  virtual bool has_lines() const { return false; }
+
+  virtual OnError on_error() const { return OnError::kFail; }
 
   // Reads from the start of an input up to its first record, which it leaves in the window.
   virtual Preamble ReadPreamble(Window& window) = 0;

@@ -106,7 +106,7 @@ Census EdgeStore::TakeCensus() {
   sums = AllSum(cluster_.network(), cluster_.worker(0), sums);
 
   Census census{.rows = sums[kRows], .self_loops = sums[kSelfLoops], .ids_need_quotes = sums[kAnyQuoted] > 0};
-  if (sums[kTextIds] > 0 && sums[kTextIds] * 100 < 2 * census.rows) census.stray_id = LeastTextId();
+  if (sums[kTextIds] > 0 && sums[kTextIds] <= census.rows) census.stray_id = LeastTextId();
   if (sums[kTextIds] > 0 || (sums[kAnyNegative] > 0 && sums[kAnyUnsigned] > 0)) {
     census.id_type = Census::IdType::kText;
     census.id_bytes = sums[kTextBytes];

@@ -110,7 +110,7 @@ void FindFriends(Job& job, const Options& options) {
   }
   const Census census = edges.TakeCensus();
   if (!census.stray_id.empty()) {
-    job.Warn(fmt::format("nearly all ids are integers, but not {}, so all are read as text; is its row no edge?",
+    job.Warn(fmt::format("most ids are integers, but not {}, so all are read as text; is its row no edge?",
                          Excerpt(census.stray_id)));
   }
   switch (census.id_type) {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "formats/edge_dialect.h"
+#include "formats/edges/edge_dialect.h"
 #include "job/job.h"
 
 namespace muster::graph {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cluster/clock.h"
 #include "cluster/collectives.h"
+#include "job/summary.h"
 
 namespace muster {
 namespace {
@@ -78,7 +79,7 @@ void Align(WorkerProfile& worker, double offset_s, double wall_s) {
 
 }  // namespace
 
-Profile GatherProfile(const Job& job, MemoryTrace* memory) {
+Profile GatherProfile(Job& job, MemoryTrace* memory) {
   Profile mine = OwnPart(job, memory);
   mine.ranks[0].clock_offset_s = ClockOffset(job.cluster());
   detail::Bytes packed;
@@ -86,7 +87,6 @@ Profile GatherProfile(const Job& job, MemoryTrace* memory) {
 
   Profile whole{.command = OwnCommand(),
                 .inputs = job.input_paths(),
-                .notes = job.notes(),
                 .spill_location = job.runtime().spill.location(),
                 .spill_in_memory = job.runtime().spill.IsInMemory()};
   double earliest = 0;
@@ -101,6 +101,10 @@ Profile GatherProfile(const Job& job, MemoryTrace* memory) {
     }
     return Buffer();
   });
+  RemarkOnSkips(std::move(whole.observations.tallies), whole.observations.remarks);
+  DropRepeats(whole.observations.remarks);
+  for (const Remark& remark : whole.observations.remarks) Tell(job, remark);
+  whole.notes = job.notes();
   constexpr size_t kKeysShown = 5;
   for (KeyLoads& loads : whole.observations.keys) {
     loads.heaviest.resize(std::min(loads.heaviest.size(), kKeysShown));

@@ -6,6 +6,6 @@
 namespace muster {
 
 // Collective. The run so far, on rank 0 and by one clock. With `memory`, it has all that a written profile holds.
-Profile GatherProfile(const Job& job, MemoryTrace* memory);
+Profile GatherProfile(Job& job, MemoryTrace* memory);
 
 }  // namespace muster

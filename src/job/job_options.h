@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "formats/json_path.h"
+#include "formats/json/json_path.h"
 #include "formats/record_reader.h"
 #include "job/command_line.h"
 #include "job/run_files.h"

@@ -45,6 +45,10 @@ std::vector<std::string> StartWarnings(Cluster& cluster) {
   return warnings;
 }
 
+void Tell(Job& job, const Remark& remark) {
+  remark.level == Remark::Level::kWarning ? job.Warn(remark.Text()) : job.Note(remark.Text());
+}
+
 std::string Summary(const Job& job, const Profile& profile) {
   const uint64_t skipped = profile.Total(&Counters::skipped);
   const std::string skips = FormatCountOf(skipped, "record") + " with a bad value skipped";

@@ -30,6 +30,8 @@ void Observations::Add(const Stream& stream) {
 void Observations::Merge(const Observations& other) {
   for (const KeyLoads& loads : other.keys) Add(loads);
   Add(other.longest_stream);
+  for (const Remark& remark : other.remarks) AddRemark(remarks, remark);
+  tallies.insert(tallies.end(), other.tallies.begin(), other.tallies.end());
 }
 
 }  // namespace muster

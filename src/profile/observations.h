@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "profile/remark.h"
+
 namespace muster {
 
 // The heaviest keys of one operation, estimated from a sample.
@@ -35,6 +37,9 @@ struct Observations {
 
   std::vector<KeyLoads> keys;  // One for each operation.
   Stream longest_stream;
+  std::vector<Remark> remarks;
+  std::vector<InputTally> tallies;
+  uint64_t scans = 0;  // That this worker has begun. All begin them in the same order.
 };
 
 }  // namespace muster

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/ring_reader.h"
+#include "formats/ring/ring_reader.h"
 #include "job/job.h"
 
 namespace muster::spectra {

@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/random.h"
-#include "formats/ring_item.h"
+#include "formats/ring/ring_item.h"
 
 namespace muster::spectra {
 namespace {

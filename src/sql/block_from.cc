@@ -5,108 +5,13 @@
 
 #include "base/units.h"
 #include "sql/block.h"
-#include "sql/rewrite.h"
+#include "sql/table_functions.h"
 
 namespace muster::sql {
 namespace {
 
 bool IsUnnest(const FromItem& item) {
   return item.kind == FromItem::Kind::kTerm && item.term.kind == Term::Kind::kCall && item.term.text == "unnest";
-}
-
-// A date format settles only the order of day and month: the rest is seen in each value.
-void SetSpelling(Readings& spellings, const std::string& name, const Term& value) {
-  using enum Reading;
-  const auto rule_out = [&](std::initializer_list<Reading> readings) {
-    for (const Reading reading : readings) spellings.Remove(reading);
-  };
-  if (name == "decimal_separator") {
-    if (value.text != "." && value.text != ",") throw Refusal{name + " is '.' or ','", value.at};
-    return value.text == "." ? rule_out({kCommaDouble}) : rule_out({kDouble, kGroupedInt, kGroupedDouble});
-  }
-  const size_t day = value.text.find("%d");
-  const size_t month = std::min(value.text.find("%m"), value.text.find("%b"));
-  const size_t year = value.text.find("%Y");
-  if (std::max({day, month, year}) == std::string::npos || (year < day && day < month)) {
-    throw Refusal{name + " is like '%d/%m/%Y' or '%m/%d/%Y'; for other spellings use strptime", value.at};
-  }
-  day < month ? rule_out({kMonthFirstDate, kMonthFirstTimestamp}) : rule_out({kDayFirstDate, kDayFirstTimestamp});
-}
-
-void SetOption(SourceSpec& spec, const std::string& name, const Term& value) {
-  using enum SourceSpec::Kind;
-  const auto truth = [&] {
-    if (value.kind != Term::Kind::kBool && value.text != "0" && value.text != "1")
-      throw Refusal{name + " is true or false", value.at};
-    return value.text == "true" || value.text == "1";
-  };
-  const auto character = [&] {
-    if (value.text == "\\t") return '\t';
-    if (value.kind != Term::Kind::kString || value.text.size() != 1 || IsLineBreak(value.text[0]))
-      throw Refusal{name + " is one character, or '\\t'", value.at};
-    return value.text[0];
-  };
-  const bool tabular = spec.kind == kCsv || spec.kind == kEdges;
-  if (spec.kind == kJson && name == "records" && value.kind == Term::Kind::kString) {
-    spec.records = ParseJsonPath(value.text);
-  } else if (tabular && name == "header") {
-    spec.hints.header = truth();
-  } else if (tabular && (name == "delim" || name == "sep")) {
-    spec.hints.separator = character();
-  } else if (spec.kind == kCsv && name == "quote") {
-    spec.hints.quote = value.kind == Term::Kind::kString && value.text.empty() ? CsvDialect::kNoQuote : character();
-  } else if (spec.kind == kCsv && name == "skip" && ParseCount(value.text)) {
-    spec.hints.skip = ParseCount(value.text);
-  } else if (spec.kind == kCsv && name == "nullstr" && value.kind == Term::Kind::kString) {
-    spec.hints.null_text = value.text;
-  } else if (spec.kind == kCsv && name == "all_varchar") {
-    spec.all_text = truth();
-  } else if (spec.kind == kCsv && (name == "decimal_separator" || name == "dateformat")) {
-    SetSpelling(spec.hints.spellings, name, value);
-  } else {
-    constexpr std::array kOptions = {
-        "none", "records => 'key'",
-        "header, delim, quote, skip, nullstr, decimal_separator, dateformat and all_varchar", "header and delim",
-        "none"};
-    throw Refusal{fmt::format("the option {} is not supported in this form; the options here are {}", name,
-                              kOptions[static_cast<size_t>(spec.kind)])};
-  }
-}
-
-SourceSpec ReadSpec(const Term& call) {
-  using enum SourceSpec::Kind;
-  static const std::map<std::string_view, SourceSpec::Kind> kReaders = {
-      {kReadAnything, kAnything}, {"read_json", kJson},    {"read_json_auto", kJson}, {"read_ndjson", kJson},
-      {"read_csv", kCsv},         {"read_csv_auto", kCsv}, {"read_edges", kEdges},    {"read_lines", kLines}};
-  if (call.text.find("parquet") != std::string::npos) throw Unsupported("Parquet", call.at);
-  if (call.kind != Term::Kind::kCall || !kReaders.contains(call.text)) {
-    throw Refusal{
-        fmt::format(
-            "the table function {} is not supported; there are read_json, read_csv, read_edges, read_lines and unnest",
-            call.text),
-        call.at};
-  }
-  if (call.args.empty() || call.args[0].kind != Term::Kind::kString)
-    throw Refusal{call.text + " needs a path in single quotes first", call.at};
-  SourceSpec spec{kReaders.at(call.text), {call.args[0].text}};
-  for (const Term& option : std::span(call.args).subspan(1)) {
-    if (spec.kind == kAnything) {
-      spec.paths.push_back(option.text);
-      continue;
-    }
-    const bool equation =
-        option.kind == Term::Kind::kCall && option.text == "=" && option.args[0].kind == Term::Kind::kName;
-    if (option.kind != Term::Kind::kNamed && !equation)
-      throw Refusal{"an option is written as name => value", option.at};
-    try {
-      SetOption(spec, equation ? LowerCase(option.args[0].text) : option.text, option.args.back());
-    } catch (Refusal& refusal) {
-      refusal.at = std::min(refusal.at, equation ? option.args[0].at : option.at);
-      throw;
-    }
-  }
-  if (spec.hints.separator == spec.hints.quote) throw Refusal{"delim and quote must differ", call.at};
-  return spec;
 }
 
 }  // namespace
@@ -205,7 +110,11 @@ Block::FromTree Block::BindJoin(const FromItem& item) {
   for (const std::string& name : item.using_columns) {
     const auto find = [&](std::span<Table> side, bool hide) {
       NamedExpr* column = FindColumn(name, side);
-      if (column == nullptr) return BindUnseen(name, side, item.term.at);
+      if (column == nullptr) {
+        const Expr* found = BindUnseen(name, side, item.term.at);
+        if (found->origin == nullptr || (column = FindColumn(found->origin->shape->name, side)) == nullptr)
+          return found;
+      }
       column->hidden = hide;
       return Use(*column, item.term.at);
     };

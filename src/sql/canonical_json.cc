@@ -1,7 +1,7 @@
 #include "sql/canonical_json.h"
 
 #include "base/text.h"
-#include "formats/json_token.h"
+#include "formats/json/json_token.h"
 #include "sql/list.h"
 #include "sql/value_text.h"
 

@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "formats/calendar.h"
-#include "formats/json_cursor.h"
-#include "formats/json_value.h"
+#include "formats/json/json_cursor.h"
+#include "formats/json/json_value.h"
 #include "sql/characters.h"
 #include "sql/functions.h"
 #include "sql/value_text.h"

@@ -1,6 +1,6 @@
 #include "sql/list.h"
 
-#include "formats/json_token.h"
+#include "formats/json/json_token.h"
 
 namespace muster::sql {
 

@@ -5,14 +5,18 @@
 namespace muster::sql {
 
 bool Shape::Narrow(Readings fitting) {
+  const bool was_blank = readings.blank();
   const Reading before = reading();
   readings.Narrow(fitting);
-  if (!fitting.Has(Reading::kNull) &&
-      (fitting.Has(Reading::kDouble) || fitting.Has(Reading::kCommaDouble) || fitting.Has(Reading::kGroupedDouble))) {
+  if (fitting.blank()) return false;
+  has_amounts |= fitting.Has(Reading::kAmount);
+  has_iso_times |= fitting.Has(Reading::kTimestamp);
+  has_local_times |= fitting.Has(Reading::kLocalTime);
+  if (fitting.Has(Reading::kDouble) || fitting.Has(Reading::kCommaDouble) || fitting.Has(Reading::kGroupedDouble)) {
     numbers = numbers.value_or(fitting);
     numbers->Narrow(fitting);
   }
-  return reading() >= Reading::kText && reading() != before;
+  return reading() >= Reading::kText && (reading() != before || was_blank);
 }
 
 std::string Shape::Path() const {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/json_cursor.h"
+#include "formats/json/json_cursor.h"
 #include "formats/reading.h"
 
 namespace muster::sql {
@@ -19,6 +19,8 @@ struct Shape {
 
   // Text, because of some values among numbers.
   bool has_strays() const { return reading() == Reading::kText && !readings.ambiguous() && numbers.has_value(); }
+
+  bool has_short_years() const { return IsLocalTime(reading()) && !readings.Has(Reading::kAnythingButShortYears); }
 
   // True if that makes the shape text or JSON, so that the value is the one to blame.
   bool Narrow(Readings fitting);
@@ -40,6 +42,9 @@ struct Shape {
   Shape* parent = nullptr;
   Readings readings;
   std::optional<Readings> numbers;  // Of those values that are numbers.
+  bool has_amounts = false;         // Among any others. See Reading.
+  bool has_local_times = false;
+  bool has_iso_times = false;
   std::string blame;
   std::vector<Shape*> members;
   Shape* items = nullptr;

@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "cluster/collectives.h"
 #include "exec/edge_input.h"
-#include "formats/json_reader.h"
+#include "formats/json/json_reader.h"
 #include "formats/line_reader.h"
 #include "sql/script.h"
 #include "sql/type.h"
@@ -57,23 +57,34 @@ void Source::NoteName(Shape& shape, const JsonPath* path, size_t at) {
   if (std::ranges::count(lookouts_, lookout) == 0) lookouts_.push_back(std::move(lookout));
 }
 
+EdgeOptions Source::OptionsOfEdges(OnError on_error) const {
+  return {.hints = {spec_.hints.header, spec_.hints.separator, std::nullopt, spec_.comment_marks},
+          .on_error = on_error};
+}
+
 Format Source::MakeFormat(std::vector<Field>& fields) {
   const OnError on_error = job_.options().on_error;
-  if (spec_.kind == SourceSpec::Kind::kLines) return LinesFormat();
+  if (spec_.kind == SourceSpec::Kind::kLines)
+    return LinesFormat(fields.empty() ? std::nullopt : std::optional(on_error));
   if (spec_.kind == SourceSpec::Kind::kEdges) {
-    return EdgeFormatOfPieces(job_.cluster(), inputs_,
-                              {.hints = {spec_.hints.header, spec_.hints.separator}, .on_error = on_error});
+    EdgeOptions options = OptionsOfEdges(on_error);
+    options.requires_utf8 = !fields.empty();
+    return EdgeFormatOfPieces(job_.cluster(), inputs_, std::move(options));
   }
   if (is_csv()) {
     CsvRequest options{.hints = spec_.hints, .first = heading_, .every_column = starred_, .on_error = on_error};
-    for (const Field& field : fields) options.fields.push_back({field.shape->id - 1, field.reading});
+    for (const Field& field : fields)
+      options.fields.push_back({field.shape->id - 1, field.reading, true, field.shape->reading()});
     return CsvFormat(std::move(options));
   }
   for (const Field& lookout : lookouts_) {
     if (std::ranges::count(fields, lookout) == 0) fields.push_back(lookout);
   }
-  JsonOptions options{
-      .records = RecordsPath(), .ignore_case = true, .exact_keys = shapes_.exact_keys(), .on_error = on_error};
+  JsonOptions options{.records = RecordsPath(),
+                      .table = json_table_,
+                      .ignore_case = true,
+                      .exact_keys = shapes_.exact_keys(),
+                      .on_error = on_error};
   for (const Field& field : fields) options.fields.push_back({.paths = {field.path}, .guess = field.reading});
   if (starred_) options.known_keys = shapes_.root().SeenMembers();
   if (starred_ && options.known_keys->size() > kMostStarColumns) throw TooManyKeys();
@@ -174,7 +185,15 @@ void Source::CheckNames() const {
     if (shape.seen() || shape.parent == nullptr || !shape.parent->seen()) continue;
     const Shape& parent = *shape.parent;
     if (parent.items != &shape && parent.has_objects()) {
-      throw Refusal{fmt::format("no record has {}{}", shape.Path(), SuggestPaths(shape)), at};
+      const auto is_name = [&](const std::string& key) { return EqualsIgnoringCase(key, shape.name); };
+      const bool of_wrapper = parent.parent == nullptr && std::ranges::any_of(json_table_.wrapper_keys, is_name);
+      throw Refusal{
+          fmt::format("no record has {}{}", shape.Path(),
+                      of_wrapper ? fmt::format("; the items of {} were taken for the records, so give --records . "
+                                               "to read the object around them",
+                                               Excerpt(*json_table_.wrapper_key))
+                                 : SuggestPaths(shape)),
+          at};
     }
     job_.Warn(fmt::format("{} is always NULL, since {} {}", shape.Path(), parent.Path(),
                           parent.reading() == Reading::kNull ? "is always null"
@@ -185,9 +204,7 @@ void Source::CheckNames() const {
 
 Source& Catalog::Open(const SourceSpec& spec) {
   const auto options = [](const SourceSpec& of) {
-    const CsvHints& hints = of.hints;
-    return std::tie(of.paths, of.records, of.all_text, hints.separator, hints.header, hints.skip, hints.quote,
-                    hints.null_text, hints.spellings);
+    return std::tie(of.paths, of.records, of.all_text, of.hints, of.comment_marks, of.encoding);
   };
   for (Source& source : sources_) {
     const bool same_kind = spec.kind == source.spec().kind ||

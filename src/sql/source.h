@@ -3,9 +3,9 @@
 
 #include <mutex>
 
-#include "formats/csv_reader.h"
-#include "formats/edge_reader.h"
-#include "formats/json_path.h"
+#include "formats/csv/csv_reader.h"
+#include "formats/edges/edge_reader.h"
+#include "formats/json/json_reader.h"
 #include "job/job.h"
 #include "sql/shape.h"
 
@@ -20,6 +20,8 @@ struct SourceSpec {
   std::vector<std::string> paths;
   std::optional<JsonPath> records;
   CsvHints hints;
+  std::optional<std::string> comment_marks;  // Of an edge list.
+  std::string encoding;
   bool all_text = false;
 };
 
@@ -82,6 +84,7 @@ class Source {
   };
 
   std::optional<JsonPath> RecordsPath() const { return spec_.records ? spec_.records : job_.options().records; }
+  EdgeOptions OptionsOfEdges(OnError on_error) const;
   void ChooseKind(const Input& input, std::string_view head);
   bool SampleJson(Window& window, bool whole);
   bool SampleCsv(Window& window, bool whole);
@@ -93,6 +96,7 @@ class Source {
   std::vector<Input> inputs_;
   Shapes shapes_;
   CsvHeading heading_;
+  JsonTable json_table_;
   bool sampled_whole_ = false;
 
   std::map<size_t, size_t> named_at_;  // By shape.

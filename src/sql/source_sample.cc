@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
+#include "exec/json_input.h"
 #include "exec/peek.h"
-#include "formats/json_reader.h"
+#include "formats/json/json_outline.h"
+#include "job/summary.h"
 #include "sql/script.h"
 #include "sql/source.h"
 #include "storage/input_file.h"
@@ -12,7 +14,6 @@ namespace muster::sql {
 namespace {
 
 constexpr uint64_t kSampledBytes = 512 * kKiB;
-constexpr size_t kPeekedBytes = 1280 * kKiB;  // A JSON wrapper may take a MiB to show itself.
 constexpr size_t kSampledCsvRows = 2000;
 constexpr size_t kRowsSearchedForNumbers = 50;  // In a column that is already text.
 
@@ -36,7 +37,7 @@ std::optional<std::string> LabelOfTotalRow(std::string_view rows, const CsvDiale
   rows = rows.substr(0, rows.find_last_not_of(std::string("\r\n ") + dialect.separator) + 1);
   const size_t last_break = rows.find_last_of("\r\n");
   if (last_break == std::string_view::npos) return std::nullopt;
-  for (const std::string& cell : SplitCsvRow(rows.substr(last_break + 1), dialect).cells) {
+  for (const auto& [cell, quoted] : SplitCsvRow(rows.substr(last_break + 1), dialect).cells) {
     std::string label = LowerCase(TrimBlanks(cell));
     if (label.empty()) continue;
     if (label.ends_with(':')) label.pop_back();
@@ -49,15 +50,19 @@ std::optional<std::string> LabelOfTotalRow(std::string_view rows, const CsvDiale
 
 Source::Source(Job& job, SourceSpec spec) : job_(job), spec_(std::move(spec)), inputs_(job.ListInputs(spec_.paths)) {
   using enum SourceSpec::Kind;
+  for (Input& input : inputs_) input.encoding = spec_.encoding.empty() ? input.encoding : spec_.encoding;
   if (spec_.kind == kLines) {
     shapes_.Member(shapes_.root(), "line").Narrow(Readings::Only(Reading::kText));
     return;
   }
   Window window(job.cluster(), job.main_worker());
+  bool judged = false;
   for (Input& input : inputs_) {
     if (input.size == 0 && &input != &inputs_.back()) continue;
-    const bool whole = Peek(job.cluster(), input, kPeekedBytes, window);
+    const bool whole = Peek(job.cluster(), input, kPeekedJsonBytes, window);
     ChooseKind(input, window.From(0));
+    if (is_json() && !std::exchange(judged, true))
+      json_table_ = JudgeJsonTable(job.cluster(), inputs_, {.records = RecordsPath()});
     sampled_whole_ = inputs_.size() == 1 && window.end() <= kSampledBytes;
     if (is_csv() ? SampleCsv(window, whole) : is_json() ? SampleJson(window, whole) : SampleEdges(window, whole)) break;
   }
@@ -74,16 +79,18 @@ void Source::ChooseKind(const Input& input, std::string_view head) {
     throw Refusal{DisplayName(input.path) + " is a zip archive or a spreadsheet; unpack it, or save it as CSV"};
   if (spec_.kind != SourceSpec::Kind::kAnything) return;
   head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n\xEF\xBB\xBF"), head.size()));
-  const bool json =
-      name.ends_with("json") || name.ends_with(".jsonl") ||
-      (!name.ends_with(".csv") && !name.ends_with(".tsv") && (head.empty() || IsOpeningBracket(head.front())));
+  const bool json = name.ends_with("json") || name.ends_with(".jsonl") ||
+                    (!name.ends_with(".csv") && !name.ends_with(".tsv") &&
+                     (head.empty() || IsOpeningBracket(head.front()) || BeginsWithAssignment(head)));
   spec_.kind = json ? SourceSpec::Kind::kJson : SourceSpec::Kind::kCsv;
 }
 
 bool Source::SampleJson(Window& window, bool whole) {
   std::vector<std::string> records;
-  const JsonOptions options{
-      .fields = {{{JsonPath()}, muster::Type::kJson}}, .records = RecordsPath(), .on_error = OnError::kSkip};
+  const JsonOptions options{.fields = {{{JsonPath()}, muster::Type::kJson}},
+                            .records = RecordsPath(),
+                            .table = json_table_,
+                            .on_error = OnError::kSkip};
   ReadSample(JsonFormat(options), window, whole, [&](const Batch& batch) {
     sampled_whole_ &= batch.skipped == 0;
     for (size_t row = 0; row < batch.rows(); ++row) {
@@ -97,36 +104,32 @@ bool Source::SampleJson(Window& window, bool whole) {
 bool Source::SampleCsv(Window& window, bool whole) {
   heading_ = ReadCsvHeading(window, spec_.hints);
   if (heading_.names.empty()) return false;
-  if (heading_.title_rows > 0) {
-    const std::string passed =
-        fmt::format("{}: passed {} above the table", window.name(), FormatCountOf(heading_.title_rows, "row"));
-    heading_.all_text ? job_.Warn(passed + "; if that is wrong, give read_csv the options delim and skip")
-                      : job_.Note(passed);
-  }
-  if (!spec_.hints.header && (heading_.all_text || !heading_.has_header)) {
-    job_.Note(fmt::format("{}: took the first row for {}; if it is not, use read_csv(..., header => {})", window.name(),
-                          heading_.has_header ? "a header" : "data", !heading_.has_header));
-  }
+  // At once, since they may explain why the script is refused.
+  for (const Remark& remark : std::exchange(heading_.remarks, {})) Tell(job_, remark);
   if (const auto label = whole ? LabelOfTotalRow(window.From(heading_.first_record), heading_.dialect) : std::nullopt) {
     job_.Warn(
         fmt::format("{}: the last row begins with {}, and is read as data; if it is a sum of the others, leave it "
                     "out with WHERE",
                     window.name(), Excerpt(*label)));
   }
-  for (const std::string& name : heading_.names) {
-    Shape& shape = shapes_.Member(shapes_.root(), name);
-    shape.readings = spec_.all_text ? Readings::Only(Reading::kText) : spec_.hints.spellings;
+  for (size_t column = 0; column < heading_.names.size(); ++column) {
+    Shape& shape = shapes_.Member(shapes_.root(), heading_.names[column]);
+    shape.readings = spec_.all_text ? Readings::Only(Reading::kText) : heading_.SpellingsOf(column, spec_.hints);
     shape.readings.Remove(Reading::kAbsent);
   }
+  // Otherwise the scan says whether a column with nothing but "" here is text, or has numbers further down.
+  const bool empty_text_counts =
+      !heading_.quotes_all && (has_pipe() || (inputs_.size() == 1 && whole && window.end() <= kCsvHeadingBytes));
   size_t rows = 0;
-  ForEachTopRow(window, heading_.first_record, heading_.dialect, [&](const CsvRow& row) {
-    const size_t columns = heading_.names.size();
-    for (size_t column = 0; column < columns && row.cells.size() >= columns && row.filled() <= columns; ++column) {
+  ForEachTopRow(window, heading_, spec_.hints, [&](const CsvRow& row) {
+    for (size_t column = 0; column < heading_.names.size(); ++column) {
       Shape& shape = shapes_[column + 1];
-      const std::string& cell = row.cells[column];
+      const auto& [cell, quoted] = row.cells[column];
       const bool settled = spec_.all_text || (shape.reading() == Reading::kText && !shape.readings.ambiguous() &&
-                                              rows >= kRowsSearchedForNumbers);
-      if (settled || TrimBlanks(cell).empty() || cell == spec_.hints.null_text) continue;
+                                              !shape.readings.blank() && rows >= kRowsSearchedForNumbers);
+      const bool blank = TrimBlanks(cell).empty();
+      if (blank && quoted && empty_text_counts) shape.Narrow(Readings::OfEmptyText());
+      if (settled || blank || cell == spec_.hints.null_text) continue;
       if (shape.Narrow(Readings::OfText(cell))) {
         shape.blame =
             fmt::format("{} in the row at byte {} of {}", Excerpt(cell), row.text.data() - window.At(0), window.name());
@@ -136,7 +139,7 @@ bool Source::SampleCsv(Window& window, bool whole) {
     return ++rows < kSampledCsvRows ||
            std::ranges::any_of(
                shapes_.root().members,
-               [](const Shape* shape) { return shape->readings.ambiguous() || shape->reading() == Reading::kNull; });
+               [](const Shape* shape) { return shape->readings.ambiguous() || shape->readings.blank(); });
   });
   return true;
 }
@@ -146,8 +149,7 @@ bool Source::SampleEdges(Window& window, bool whole) {
   Readings ids = Readings::Only(Reading::kText);
   ids.Add(Reading::kInt);
   ids.Add(Reading::kHuge);
-  const EdgeOptions options{.hints = {spec_.hints.header, spec_.hints.separator}, .on_error = OnError::kSkip};
-  ReadSample(EdgeFormat(options), window, whole, [&](const Batch& batch) {
+  ReadSample(EdgeFormat(OptionsOfEdges(OnError::kSkip)), window, whole, [&](const Batch& batch) {
     for (const Column& column : batch.columns) {
       uint64_t cell = 0;
       for (size_t row = 0; row < batch.rows() && ids.Has(Reading::kHuge); ++row) {

@@ -1,7 +1,4 @@
 // From a reader's batches to chunks.
-#include <numeric>
-
-#include "base/text.h"
 #include "exec/scan.h"
 #include "formats/prefix_format.h"
 #include "job/job.h"
@@ -14,7 +11,6 @@ namespace {
 // What the workers of one scan share.
 struct SharedScan {
   Source& source;
-  OnError on_error;
   std::vector<ScanReader> readers;
   std::vector<Source::Field> fields;  // The first `used` have columns; the others only look out for names.
   size_t used = 0;
@@ -32,7 +28,7 @@ class ScanLane {
 
   void Consume(Worker& worker, const Batch& read) {
     if (std::exchange(input_, read.input) != read.input) name_ = DisplayName(source_.inputs()[input_].path);
-    const Batch& batch = source_.is_json() || source_.is_csv() ? read : Typed(worker, read);
+    const Batch& batch = source_.is_json() || source_.is_csv() ? read : Typed(read);
     ReportSurprises(batch);
     // What follows is only read to learn of other surprises, so that one more pass is enough.
     if (source_.spoilt()) return;
@@ -65,7 +61,9 @@ class ScanLane {
     const auto fail_if = [&](const std::optional<std::string>& cause, uint64_t offset) {
       if (cause) throw InputError(name_, offset, *cause);
     };
-    for (const Misfit& misfit : batch.misfits) {
+    std::vector<Misfit> misfits = batch.misfits;
+    std::ranges::stable_sort(misfits, {}, &Misfit::offset);  // On a pipe, the first is the job's fault.
+    for (const Misfit& misfit : misfits) {
       fail_if(source_.ReportMisfit(*scan_.fields[misfit.column].shape, misfit.column < scan_.used, batch.input, misfit),
               misfit.offset);
     }
@@ -73,28 +71,17 @@ class ScanLane {
   }
 
   // The readers of lines and edges give bytes. This does for them what those of CSV and JSON do by themselves.
-  const Batch& Typed(Worker& worker, const Batch& read) {
+  const Batch& Typed(const Batch& read) {
     typed_.Reset(scan_.fields.size());
     typed_.input = read.input;
     for (size_t row = 0; row < read.rows(); ++row) {
-      size_t field = 0;
-      while (field < scan_.fields.size() && AddTyped(read, row, field)) ++field;
-      if (field == scan_.fields.size()) {
-        typed_.offsets.Push(read.offsets[row]);
-        continue;
-      }
-      if (scan_.on_error == OnError::kFail) {
-        throw InputError(name_, read.offsets[row],
-                         "the text is not UTF-8; convert the file with iconv, or give --on-error skip");
-      }
-      ++worker.counters().skipped;
-      for (Column& column : typed_.columns) column.Truncate(typed_.rows());
+      for (size_t field = 0; field < scan_.fields.size(); ++field) AddTyped(read, row, field);
+      typed_.offsets.Push(read.offsets[row]);
     }
     return typed_;
   }
 
-  // False for bytes that are not text.
-  bool AddTyped(const Batch& read, size_t row, size_t field) {
+  void AddTyped(const Batch& read, size_t row, size_t field) {
     const Reading reading = scan_.fields[field].reading;
     const Text text = read.columns[*source_.FixedColumn(scan_.fields[field])].GetText(row);
     Column& column = typed_.columns[field];
@@ -107,9 +94,7 @@ class ScanLane {
       column.Add(*number);
     } else {
       column.AddText(text);
-      return ValidUtf8Bytes(text) == text.size();
     }
-    return true;
   }
 
   const SharedScan& scan_;
@@ -126,7 +111,7 @@ class ScanLane {
 
 void AddScan(const Wiring& wiring, Job& job, Source& source, size_t inputs, std::vector<ScanReader> readers,
              const std::shared_ptr<const std::atomic<uint64_t>>& end) {
-  auto& scan = wiring.graph.Add<SharedScan>(SharedScan{source, job.options().on_error, std::move(readers)});
+  auto& scan = wiring.graph.Add<SharedScan>(SharedScan{source, std::move(readers)});
   for (const ScanReader& reader : scan.readers) {
     if (Has(reader.needs, reader.step->position)) scan.positions.push_back(reader.step->position);
     for (const auto& [column, field] : reader.step->fields) {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "formats/csv_row.h"
+#include "formats/csv/csv_row.h"
 #include "sql/script.h"
 #include "sql/syntax.h"
 

@@ -60,8 +60,9 @@ inline std::string_view NameOf(Type type) {
 
 inline Type TypeOf(Reading reading) {
   using enum Type;
-  constexpr std::array kTypes = {kNull, kNull,      kBool, kInt,       kHuge, kDouble,    kDouble, kInt, kDouble,
-                                 kDate, kTimestamp, kDate, kTimestamp, kDate, kTimestamp, kText,   kJson};
+  constexpr std::array kTypes = {kNull,      kNull,   kBool,      kInt,       kHuge, kDouble,    kDouble,
+                                 kInt,       kDouble, kDate,      kTimestamp, kDate, kTimestamp, kDate,
+                                 kTimestamp, kDate,   kTimestamp, kText,      kJson};
   return kTypes[static_cast<size_t>(reading)];
 }
 

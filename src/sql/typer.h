@@ -42,6 +42,7 @@ class Typer {
   const Expr* AmongValues(Exprs args);
   const Expr* SpeltJson(const Expr* expr);
   const Expr* CastValue(const Expr* expr, Type to, CastMode mode);
+  void MatchLocalTimes(Exprs& exprs);
   const Expr* JsonOf(const Expr* expr);
   const Expr* RawMember(const Expr* json, const std::string& key, bool ignore_case);
   const Expr* WithoutJsonNull(const Expr* json);

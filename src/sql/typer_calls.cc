@@ -1,7 +1,7 @@
 // Functions and operators: those of functions.h, and the forms that are built from them.
 #include <fmt/ranges.h>
 
-#include "formats/json_token.h"
+#include "formats/json/json_token.h"
 #include "sql/characters.h"
 #include "sql/functions.h"
 #include "sql/script.h"
@@ -43,7 +43,9 @@ void RequireArguments(const std::string& name, const Exprs& args, size_t least, 
     if (advice.empty() && !args[i]->is_constant() && std::ranges::any_of(overloads, wants_number))
       advice = AdviceOn(args[i]);
   }
-  if (advice.empty()) {
+  if (advice.empty() && (name == "+" || name == "-") && std::ranges::count(args, Type::kTimestamp, &Expr::type) == 1) {
+    advice = "; give the unit, as in INTERVAL 1 DAY";
+  } else if (advice.empty()) {
     std::vector<std::string_view> wanted;
     std::ranges::transform(overloads.front().parameters, std::back_inserter(wanted), NameOf);
     advice = fmt::format("; it takes, for one, ({})", fmt::join(wanted, ", "));

@@ -1,6 +1,7 @@
 // Which types become which.
 #include <fmt/core.h>
 
+#include "formats/calendar.h"
 #include "sql/functions.h"
 #include "sql/script.h"
 #include "sql/typer.h"
@@ -13,6 +14,29 @@ bool IsScanned(const Expr* expr) { return expr->origin != nullptr && expr->origi
 bool IsTextLiteral(const Expr* expr) { return expr->is_constant() && expr->type == Type::kText; }
 
 bool HasCommaNumbers(const Shape& shape) { return shape.has_strays() && !shape.numbers->Has(Reading::kDouble); }
+
+bool HasShortYears(const Expr* expr) { return expr->origin != nullptr && expr->origin->shape->has_short_years(); }
+
+// A date that has been grouped has lost the input's spelling. If that is asked for, the column is text after all.
+Kernel SpellingLostKernel(const Origin& origin) {
+  return [&origin](const Call& call) {
+    const Misfit misfit{0, Readings::Only(Reading::kText), 0, "a date that is used as text"};
+    if (const auto cause = origin.source->ReportMisfit(*origin.shape, true, UINT64_MAX, misfit)) throw BadValue{*cause};
+    std::fill_n(call.present, call.rows, 0);
+  };
+}
+
+// SQL that makes a number of an amount such as $1,200.00 or 9,5 %.
+std::string NumberOfAmount(const std::string& name, std::string_view example) {
+  const size_t mark = example.find_last_of(".,", example.find('"', 1));
+  const bool decimal_comma = mark != std::string_view::npos && example[mark] == ',' &&
+                             example.find_first_not_of("0123456789", mark + 1) != mark + 4;
+  const std::string signed_text =
+      example.find('(') < example.find('"', 1) ? fmt::format("replace({}, '(', '-')", name) : name;
+  return decimal_comma ? fmt::format("TRY_CAST(replace(regexp_replace({}, '[^-0-9,]', '', 'g'), ',', '.') AS DOUBLE)",
+                                     signed_text)
+                       : fmt::format("TRY_CAST(regexp_replace({}, '[^-0-9.]', '', 'g') AS DOUBLE)", signed_text);
+}
 
 constexpr auto kQuoteAsJson = [](TextArena& arena, Text text) {
   AppendJsonString(arena.Begin(), text);
@@ -51,7 +75,7 @@ std::string AdviceOn(const Expr* expr) {
   if (expr->type != Type::kText && expr->type != Type::kJson) return "";
   const std::string name = expr->origin != nullptr ? expr->origin->shape->Path() : Describe(expr);
   std::string remedy = fmt::format("TRY_CAST({} AS DOUBLE)", name);
-  if (expr->origin == nullptr) return "; try " + remedy;
+  if (expr->origin == nullptr) return fmt::format("; try {}, or AS DATE if it holds dates", remedy);
   const Shape& shape = *expr->origin->shape;
   const auto number =
       std::ranges::find_if(shape.members, [](const Shape* member) { return IsNumber(TypeOf(member->reading())); });
@@ -60,6 +84,12 @@ std::string AdviceOn(const Expr* expr) {
   } else if (shape.readings.ambiguous()) {
     return fmt::format("; {} holds {}, which can be read in two ways; give read_csv the option {}", name, shape.blame,
                        shape.SettlingOption());
+  } else if (shape.has_amounts) {
+    remedy = NumberOfAmount(name, shape.blame);
+  } else if (shape.has_iso_times && !shape.numbers) {
+    remedy = fmt::format("TRY_CAST({} AS DATE)", name);
+  } else if (shape.has_local_times && !shape.numbers) {
+    remedy = fmt::format("try_strptime({}, FORMAT), with a format such as '%m/%d/%Y' or '%H:%M'", name);
   } else if (HasCommaNumbers(shape)) {
     remedy = "read_csv's option nullstr";
   } else if (expr->origin->source->is_csv()) {
@@ -69,15 +99,22 @@ std::string AdviceOn(const Expr* expr) {
 }
 
 void WarnIfNumbersAreOrderedAsText(const Expr* expr) {
-  if (expr->type != Type::kText || expr->origin == nullptr || !expr->origin->shape->has_strays()) return;
-  expr->origin->source->NoteWarning(
-      fmt::format("{} has numbers, but is ordered as text{}", expr->origin->shape->Path(), AdviceOn(expr)));
+  if (expr->type != Type::kText || expr->origin == nullptr) return;
+  const Shape& shape = *expr->origin->shape;
+  const bool has_numbers = shape.has_strays() || shape.has_amounts;
+  // An ambiguous column has a warning of its own.
+  if ((!has_numbers && !shape.has_local_times) || shape.readings.ambiguous()) return;
+  expr->origin->source->NoteWarning(fmt::format("{} has {}, but is ordered as text{}", shape.Path(),
+                                                has_numbers ? "numbers" : "dates or times", AdviceOn(expr)));
 }
 
 const Expr* Typer::CastValue(const Expr* expr, Type to, CastMode mode) {
   if (expr->type == to) return expr;
   if (expr->is_null()) return exprs_.Null(to);
   const bool implicit = mode == CastMode::kImplicit;
+  if (to == Type::kText && HasShortYears(expr)) {
+    return exprs_.Make(Expr::Kind::kCall, to, "spelling", {expr}, SpellingLostKernel(*expr->origin));
+  }
   Kernel kernel = CastKernel(expr->type, to, implicit);
   if (!kernel) throw Refusal{fmt::format("{} cannot be cast to {}", NameOf(expr->type), NameOf(to))};
   if (mode != CastMode::kTry) {
@@ -95,6 +132,11 @@ const Expr* Typer::Cast(const Expr* expr, Type to, CastMode mode) {
     expr->origin->source->NoteWarning("TRY_CAST does not read numbers with commas" + AdviceOn(expr));
   }
   if (expr->origin == nullptr || from >= Type::kJson) return CastValue(expr, to, mode);
+  // Text that holds JSON is parsed, as in a log whose payload was saved as a string.
+  if (from == Type::kText && to == Type::kJson && mode != CastMode::kImplicit && expr->origin->source->is_json()) {
+    return exprs_.Make(Expr::Kind::kCoalesce, to, "coalesce",
+                       {CastValue(expr, to, CastMode::kTry), Cast(expr, to, CastMode::kImplicit)});
+  }
   // Text keeps the input's spelling. And on a pipe, where a guess cannot be revised, a cast overrides it.
   const bool respelt =
       expr->origin->shape->reading() > Reading::kDouble && from != Type::kDate && from != Type::kTimestamp;
@@ -127,7 +169,30 @@ const Expr* Typer::Condition(const Expr* expr) {
   return expr->type <= Type::kDouble ? Cast(expr, Type::kBool) : Require(expr, {Type::kBool}, "a condition");
 }
 
+// Text that is compared with a column of dates such as 9/18/12 may be spelt as that column is.
+void Typer::MatchLocalTimes(Exprs& exprs) {
+  const auto column = std::ranges::find_if(exprs, [](const Expr* expr) {
+    return IsTime(expr->type) && expr->origin != nullptr && IsLocalTime(expr->origin->shape->reading());
+  });
+  if (column == exprs.end()) return;
+  const Reading reading = (*column)->origin->shape->reading();
+  bool as_text = false;
+  Exprs read = exprs;
+  for (const Expr*& expr : read) {
+    if (expr->type != Type::kText || expr->is_null() || (IsTextLiteral(expr) && ParseTime(expr->as<Text>()))) continue;
+    const std::optional<uint64_t> time = IsTextLiteral(expr) ? ReadCell(expr->as<Text>(), reading) : std::nullopt;
+    if (time) expr = exprs_.Constant(TypeOf(reading), static_cast<Int>(*time));
+    as_text |= !time && HasShortYears(*column);
+  }
+  if (as_text) {
+    *column = Cast(*column, Type::kText);
+  } else {
+    exprs = std::move(read);
+  }
+}
+
 Exprs Typer::Unify(Exprs exprs, bool compared) {
+  if (compared) MatchLocalTimes(exprs);
   Type common = Type::kNull;
   for (const Expr* expr : exprs) {
     if (IsTextLiteral(expr)) continue;

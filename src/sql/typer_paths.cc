@@ -2,7 +2,7 @@
 // GROUP BY it is taken from the value's text. Either way its type is its shape's.
 #include <fmt/core.h>
 
-#include "formats/json_value.h"
+#include "formats/json/json_value.h"
 #include "sql/list.h"
 #include "sql/script.h"
 #include "sql/typer.h"

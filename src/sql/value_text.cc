@@ -6,7 +6,7 @@
 #include <fmt/compile.h>
 
 #include "formats/calendar.h"
-#include "formats/json_token.h"
+#include "formats/json/json_token.h"
 #include "sql/list.h"
 
 namespace muster::sql {

@@ -1,7 +1,7 @@
 #include "storage/decompress.h"
 
 #include <algorithm>
-#include <bit>
+#include <fstream>
 
 #include <fmt/core.h>
 #include <isa-l/igzip_lib.h>
@@ -12,6 +12,35 @@
 
 namespace muster {
 namespace {
+
+constexpr std::string_view kGzipMagic = "\x1f\x8b\x08";
+
+// Levels up to 19 need no more; only --long and --ultra do.
+constexpr uint64_t kUsualWindow = 8 * kMiB;
+
+// Long windows may take this much of the budget. Operators spill to make room.
+uint64_t RoomForWindows(const MemoryBudget& budget) { return budget.limit() / 4 * 3; }
+
+// Fewer bytes than a magic number has count if they are how one begins.
+bool BeginsZstdFrame(std::string_view bytes) {
+  const auto begins = [&](uint32_t magic, uint32_t mask) {
+    uint32_t found = magic;
+    bytes.copy(reinterpret_cast<char*>(&found), sizeof found);
+    return (found & mask) == magic;
+  };
+  return begins(ZSTD_MAGICNUMBER, UINT32_MAX) || begins(ZSTD_MAGIC_SKIPPABLE_START, ZSTD_MAGIC_SKIPPABLE_MASK);
+}
+
+// From the frame's header, by RFC 8878: zstd's own function for it is not among its stable ones. 0 if there is none.
+uint64_t WindowOfZstdFrame(std::string_view frame) {
+  if (frame.size() < 6 || Load<uint32_t>(frame.data()) != ZSTD_MAGICNUMBER) return 0;
+  if (const bool single_segment = (frame[4] & 0x20) != 0; single_segment) {
+    const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+    return size >= ZSTD_CONTENTSIZE_ERROR ? 0 : size;
+  }
+  const auto descriptor = static_cast<uint8_t>(frame[5]);
+  return (uint64_t{8} + descriptor % 8) << (7 + descriptor / 8);
+}
 
 // Feeds a file to a decoder, and insists that it ends where a member does.
 class Decompressor : public ByteStream {
@@ -43,6 +72,13 @@ class Decompressor : public ByteStream {
     // Not an InputError: a scan weighs those against this one, which always wins.
     throw Error(fmt::format("{}: byte {}: cannot read {}: {}", file_.name(), file_.position() - unread_.size(), format_,
                             cause));
+  }
+
+  [[noreturn]] void FailAtExtraBytes() const {
+    Fail(
+        fmt::format("the compressed data ends here, but {} follows; if that is not wanted, keep what comes before with "
+                    "head -c {}",
+                    Excerpt(unread_), file_.position() - unread_.size()));
   }
 
   std::string_view unread_;
@@ -79,6 +115,7 @@ class Gzip final : public Decompressor {
         unread_.remove_prefix(std::min(unread_.find_first_not_of('\0'), unread_.size()));
         return 0;
       }
+      if (!kGzipMagic.starts_with(unread_.substr(0, kGzipMagic.size()))) FailAtExtraBytes();
       isal_inflate_init(&state_);
       state_.crc_flag = ISAL_GZIP;
     }
@@ -99,40 +136,60 @@ class Gzip final : public Decompressor {
 
 class Zstd final : public Decompressor {
  public:
-  Zstd(InputFile& file, Recorder& recorder, uint64_t memory_bytes) : Decompressor(file, recorder, "zstd") {
-    // Levels up to 19 use windows of at most 8 MiB; only --long and --ultra go further.
-    const int window_log = std::clamp(static_cast<int>(std::bit_width(memory_bytes)) - 1, 23,
-                                      ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
-    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_log);
+  Zstd(InputFile& file, Recorder& recorder, MemoryBudget& budget, uint64_t streams_at_once)
+      : Decompressor(file, recorder, "zstd"), budget_(budget), streams_at_once_(streams_at_once), window_(budget) {
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
 
  private:
+  void BeginFrame() {
+    if (!BeginsZstdFrame(unread_)) FailAtExtraBytes();
+    const uint64_t window = WindowOfZstdFrame(unread_);
+    if (window <= std::max(kUsualWindow, window_.bytes())) return;
+    if (window > uint64_t{1} << ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound) {
+      Fail(fmt::format("its window of {} is more than zstd reads on this processor", FormatSize(window)));
+    }
+    if (window > RoomForWindows(budget_) / streams_at_once_) {
+      Fail(fmt::format("its window of {} is larger than the budget allows; use --memory {}", FormatSize(window),
+                       FormatSizeOption((window / 3 + 1) * 4 * streams_at_once_)));
+    }
+    window_.Resize(window);
+  }
+
   size_t Decode(char* out, size_t size) override {
+    if (!inside_member_) BeginFrame();
     ZSTD_inBuffer from{unread_.data(), unread_.size(), 0};
     ZSTD_outBuffer to{out, size, 0};
     const size_t status = ZSTD_decompressStream(context_.get(), &to, &from);
     unread_.remove_prefix(from.pos);
-    if (ZSTD_isError(status) != 0) {
-      const bool too_large = ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge;
-      Fail(too_large ? "its window is larger than the budget allows; raise --memory" : ZSTD_getErrorName(status));
-    }
+    if (ZSTD_isError(status) != 0) Fail(ZSTD_getErrorName(status));
     inside_member_ = status != 0;
     return to.pos;
   }
 
+  const MemoryBudget& budget_;
+  const uint64_t streams_at_once_;
+  Reservation window_;
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
 }  // namespace
 
-std::unique_ptr<ByteStream> Decompress(InputFile& file, Recorder& recorder, uint64_t memory_bytes) {
+std::unique_ptr<ByteStream> Decompress(InputFile& file, Recorder& recorder, MemoryBudget& budget,
+                                       uint64_t streams_at_once) {
   const std::string_view head = file.Head();
-  if (head.starts_with("\x1f\x8b\x08")) return std::make_unique<Gzip>(file, recorder);
-  const uint32_t magic = head.size() >= sizeof(uint32_t) ? Load<uint32_t>(head.data()) : 0;
-  if (magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
-    return std::make_unique<Zstd>(file, recorder, memory_bytes);
-  }
-  return nullptr;
+  if (head.starts_with(kGzipMagic)) return std::make_unique<Gzip>(file, recorder);
+  if (head.size() < sizeof(uint32_t) || !BeginsZstdFrame(head)) return nullptr;
+  return std::make_unique<Zstd>(file, recorder, budget, streams_at_once);
+}
+
+uint64_t StreamsThatFit(const std::string& path, const MemoryBudget& budget) {
+  constexpr uint64_t kUsualStreamBytes = kUsualWindow + 2 * kMiB;
+  std::string header(18, '\0');  // The longest that a frame has.
+  std::ifstream(path, std::ios::binary).read(header.data(), std::ssize(header));
+  const uint64_t usual = 1 + budget.limit() / 4 / kUsualStreamBytes;
+  const uint64_t window = WindowOfZstdFrame(header);
+  return window <= kUsualWindow ? usual : std::clamp<uint64_t>(RoomForWindows(budget) / window, 1, usual);
 }
 
 }  // namespace muster

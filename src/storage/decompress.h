@@ -2,13 +2,18 @@
 
 #include <memory>
 
+#include "base/budget.h"
 #include "storage/input_file.h"
 
 namespace muster {
 
 // The contents of a gzip or zstd file, of any number of members; null for a file that is neither. `file` must be
-// unread and outlive the result. Damaged or truncated data throws, and so does a zstd window beyond what
-// `memory_bytes` allows.
-std::unique_ptr<ByteStream> Decompress(InputFile& file, Recorder& recorder, uint64_t memory_bytes);
+// unread and outlive the result. Damaged or truncated data throws. So does a long zstd window, unless the budget holds
+// one like it for each of `streams_at_once`.
+std::unique_ptr<ByteStream> Decompress(InputFile& file, Recorder& recorder, MemoryBudget& budget,
+                                       uint64_t streams_at_once = 1);
+
+// How many streams the budget holds at once, if they are like the file at `path`. At least one.
+uint64_t StreamsThatFit(const std::string& path, const MemoryBudget& budget);
 
 }  // namespace muster

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "base/units.h"
 
 namespace muster {
@@ -68,13 +69,18 @@ Window::Slid Window::Slide(uint64_t keep_from, size_t least_limit) {
 }
 
 uint64_t Window::SkipByteOrderMark() {
-  constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
-  if (end() < kUtf8Mark.size()) Slide(0);
+  if (end() < kByteOrderMark.size()) Slide(0);
   const std::string_view head = From(0);
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
-    Fail(0, "the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
+    Fail(0, "the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8 or, if it is data, give --encoding UTF-16");
   }
-  return head.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0;
+  return head.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+}
+
+void Window::RefuseBinary(uint64_t offset, std::string_view text) const {
+  if (const size_t nul = text.find('\0'); nul != std::string_view::npos) {
+    Fail(offset + nul, "this is not a text file; if it is UTF-16, give --encoding UTF-16LE or UTF-16BE");
+  }
 }
 
 void Window::Fail(uint64_t offset, std::string_view cause) const { throw InputError(name_, offset, cause); }

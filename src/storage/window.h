@@ -44,6 +44,9 @@ class Window {
   size_t limit() const { return limit_; }
   const std::string& name() const { return name_; }
 
+  // Fails if `text`, which is at `offset`, has a NUL.
+  void RefuseBinary(uint64_t offset, std::string_view text) const;
+
   [[noreturn]] void Fail(uint64_t offset, std::string_view cause) const;
 
   // Refuses the record at `offset`, which is `size` bytes long and would need a limit() of `needed`.

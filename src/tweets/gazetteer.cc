@@ -10,7 +10,7 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
-#include "formats/json_cursor.h"
+#include "formats/json/json_cursor.h"
 #include "storage/decompress.h"
 #include "storage/input_list.h"
 
@@ -44,7 +44,7 @@ std::string TakeCode(JsonCursor& cursor, const std::string& name) {
 Buffer ReadPacked(Cluster& cluster, const std::string& path) {
   Worker& worker = cluster.worker(0);
   InputFile file(worker, path, FindInput(path).size);
-  const std::unique_ptr<ByteStream> decompressed = Decompress(file, worker.recorder(), 0);
+  const std::unique_ptr<ByteStream> decompressed = Decompress(file, worker.recorder(), cluster.budget());
   Window window(cluster, worker);
   window.Attach(decompressed ? *decompressed : file, file.name(), 0);
 

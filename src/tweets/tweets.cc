@@ -13,7 +13,7 @@
 #include "cluster/collectives.h"
 #include "exec/graph.h"
 #include "exec/scan.h"
-#include "formats/json_reader.h"
+#include "formats/json/json_reader.h"
 #include "ops/aggregate.h"
 #include "ops/top_k.h"
 #include "storage/input_file.h"

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <simdjson.h>
 
+#include "support/effort.h"
 #include "support/files.h"
 #include "support/program.h"
 
@@ -156,12 +157,12 @@ TEST_F(AnyJob, ManyZstdFilesStayWithinASmallBudget) {
                         "1 2 3 4 5 6 7; do cp z/0 z/$i; "
                         "done; /usr/bin/time -o peak -f %M {1} {2} --memory 16M --threads 8 >/dev/null && cat peak",
                         dir_.path(), Program(), On("z")));
-  EXPECT_LT(std::stoi(run.out), (16 + 32) * 1024);
+  EXPECT_LT(std::stoi(run.out), PromisedKib(16));
 }
 
 TEST_F(AnyJob, CopiesThatMpiDidNotJoinAreRefused) {
   REQUIRE_MPI();
-  const Finished run = Shell(fmt::format("PMI_SIZE=4 {} {}", Program(), job_));
+  const Finished run = Shell(fmt::format("{}PMI_SIZE=4 {} {}", WithoutLeakCheck(), Program(), job_));
   EXPECT_EQ(run.exit_code, 1);
   EXPECT_THAT(run.err, HasSubstr("started as 4 copies that MPI did not join"));
 }

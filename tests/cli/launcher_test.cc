@@ -19,7 +19,7 @@ TEST_F(Launchers, CopiesOfEveryKindThatMpiDidNotJoinAreRefused) {
   for (const std::string variables :
        {"MV2_COMM_WORLD_SIZE=2 MV2_COMM_WORLD_RANK=0", "PMI_PORT=localhost:0 PMI_ID=1",
         "PMI_PORT=localhost:0 PMI_ID=0 MPI_LOCALNRANKS=2", "PALS_RANKID=1", "PALS_RANKID=0 PALS_LOCAL_SIZE=2"}) {
-    const Finished run = Sh(variables + " muster friends g");
+    const Finished run = Sh(WithoutLeakCheck() + variables + " muster friends g");
     EXPECT_NE(run.exit_code, 0) << variables;
     EXPECT_EQ(run.out, "") << variables;
     // MPICH takes PMI_PORT for its own, and fails before muster can.
@@ -28,7 +28,7 @@ TEST_F(Launchers, CopiesOfEveryKindThatMpiDidNotJoinAreRefused) {
     }
     EXPECT_EQ(Sh(variables + " muster friends g --no-launcher").out, "[1, 2]:\n") << variables;
   }
-  EXPECT_EQ(Sh("PALS_RANKID=0 PALS_LOCAL_SIZE=1 muster friends g").out, "[1, 2]:\n");
+  EXPECT_EQ(Sh(WithoutLeakCheck() + "PALS_RANKID=0 PALS_LOCAL_SIZE=1 muster friends g").out, "[1, 2]:\n");
 }
 
 TEST_F(Launchers, TheInnermostOneCounts) {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "support/effort.h"
 #include "support/files.h"
 #include "support/program.h"
 
@@ -58,9 +59,13 @@ TEST_P(Library, CsvColumnsHaveTheTypesAskedFor) {
   EXPECT_EQ(read("name,count,price\n\"a\nb\",2,1.5\n,,3\n").out, "a\nb 300\nnone -300\n");
   EXPECT_EQ(read("Stock\r\nPrice;Name;Count\r\n1.234,5;a;1,000,000\r\n").out, "a 123450000000\n");
   const std::string bad = "name,count,price\na,2,1\nb,2.5,1\nc,1,x\nd,3,1\n";
-  EXPECT_THAT(read(bad).err, HasSubstr("in: byte 23: \"2.5\" is not a number of the type"));
+  EXPECT_THAT(read(bad).err, HasSubstr("in: byte 23 (line 3): \"2.5\" is not a number of the type"));
   EXPECT_EQ(read(bad, "--on-error skip").out, "a 200\nd 300\n");
   EXPECT_THAT(read("name;count;price\na;1;1,234\n").err, HasSubstr("can be read in two ways"));
+  const Finished dotted = read("name;count;price;rate\na;1;2.155;0,5\n", "--quiet");
+  EXPECT_EQ(dotted.out, "a 215500\n");
+  EXPECT_THAT(dotted.err, HasSubstr("decimal_separator"));
+  EXPECT_EQ(read("name,count,price\ncaf\xE9,1,2\n", "--encoding latin1").out, "café 200\n");
   EXPECT_THAT(read("name,count,cost\na,1,2\n").err,
               HasSubstr("no column \"price\", but there are \"name, count, cost\""));
 }
@@ -110,7 +115,7 @@ TEST(LibraryLimits, StatesLargerThanTheBudgetSpill) {
                                          Program("tests/user_program"), dir.path()));
   EXPECT_EQ(run.out, "20000\n");
   EXPECT_THAT(run.err, HasSubstr("spilled to"));
-  EXPECT_LT(std::stoi(Lines(run.err).back()), (64 + 32) * 1024);
+  EXPECT_LT(std::stoi(Lines(run.err).back()), PromisedKib(64));
   EXPECT_THAT(NamesIn(dir.path()), ElementsAre());
 }
 
@@ -123,7 +128,7 @@ TEST(LibraryLimits, MistakesAreNamed) {
   EXPECT_THAT(Shell(mistakes + "reread").err, HasSubstr("standard input can be read only once"));
   const TempDir dir;
   EXPECT_THAT(Shell(Program("examples/page_rank") + " " + dir.Write("g", "1 2\n3 x\n")).err,
-              HasSubstr("g: byte 4: \"x\" is not"));
+              HasSubstr("g: byte 4 (line 2): \"x\" is not"));
   REQUIRE_MPI();
   EXPECT_THAT(Shell(Launcher(2) + mistakes + "diverge").err, HasSubstr("rank 0 is at reduce but rank 1 at the end"));
 }

@@ -1,7 +1,9 @@
 // The fast paths of the CSV reader against their plain references. tests/sql/queries/csv.txt has the dialects.
+#include <gmock/gmock.h>
+
 #include "base/random.h"
-#include "formats/csv_index.h"
-#include "formats/csv_reader.h"
+#include "formats/csv/csv_index.h"
+#include "formats/csv/csv_reader.h"
 #include "formats/instruction_sets.h"
 #include "support/effort.h"
 #include "support/files.h"
@@ -10,8 +12,8 @@
 namespace muster::testing {
 namespace {
 
-constexpr std::array kCsvPieces = {"a", "bc", "1",    "é",  " ",    ",",
-                                   ",", "\"", "\"\"", "\n", "\r\n", "a longer piece of text"};
+constexpr std::array kCsvPieces = {
+    "a", "bc", "1", "é", " ", ",", ",", "\"", "\"\"", "\n", "\r\n", "a longer piece of text", "\\"};
 
 std::string RandomCsvText(Random& random, uint64_t most_pieces) {
   std::string text;
@@ -32,7 +34,7 @@ TEST_P(OnEachInstructionSet, TheCsvIndexAgreesWithThePlainGrammar) {
   for (uint64_t seed = 0; seed < 3000; ++seed) {
     Random random(seed);
     const Buffer text(RandomCsvText(random, 150) + "\n");
-    const CsvDialect dialect{.padded = seed % 4 == 0};
+    const CsvDialect dialect{.escape = seed % 3 == 0 ? '\\' : CsvDialect::kNoQuote, .padded = seed % 4 == 0};
     CsvIndex index;
     index.Build(text.view(), dialect);
     for (size_t at = 0, row = 0, fields = 0; at < text.size(); ++row, ++rows) {
@@ -54,6 +56,7 @@ TEST_P(OnEachInstructionSet, TheCsvIndexAgreesWithThePlainGrammar) {
 
 TEST(CsvReader, GivesRandomTablesBackAtAnySplitSize) {
   const TempDir dir;
+  uint64_t wrong_guesses = 0;
   for (uint64_t seed = 0; seed < Seeds(120); ++seed) {
     Random random(seed);
     // In half of them, the top gives no hint that fields hold line breaks.
@@ -75,6 +78,23 @@ TEST(CsvReader, GivesRandomTablesBackAtAnySplitSize) {
                   {random.Pick(kAwkwardLayouts), 1 + random.Below(uint64_t{1} << random.Between(3, 10))});
     ASSERT_EQ(scanned.failure, "") << "seed " << seed;
     ASSERT_EQ(scanned.rows, expected) << "seed " << seed;
+    wrong_guesses += scanned.Total(&Counters::reread_splits);
+  }
+  EXPECT_GT(wrong_guesses, 0U);
+}
+
+TEST(CsvReader, ReportsTheFirstFaultWithItsLineFromAFileOrAStream) {
+  const TempDir dir;
+  const std::string text = "k,v\r\n" + Repeat("\"a\nb\",1\r\n", 300) + "caf\xE9,1\r\nshort\r\n\"x\"y,2\r\n";
+  const CsvRequest options{.fields = {{0}}, .first = {.names = {"k", "v"}, .has_header = true}};
+  for (const std::string& stored : {text, Gzip(text)}) {
+    for (const uint64_t split : {1, 10, 1000, 100'000}) {
+      for (const Layout& layout : kAwkwardLayouts) {
+        EXPECT_THAT(ScanFiles({dir.Write("f", stored)}, CsvFormat(options), {Type::kText}, {layout, split}).failure,
+                    ::testing::HasSubstr("byte 2705 (line 602): the text is not UTF-8"))
+            << layout << ", splits of " << split;
+      }
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "formats/edge_reader.h"
+#include "formats/edges/edge_reader.h"
 #include "formats/line_reader.h"
 #include "support/files.h"
 #include "support/stages.h"
@@ -49,7 +49,7 @@ TEST(Lines, OneBeyondTheBudgetIsRefused) {
   const TempDir dir;
   const std::string path = dir.Write("f", "a\n" + std::string(5 * kMiB, 'x') + "\nb\n");
   EXPECT_THAT(ScanFiles({path}, LinesFormat(), {Type::kText}, {{.memory = 8 * kMiB}}).failure,
-              HasSubstr("byte 2: the record here is 5.0 MiB, more than the budget allows; use --memory 41M"));
+              HasSubstr("byte 2 (line 2): the record here is 5.0 MiB, more than the budget allows; use --memory 41M"));
   EXPECT_EQ(ScanFiles({path}, LinesFormat(), {Type::kText}, {{.memory = 41 * kMiB}}).rows.size(), 3U);
 }
 
@@ -104,10 +104,10 @@ TEST(Edges, ASymmetricMatrixStandsForBothDirections) {
 }
 
 TEST(Edges, FaultsAreLocated) {
-  EXPECT_THAT(Edges("1 2\n3\n4 5\n"), HasSubstr("byte 4: the row \"3\" has 1 field, but an edge needs 2"));
-  EXPECT_THAT(Edges("3\n1 2\n4 5\n"), HasSubstr("byte 0: the row \"3\" has 1 field"));
-  EXPECT_THAT(Edges("1,2\n3,\n4,5\n"), HasSubstr("byte 4: the row \"3,\" has an empty id"));
-  EXPECT_THAT(Edges("1,2,x\n3,4,\"two\n5,6 lines\"\n"), HasSubstr("byte 6:"));
+  EXPECT_THAT(Edges("1 2\n3\n4 5\n"), HasSubstr("byte 4 (line 2): the row \"3\" has 1 field, but an edge needs 2"));
+  EXPECT_THAT(Edges("3\n1 2\n4 5\n"), HasSubstr("byte 0 (line 1): the row \"3\" has 1 field"));
+  EXPECT_THAT(Edges("1,2\n3,\n4,5\n"), HasSubstr("byte 4 (line 2): the row \"3,\" has an empty id"));
+  EXPECT_THAT(Edges("1,2,x\n3,4,\"two\n5,6 lines\"\n"), HasSubstr("byte 6 (line 2):"));
   EXPECT_THAT(Edges("%%MatrixMarket matrix array real general\n1 1\n1\n"), HasSubstr("coordinate form"));
   EXPECT_THAT(Edges("% bip unweighted\n1 1\n"), HasSubstr("bipartite"));
   EXPECT_EQ(Edges("1 2\n3\n4 5\n", {.on_error = OnError::kSkip}), "1|2 4|5 ");

@@ -115,7 +115,7 @@ TEST(JsonValues, ABadOneIsLocatedOrSkipped) {
   const std::vector<std::pair<Type, std::string>> cases = {
       {Type::kUint64, R"("12a")"},  {Type::kUint64, "-1"},         {Type::kUint64, "18446744073709551616"},
       {Type::kUint64, "1.5"},       {Type::kUint64, "012345678"},  {Type::kUint64, R"("")"},
-      {Type::kDouble, "NaN"},       {Type::kDouble, "1e999"},      {Type::kText, R"("\x")"},
+      {Type::kDouble, "nan"},       {Type::kDouble, "1e999"},      {Type::kText, R"("\x")"},
       {Type::kText, R"("\ud83d")"}, {Type::kText, "\"\xC0\xAF\""}, {Type::kText, "\"a\x1F\""},
       {Type::kText, "nul"},         {Type::kText, "[]"},           {Type::kJson, "[1 2]"}};
   const TempDir dir;
@@ -148,7 +148,9 @@ TEST(JsonFaults, AreNamedAndLocatedTheSameOnEveryLayout) {
        "byte 18: a line break inside the string that opens at byte 14; is a quote missing?"},
       {std::string("[{\"a\":[\0\0]}]", 12), "byte 7: expected a JSON value, found the byte 0x00"},
       {"id,v\n1,2\n", R"(byte 0: "id" is not a JSON value)"},
-      {std::string("\xFF\xFE[\0]\0", 6), "byte 0: the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8"}};
+      {std::string("\xFF\xFE[\0]\0", 6),
+       "byte 0: the text is UTF-16; convert it with iconv -f UTF-16 -t UTF-8 or, if it is data, give --encoding "
+       "UTF-16"}};
   for (const auto& [text, failure] : cases) {
     EXPECT_EQ(Read({text}, options), failure);
     EXPECT_EQ(Read({Gzip(text)}, options), failure);

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "base/random.h"
-#include "formats/ring_reader.h"
+#include "formats/ring/ring_reader.h"
 #include "support/files.h"
 #include "support/ring_bytes.h"
 #include "support/stages.h"
@@ -36,6 +36,7 @@ std::string RingOutcome(const std::string& bytes) {
 TEST(RingReader, FindsEveryItemOnAnySplitsEvenWhereBodiesLookLikeItems) {
   const TempDir dir;
   Random random(1);
+  uint64_t wrong_guesses = 0;
   for (const RingBytes ring : {RingBytes{10}, RingBytes{11, true}, RingBytes{12}, RingBytes{10, true}}) {
     std::string file = ring.StateChange(1, 5, 0, "t");
     std::vector<std::string> expected = {fmt::format("{}|{}", file, ring.format)};
@@ -49,9 +50,12 @@ TEST(RingReader, FindsEveryItemOnAnySplitsEvenWhereBodiesLookLikeItems) {
     }
     for (const Layout& layout : kAwkwardLayouts) {
       const uint64_t split = 20 + random.Below(500);
-      EXPECT_EQ(ScanRing(dir.Write("f", file), {layout, split}).rows, expected) << layout << ", splits of " << split;
+      const Scanned scanned = ScanRing(dir.Write("f", file), {layout, split});
+      EXPECT_EQ(scanned.rows, expected) << layout << ", splits of " << split;
+      wrong_guesses += scanned.Total(&Counters::reread_splits);
     }
   }
+  EXPECT_GT(wrong_guesses, 0U);
 }
 
 TEST(RingReader, SeldomGuessesWronglyAmongBuiltEvents) {

@@ -1,4 +1,4 @@
-#include "formats/edge_reader.h"
+#include "formats/edges/edge_reader.h"
 #include "readings.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {

@@ -1,4 +1,4 @@
-#include "formats/json_reader.h"
+#include "formats/json/json_reader.h"
 #include "readings.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 
 #include "cluster/transport.h"
 #include "formats/record_reader.h"
@@ -49,13 +50,15 @@ class ThreeReadings {
   };
 
   std::string RowsOf(Way way) {
-    std::string rows;
+    std::map<uint64_t, std::string> rows;  // Batches need not come in order.
     try {
       Read(way, [&](Batch& batch) { Append(batch, rows); });
     } catch (const InputError&) {
       return "refused";
     }
-    return rows;
+    std::string all;
+    for (const auto& [offset, row] : rows) all += std::to_string(offset) + row;
+    return all;
   }
 
   void Read(Way way, RecordReader::Emit emit) {
@@ -68,7 +71,7 @@ class ThreeReadings {
       window.Slide(offset);
     };
     attach_at(0);
-    const auto [first, layout] = reader->ReadPreamble(window);
+    const auto [first, layout, remarks] = reader->ReadPreamble(window);
     for (uint64_t next = first; next != kEndOfInput;) {
       const RecordReader::Range range{layout, next, way == Way::kWhole ? kEndOfInput : next + step_};
       if (way == Way::kBlocks) {
@@ -98,9 +101,9 @@ class ThreeReadings {
     }
   }
 
-  void Append(const Batch& batch, std::string& rows) const {
+  void Append(const Batch& batch, std::map<uint64_t, std::string>& by_offset) const {
     for (size_t row = 0; row < batch.rows(); ++row) {
-      rows += std::to_string(batch.offsets[row]);
+      std::string& rows = by_offset[batch.offsets[row]];
       for (size_t index = 0; index < is_text_.size(); ++index) {
         const Column& column = batch.columns[index];
         rows += column.IsNull(row) ? "~" : "|";

@@ -1,5 +1,5 @@
 // Reads any bytes as an event file. They may be refused, but nothing else may go wrong.
-#include "formats/ring_reader.h"
+#include "formats/ring/ring_reader.h"
 #include "readings.h"
 
 namespace {
@@ -31,7 +31,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   window.Adopt(Buffer({data, size}), "fuzz", 0);
   const std::unique_ptr<RecordReader> reader = RingFormat({})();
   try {
-    const auto [first, layout] = reader->ReadPreamble(window);
+    const auto [first, layout, remarks] = reader->ReadPreamble(window);
     if (first == kEndOfInput) return 0;
     reader->GuessRecordStart(window, layout);
     reader->Read(window, {layout, first, kEndOfInput}, [](const Batch& batch) {

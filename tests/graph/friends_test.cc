@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "support/effort.h"
 #include "support/files.h"
 #include "support/memcached.h"
 #include "support/program.h"
@@ -149,7 +150,7 @@ TEST_F(Friends, HubsBeyondTheBudgetStayWithinIt) {
   std::istringstream out(run.out);
   std::array<uint64_t, 3> figures{};
   out >> figures[0] >> figures[1] >> figures[2];
-  EXPECT_LT(figures[0], (8U + 32) * 1024);
+  EXPECT_LT(static_cast<int64_t>(figures[0]), PromisedKib(8));
   EXPECT_EQ(figures[1], 2 * 1'499'999U + 1);
   EXPECT_EQ(figures[2], 3 * 2 * 1'499'999U + 2 + 1'499'999);
   EXPECT_THAT(run.out, HasSubstr("[1, 1500000]: 0\n"));

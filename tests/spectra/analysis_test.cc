@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <hwy/targets.h>
+#include <nlohmann/json.hpp>
 
 #include "base/random.h"
 #include "spectra/analysis/columns.h"
@@ -72,8 +73,12 @@ TEST_F(SpectraJob, CommandsGiveTheirResults) {
 
 TEST_F(SpectraJob, WorkersWithoutRoomForACopySendIncrements) {
   GenerateRun("4M");
-  ASSERT_EQ(Batch("source run.tcl", "--source run.evt --out roomy --threads 1").exit_code, 0);
-  ASSERT_EQ(Batch("source run.tcl", "--source run.evt --out tight --threads 2 --memory 5M", 3).exit_code, 0);
+  const auto bytes_sent = [&](const std::string& options) {
+    EXPECT_EQ(Batch("source run.tcl", "--source run.evt --threads 2 --profile p.json " + options, 3).exit_code, 0);
+    return nlohmann::json::parse(ReadFile(dir_ / "p.json"))["shuffled_bytes"].get<uint64_t>();
+  };
+  // A copy sends each cell once, and a list each time that it is hit.
+  EXPECT_GT(bytes_sent("--out tight --memory 5M"), bytes_sent("--out roomy"));
   EXPECT_GT(ReadFile(dir_ / "roomy").size(), 500'000U);
   EXPECT_TRUE(ReadFile(dir_ / "roomy") == ReadFile(dir_ / "tight"));
 }

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "formats/ring_item.h"
+#include "formats/ring/ring_item.h"
 #include "support/files.h"
 #include "support/program.h"
 #include "support/ring_bytes.h"

@@ -1,4 +1,5 @@
 #include "spectra/spectra_job.h"
+#include "support/effort.h"
 #include "support/ring_bytes.h"
 
 namespace muster::testing {
@@ -166,7 +167,7 @@ TEST_F(SpectraJob, MemoryStaysFlatWhenTheSourceIsFasterThanTheWorkers) {
   const Finished run = InFolder(fmt::format(
       "/usr/bin/time -f %M -o peak {} spectra job.tcl --batch --threads 1 --memory 16M && cat peak", Program()));
   EXPECT_THAT(run.err, HasSubstr("4,194,300 events accepted"));
-  EXPECT_LT(std::stoi(run.out), (16 + 32) * 1024);
+  EXPECT_LT(std::stoi(run.out), PromisedKib(16));
 }
 
 }  // namespace

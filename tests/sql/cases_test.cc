@@ -16,7 +16,7 @@ class KnownFaults : public ::testing::Test {
   void Expect(const std::string& contents, const std::string& query, const std::string& expected) const {
     dir_.Write("f", contents);
     const bool tiny = contents.size() < 100;
-    for (const Layout& layout : kAwkwardLayouts) {
+    for (const Layout& layout : LayoutsOf(kAwkwardLayouts)) {
       for (uint64_t split = tiny ? 1 : 4099; split <= (tiny ? contents.size() + 1 : 4099); ++split) {
         const Answer answer = Ask(query, layout, split);
         ASSERT_EQ(answer.failure + answer.csv, expected) << layout << ", splits of " << split;

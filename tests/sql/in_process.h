@@ -20,6 +20,8 @@ class WorkingDir : public TempDir {
 
 struct Answer : Outcome {
   std::string csv;
+  std::string warnings;  // A line for each.
+  std::string notes;
 };
 
 // In a WorkingDir. A `split_bytes` of 0 is the default.

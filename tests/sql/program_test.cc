@@ -121,7 +121,8 @@ TEST_F(SqlProgram, ResultsAndWideRowsStayWithinTheBudget) {
   const Finished run = Sql("SELECT repeat(v || ' ', 2000) AS t FROM 'f.csv' ORDER BY v % 1000",
                            "--memory 16M --threads 2 | wc -l", "/usr/bin/time -f %M ");
   EXPECT_EQ(run.out, "30001\n");
-  EXPECT_LT(std::stoi(Lines(run.err).back()), (16 + 32) * 1024);
+  EXPECT_THAT(run.err, HasSubstr(" spilled to "));
+  EXPECT_LT(std::stoi(Lines(run.err).back()), PromisedKib(16));
 }
 
 TEST_F(SqlProgram, ReadsTheCsvSpectrum) {
@@ -161,7 +162,7 @@ TEST_F(SqlProgram, RandomQueriesAgreeWithDuckDb) {
       Lines(Shell("PATH=$PATH:" + SourceFile("build/peers/bin") + " which duckdb").out);
   if (duckdb.empty()) GTEST_SKIP() << "duckdb is not installed";
   const Finished run = Shell(fmt::format("python3 {} {} {} 0 {}", SourceFile("tests/sql/oracle.py"), Program(),
-                                         duckdb[0], Thorough() ? 60 : 16));
+                                         duckdb[0], Thorough() ? 60 : Seeds(16)));
   EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
 }
 

@@ -4,7 +4,9 @@
 //   -- bytes NAME    an input, as one line with C's escapes
 //   -- query         a script. "-- query skipping" runs it with --on-error skip
 //   -- gives         its output
-//   -- fails         or how its message ends
+//   -- fails         or a part of its message
+//   -- warns         after "gives": a part of each warning, a line for each. Without it there may be none
+//   -- notes         likewise, a part of the summary's notes
 //
 // Lines that begin with "## " are remarks, and empty lines at the end of a section do not count.
 #include <absl/strings/escaping.h>
@@ -36,18 +38,29 @@ std::vector<Section> SectionsOf(const std::string& text) {
   return sections;
 }
 
-void ExpectOn(const Layout& layout, uint64_t split_bytes, const Section& query, const Section& expected) {
+void ExpectOn(const Layout& layout, uint64_t split_bytes, const Section& query, std::span<const Section> sections) {
+  const Section& expected = sections.front();
   SCOPED_TRACE(::testing::Message() << query.body << "on " << layout << ", splits of " << split_bytes);
   const Answer answer = Ask(query.body, layout, split_bytes, query.heading == "query skipping");
   if (expected.heading == "gives") {
     EXPECT_EQ(answer.failure, "");
     EXPECT_EQ(answer.csv, expected.body);
+    std::vector<::testing::Matcher<std::string>> warnings;
+    for (const auto& [heading, body] : sections.subspan(1)) {
+      for (const std::string& line : Lines(body)) {
+        if (heading == "warns") warnings.push_back(::testing::HasSubstr(line));
+        if (heading == "notes") {
+          EXPECT_THAT(answer.notes, ::testing::HasSubstr(line));
+        }
+      }
+    }
+    EXPECT_THAT(Lines(answer.warnings), ::testing::UnorderedElementsAreArray(warnings));
     return;
   }
   ASSERT_EQ(expected.heading, "fails");
   ASSERT_NE(expected.body, "");
   const std::string without_host = answer.failure.substr(0, answer.failure.find(" (rank "));
-  EXPECT_THAT(without_host + '\n', ::testing::HasSubstr(expected.body));
+  EXPECT_THAT(without_host, ::testing::HasSubstr(expected.body.substr(0, expected.body.size() - 1)));
 }
 
 class QueryFile : public ::testing::TestWithParam<std::string> {};
@@ -66,9 +79,12 @@ TEST_P(QueryFile, HoldsOnEveryLayout) {
       dir.Write(heading.substr(6), bytes);
     } else {
       ASSERT_TRUE(heading.starts_with("query")) << heading;
-      ++i;
-      for (const Layout& layout : kHarshLayouts) {
-        ExpectOn(layout, kSplits[runs++ % kSplits.size()], sections[i - 1], sections.at(i));
+      const size_t query = i++;
+      ASSERT_LT(i, sections.size());
+      while (i + 1 < sections.size() && (sections[i + 1].heading == "warns" || sections[i + 1].heading == "notes")) ++i;
+      for (const Layout& layout : LayoutsOf(kHarshLayouts)) {
+        ExpectOn(layout, kSplits[runs++ % kSplits.size()], sections[query],
+                 std::span(sections).subspan(query + 1, i - query));
       }
     }
   }

@@ -21,7 +21,7 @@ std::string Decompressed(std::string_view stored) {
   const Outcome outcome = TryOn({}, [&](Runtime runtime) {
     Worker& worker = runtime.cluster.worker(0);
     InputFile file(worker, dir.Write("data", stored), stored.size());
-    const auto stream = Decompress(file, worker.recorder(), 0);
+    const auto stream = Decompress(file, worker.recorder(), runtime.cluster.budget());
     std::string piece(1000, '\0');
     while (const size_t got = stream->Read(piece.data(), piece.size())) contents.append(piece, 0, got);
   });
@@ -36,7 +36,9 @@ TEST(Decompress, JoinsMembersAndRefusesEveryTruncation) {
     for (size_t cut = 1; cut < second.size(); ++cut) {
       EXPECT_THAT(Decompressed(stored.substr(0, stored.size() - cut)), HasSubstr("cut short")) << cut;
     }
-    EXPECT_THAT(Decompressed(stored + "trailing rubbish"), HasSubstr("cannot read"));
+    for (const std::string extra : {"\n", "trailing rubbish"}) {
+      EXPECT_THAT(Decompressed(stored + extra), HasSubstr("head -c " + std::to_string(stored.size())));
+    }
   }
 }
 

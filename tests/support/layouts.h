@@ -4,9 +4,11 @@
 #include <array>
 #include <functional>
 #include <ostream>
+#include <span>
 
 #include "base/units.h"
 #include "ops/rows.h"
+#include "support/effort.h"
 
 namespace muster::testing {
 
@@ -36,6 +38,9 @@ inline constexpr std::array<Layout, 9> kHarshLayouts = {{
     {2, 2, 64 * kKiB, 4096, 0},
     {3, 1, 256 * kKiB, 4096, 0x8000000000000007},
 }};
+
+// All or, under the sanitizers, the last few, which are the hardest.
+inline std::span<const Layout> LayoutsOf(std::span<const Layout> all) { return all.last(Seeds(all.size())); }
 
 struct Outcome {
   std::string failure;             // Empty if there was none.

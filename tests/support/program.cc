@@ -8,16 +8,35 @@
 
 #include <fmt/core.h>
 
+#include "base/sanitizers.h"
 #include "support/files.h"
 
 namespace muster::testing {
+namespace {
+
+// Reports go to files, so that they are seen where a test expects a failure or discards standard error.
+std::string SanitizerOptions(const TempDir& dir) {
+  if (!kSanitized) return "";
+  return fmt::format(
+      "ASAN_OPTIONS=log_path={0} UBSAN_OPTIONS=log_path={0} LSAN_OPTIONS=suppressions={1}:print_suppressions=0 "
+      "TSAN_OPTIONS=log_path={0}:suppressions={2} ",
+      dir / "report", SourceFile("tests/support/leaks.supp"), SourceFile("tests/support/races.supp"));
+}
+
+}  // namespace
 
 Finished Shell(const std::string& command) {
   const TempDir dir;
-  const std::string line = fmt::format("timeout -k 5 300 bash {} </dev/null >{} 2>{}", dir.Write("command", command),
-                                       dir / "out", dir / "err");
+  const std::string line = fmt::format("{}timeout -k 5 300 bash {} </dev/null >{} 2>{}", SanitizerOptions(dir),
+                                       dir.Write("command", command), dir / "out", dir / "err");
   const int status = std::system(line.c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, ReadFile(dir / "out"), ReadFile(dir / "err")};
+  Finished run{WIFEXITED(status) ? WEXITSTATUS(status) : -1, ReadFile(dir / "out"), ReadFile(dir / "err")};
+  for (const std::string& name : NamesIn(dir.path())) {
+    if (name.starts_with("report.")) ADD_FAILURE() << command << "\n" << ReadFile(dir / name);
+  }
+  // Beside AddressSanitizer, GCC's other one ignores its log_path.
+  if (run.err.find(": runtime error: ") != std::string::npos) ADD_FAILURE() << command << "\n" << run.err;
+  return run;
 }
 
 std::string BuiltFile(const std::string& name) { return fmt::format("'{}/{}'", MUSTER_BUILD_DIR, name); }
@@ -29,14 +48,17 @@ std::string Program(const std::string& name) {
 
 bool HaveMpi() { return !std::string_view(MUSTER_MPIEXEC).empty(); }
 
+std::string WithoutLeakCheck() { return kAddressSanitizer ? "LSAN_OPTIONS=detect_leaks=0 " : ""; }
+
 std::string Launcher(int ranks) {
   if (ranks == 0) return "";
   // Open MPI's settings, as variables so that other launchers ignore them: more ranks than cores, a quick start, and
   // no banner of its own after a failure.
   return fmt::format(
-      "env {}OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 "
+      "env {}{}OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 "
       "OMPI_MCA_btl=self,vader OMPI_MCA_orte_execute_quiet=1 OMPI_MCA_odls_base_sigkill_timeout=0 {} -n {} ",
-      geteuid() == 0 ? "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 " : "", MUSTER_MPIEXEC, ranks);
+      WithoutLeakCheck(), geteuid() == 0 ? "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 " : "",
+      MUSTER_MPIEXEC, ranks);
 }
 
 std::string SourceFile(const std::string& name) { return MUSTER_SOURCE_DIR "/" + name; }

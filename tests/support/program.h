@@ -24,6 +24,9 @@ std::string Program(const std::string& name = "muster");
 
 bool HaveMpi();
 
+// What to put before a command that starts MPI, which frees little of what it takes.
+std::string WithoutLeakCheck();
+
 // What to put before a command to start it on real MPI ranks; nothing for 0.
 std::string Launcher(int ranks);
 

@@ -5,7 +5,7 @@
 
 #include "exec/graph.h"
 #include "exec/scan.h"
-#include "formats/json_reader.h"
+#include "formats/json/json_reader.h"
 #include "support/layouts.h"
 
 namespace muster::testing {

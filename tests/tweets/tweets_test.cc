@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "cluster/transport.h"
+#include "support/effort.h"
 #include "support/files.h"
 #include "support/program.h"
 
@@ -83,11 +84,12 @@ TEST_F(Tweets, AnyNumberOfTiesIsWrittenWithinTheBudget) {
   std::string tweets;
   for (int author = 0; author < 600'000; ++author) tweets += Tweet(std::to_string(author), "");
   const Finished run =
-      Shell(fmt::format("/usr/bin/time -f %M {} tweets {} --places {} --out {} --memory 8M --threads 2 --quiet",
-                        Program(), dir_.Write("t.json", tweets), gazetteer_, dir_ / "out"));
+      Shell(fmt::format("/usr/bin/time -f %M {} tweets {} --places {} --out {} --memory 8M --threads 2", Program(),
+                        dir_.Write("t.json", tweets), gazetteer_, dir_ / "out"));
   EXPECT_THAT(run.out, HasSubstr("and 599,000 more"));
   EXPECT_EQ(Lines(Out("task1.csv")).back(), "#1,599999,1");
-  EXPECT_LT(std::stoi(run.err), (8 + 32) * 1024);
+  EXPECT_THAT(run.err, HasSubstr(" spilled to "));
+  EXPECT_LT(std::stoi(Lines(run.err).back()), PromisedKib(8));
 }
 
 TEST_F(Tweets, BadInputGivesOneMessageAndLeavesEarlierOutputAlone) {

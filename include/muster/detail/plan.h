@@ -38,7 +38,13 @@ struct Source {
   std::optional<bool> header;
   std::optional<char> separator;
   std::optional<std::uint64_t> skip;
-  std::optional<char> quote;
+  bool plain_quotes = false;
+  std::optional<char> escape;
+  std::optional<char> comment;
+  std::optional<char> decimal_separator;
+  bool keep_empty_rows = false;
+  bool null_padding = false;
+  std::optional<std::string> comment_marks;  // Of an edge list.
 };
 
 // A batch of a source's records.

@@ -1,7 +1,7 @@
 // One hit of an XIA Pixie-16, as NSCLDAQ's DDAS sorter writes it.
 #pragma once
 
-#include "formats/ring_item.h"
+#include "formats/ring/ring_item.h"
 
 namespace muster::spectra {
 

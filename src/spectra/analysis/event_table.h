@@ -4,7 +4,7 @@
 #include <span>
 
 #include "base/buffer.h"
-#include "formats/ring_item.h"
+#include "formats/ring/ring_item.h"
 #include "spectra/model/definitions.h"
 
 namespace muster::spectra {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "formats/ring_item.h"
+#include "formats/ring/ring_item.h"
 #include "spectra/display/endpoint.h"
 
 namespace muster::spectra {

@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "formats/ring_item.h"
+#include "formats/ring/ring_item.h"
 #include "spectra/analysis/outcome.h"
 
 namespace muster::spectra {

@@ -84,8 +84,7 @@ void Source::ReadPipe(Worker& worker) {
 void Source::ReadInput(Worker& worker, const Input& input, bool follow) {
   Progress& progress = *links_.cluster.progress();
   InputFile file(worker, input.path, follow ? kEndOfInput : input.size, input.peeked.get());
-  const std::unique_ptr<ByteStream> decompressed =
-      Decompress(file, worker.recorder(), links_.cluster.sizing().worker_bytes / 4);
+  const std::unique_ptr<ByteStream> decompressed = Decompress(file, worker.recorder(), links_.cluster.budget());
   const std::optional<FileIdentity> opened = IdentityOf(input.path);
   uint64_t counted = 0;
   ReadItems(worker, [&](char* out, size_t size) -> std::optional<size_t> {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/side_thread.h"
-#include "formats/ring_framing.h"
+#include "formats/ring/ring_framing.h"
 #include "spectra/roles/links.h"
 #include "spectra/roles/run_status.h"
 #include "storage/input_list.h"

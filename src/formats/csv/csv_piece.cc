@@ -1,0 +1,326 @@
+#include "formats/csv/csv_piece.h"
+
+#include <fmt/core.h>
+
+#include "base/hash.h"
+#include "base/units.h"
+#include "formats/csv/csv_sample.h"
+#include "storage/transcode.h"
+
+namespace muster {
+namespace {
+
+constexpr std::string_view kAdviceToSkip = "--on-error skip leaves such rows out";
+
+// The texts lie end to end and are checked at once, so no character may begin in one and end in the next.
+bool IsUtf8(Column& column) {
+  const std::string_view all = column.text().view();
+  const auto ends_a_character = [&](uint64_t end) { return end == all.size() || BeginsCharacter(all[end]); };
+  return ValidUtf8Bytes(all) == all.size() &&
+         std::all_of(column.cells(), column.cells() + column.size(), ends_a_character);
+}
+
+}  // namespace
+
+std::string AdviceOnQuotes(std::string_view row, const CsvDialect& dialect) {
+  if (dialect.escape == CsvDialect::kNoQuote && row.find(std::string{'\\', dialect.quote}) != std::string_view::npos) {
+    return "if a backslash escapes quotes here, give the option escape => '\\'";
+  }
+  return "if quotes are plain text here, give the option quote => ''";
+}
+
+void CsvPieceDecoder::Decode(const Piece& piece, RecordReader::Emit emit) {
+  piece_ = &piece;
+  text_ = piece.window.At(piece.offset);
+  batch_.Reset(request_.fields.size());
+  empty_rows_.Clear();
+  fault_.reset();
+  short_rows_.clear();
+  FindRows();
+  if (!short_rows_.empty()) PadShortRows();
+  if (piece.index.has_quoted_breaks && !layout_.quotes_are_real) LookForSwallowedRows();
+  while (!DecodeFields()) continue;
+  if (!empty_rows_.empty() && !request_.hints.keep_empty_rows) {
+    // In a table of one column, that is also how NULL is written.
+    batch_.remarks.push_back({.level = layout_.columns == 1 ? Remark::Level::kWarning : Remark::Level::kNote,
+                              .what = "an empty row is left out",
+                              .advice = "read_csv's option keep_empty_rows => true reads it as NULL",
+                              .unit = "row",
+                              .offset = piece.offset + empty_rows_[0],
+                              .count = empty_rows_.size()});
+  }
+  if (!batch_.empty()) emit(batch_);
+  if (fault_) throw InputError(*fault_);
+  if (!request_.hints.keep_empty_rows) return;
+  for (size_t next = 0; next < empty_rows_.size(); emit(batch_)) {
+    for (batch_.Reset(request_.fields.size()); next < empty_rows_.size() && !batch_.full(); ++next) {
+      for (Column& column : batch_.columns) column.AddNull();
+      batch_.offsets.Push(piece.offset + empty_rows_[next]);
+    }
+  }
+}
+
+std::string_view CsvPieceDecoder::TextOf(RowPlace row, size_t fields) const {
+  return {text_ + row.begin, text_ + piece_->index.field_ends[row.first_field + fields - 1]};
+}
+
+bool CsvPieceDecoder::IsQuotedText(std::string_view field) const {
+  return TrimBlanks(field).starts_with(layout_.dialect.quote) && !layout_.quotes_all;
+}
+
+void CsvPieceDecoder::FindRows() {
+  const char* const text = text_;
+  const CsvIndex& index = piece_->index;
+  const uint32_t* const ends = index.field_ends.data();
+  const size_t all_fields = index.field_ends.size();
+  const size_t columns = layout_.columns;
+  const char quote = layout_.dialect.quote;
+  const uint32_t header_size = layout_.header_size;
+  const char header_start = layout_.header_start;
+  // A row that begins with none of these is not empty, a comment, or the header of a file that was joined on.
+  std::array<bool, 256> odd_start{};
+  for (const char c : {layout_.dialect.separator, ' ', '\t', kByteOrderMark[0], request_.hints.comment.value_or(' ')}) {
+    odd_start[static_cast<uint8_t>(c)] = true;
+  }
+  rows_.Resize(index.row_ends.size());
+  RowPlace* row = rows_.data();
+  uint32_t begin = 0;
+  uint32_t field = 0;
+  for (const uint32_t end : index.row_ends) {
+    uint32_t last = field + columns - 1;
+    const char first = text[begin];
+    if (begin == end) {
+      last = field;
+      if (IsEmptyLine(begin)) empty_rows_.Push(begin);
+    } else if (last < all_fields && ends[last] == end && !odd_start[static_cast<uint8_t>(first)] &&
+               (first != quote || text[begin + 1] != quote) &&
+               (int{first == header_start} & int{end - begin == header_size}) == 0) [[likely]] {
+      *row++ = {begin, field};
+    } else {
+      for (last = field; ends[last] != end;) ++last;
+      if (KeepsOddRow({begin, field}, last - field + 1)) *row++ = {begin, field};
+      if (fault_) break;
+    }
+    begin = end + 1;
+    field = last + 1;
+  }
+  rows_.Resize(row - rows_.data());
+}
+
+// The index also has a row of no bytes inside each CRLF, and at the end of the input.
+bool CsvPieceDecoder::IsEmptyLine(uint32_t at) const {
+  const char before = at == 0 ? piece_->byte_before : text_[at - 1];
+  return before != 0 && !(before == '\r' && text_[at] == '\n') && piece_->offset + at < piece_->window.end();
+}
+
+// Empty fields beyond the last column are no fault.
+bool CsvPieceDecoder::KeepsOddRow(RowPlace row, size_t fields) {
+  const std::string_view text = TextOf(row, fields);
+  if (text.front() == request_.hints.comment) return false;
+  if (const std::string_view bare = WithoutByteOrderMark(text);
+      bare.size() == layout_.header_size && !bare.empty() && HashBytes(bare) == layout_.header_hash) {
+    AddRemark(batch_.remarks, {.what = "a row that repeats the header is left out",
+                               .advice = "if it is data, use read_csv(..., header => false)",
+                               .unit = "row",
+                               .offset = piece_->offset + row.begin});
+    return false;
+  }
+  size_t filled = fields;
+  bool has_empty_text = false;
+  for (; filled > 0 && TrimBlanks(Unquote(FieldsOf(filled - 1)[row])).empty(); --filled) {
+    has_empty_text |= IsQuotedText(FieldsOf(filled - 1)[row]);
+  }
+  const bool fits = fields >= layout_.columns && filled <= layout_.columns;
+  if (filled == 0 && !(has_empty_text && fits)) {
+    empty_rows_.Push(row.begin);
+    return false;
+  }
+  if (fits) return true;
+  if (fields < layout_.columns && request_.hints.null_padding) {
+    short_rows_.emplace_back(row.begin, fields);
+    return true;
+  }
+  Reject(row, request_.on_error == OnError::kSkip
+                  ? ""
+                  : fmt::format("the row {} has {}, but the table has {}; {}", Excerpt(text),
+                                FormatCountOf(fields, "field"), layout_.columns, AdviceOnMisfit(row, fields)));
+  return false;
+}
+
+// Skipping is advised only where it would not lose the table.
+std::string CsvPieceDecoder::AdviceOnMisfit(RowPlace row, size_t fields) const {
+  const std::string_view text = TextOf(row, fields);
+  if (text.starts_with(kCommentMark)) return "if it is a comment, give the option comment => '#'";
+  if (std::ranges::any_of(text, IsLineBreak))
+    return "it runs over several lines, so " + AdviceOnQuotes(text, layout_.dialect);
+  if (piece_->offset + row.begin == layout_.next_table && layout_.next_table > 0) {
+    return fmt::format("another table seems to follow, which the option skip => {} reads",
+                       layout_.lines_above_next_table);
+  }
+  const std::string padding = "the option null_padding => true reads what it lacks as NULL";
+  if (!layout_.mostly_misfits)
+    return fmt::format("{}{}", kAdviceToSkip, fields < layout_.columns ? ", and " + padding : "");
+  return fmt::format(
+      "most of the first rows differ too, so {}name the lines above the table with the option skip, or its "
+      "separator with delim",
+      fields < layout_.columns ? padding + "; or else " : "");
+}
+
+// Gives each short row a run of its own in the index, with fields of no bytes at its end. They need text to point into.
+void CsvPieceDecoder::PadShortRows() {
+  Array<uint32_t>& ends = piece_->index.field_ends;
+  padded_text_.Clear();
+  padded_text_.Append({text_, piece_->index.row_ends.end()[-1]});
+  std::fill_n(padded_text_.Extend(layout_.columns), layout_.columns, '\n');
+  text_ = padded_text_.data();
+  for (const auto& [begin, fields] : short_rows_) {
+    RowPlace& row = *std::ranges::lower_bound(rows_, begin, {}, &RowPlace::begin);
+    const uint32_t own = std::exchange(row.first_field, ends.size());
+    for (size_t field = 0; field < layout_.columns; ++field) {
+      ends.Push(uint32_t{field < fields ? ends[own + field] : ends.end()[-1] + 1});
+    }
+  }
+}
+
+void CsvPieceDecoder::LookForSwallowedRows() {
+  for (const RowPlace row : rows_) {
+    const std::string_view text = TextOf(row, layout_.columns);
+    if (!LinesCouldBeRows(text, layout_.dialect.separator, layout_.columns)) continue;
+    AddRemark(batch_.remarks,
+              {.what = fmt::format("the row {} at byte {} has line breaks in quotes, but each line could be a row",
+                                   Excerpt(text), piece_->offset + row.begin),
+               .advice = "give read_csv the option quote => '' if they are rows, or quote => '\"' if not",
+               .unit = "row",
+               .offset = piece_->offset + row.begin});
+  }
+}
+
+void CsvPieceDecoder::Reject(RowPlace row, const std::string& cause) {
+  if (request_.on_error == OnError::kSkip) {
+    ++batch_.skipped;
+  } else {
+    fault_.emplace(piece_->window.name(), piece_->offset + row.begin, cause);
+  }
+}
+
+// `fault_of` gives the cause, or nothing for a good row.
+void CsvPieceDecoder::RejectRows(FunctionRef<std::string(size_t row)> fault_of) {
+  size_t kept = 0;
+  for (size_t row = 0; row < rows_.size(); ++row) {
+    if (const std::string cause = fault_of(row); cause.empty()) {
+      rows_[kept++] = rows_[row];
+    } else {
+      Reject(rows_[row], cause);
+      if (request_.on_error == OnError::kFail) break;
+    }
+  }
+  rows_.Resize(kept);
+}
+
+// False if it has left rows out instead, and must start again.
+bool CsvPieceDecoder::DecodeFields() {
+  batch_.misfits.clear();
+  for (size_t field = 0; field < columns_.size(); ++field) {
+    Column& column = batch_.columns[field];
+    column.Truncate(0);
+    const Reading reading = request_.fields[field].reading;
+    if (IsKeptAsText(reading)) {
+      DecodeText(field);
+      if (IsUtf8(column)) continue;
+      RejectRows([&](size_t row) {
+        const bool valid = ValidUtf8Bytes(column.GetText(row)) == column.GetText(row).size();
+        return valid ? "" : fmt::format("the text is not UTF-8; {}", kAdviceOnEncoding);
+      });
+      return false;
+    }
+    if (reading == Reading::kInt) {
+      DecodeNumbers(field, [](std::string_view value, uint64_t& cell) { return ReadShortInt(value, cell); });
+    } else if (reading == Reading::kDouble) {
+      DecodeNumbers(field, [](std::string_view value, uint64_t& cell) { return ReadShortDouble(value, cell); });
+    } else {
+      DecodeNumbers(field, [](std::string_view, uint64_t&) { return false; });
+    }
+    if (request_.fields[field].guessed || batch_.misfits.empty() || batch_.misfits.back().column != field) continue;
+    RejectRows([&](size_t row) {
+      const std::string_view value = Unquote(FieldsOf(columns_[field])[rows_[row]]);
+      if (!column.IsNull(row) || TrimBlanks(value).empty() || value == request_.hints.null_text) return std::string();
+      return fmt::format("{} is not a number of the type that the program reads; {}", Excerpt(value), kAdviceToSkip);
+    });
+    return false;
+  }
+  batch_.offsets.Resize(rows_.size());
+  std::transform(rows_.begin(), rows_.end(), batch_.offsets.begin(),
+                 [offset = piece_->offset](RowPlace row) { return offset + row.begin; });
+  return true;
+}
+
+template <class ReadShort>
+[[gnu::noinline]] void CsvPieceDecoder::DecodeNumbers(size_t field, ReadShort read_short) {
+  const CsvRequest::Field& wanted = request_.fields[field];
+  const std::string& null_text = request_.hints.null_text;
+  const auto [cells, present] = batch_.columns[field].Extend(rows_.size());
+  const Fields fields = FieldsOf(columns_[field]);
+  const RowPlace* const rows = rows_.data();
+  std::fill_n(present, rows_.size(), 1);
+  for (size_t row = 0, count = rows_.size(); row < count; ++row) {
+    const std::string_view raw = fields[rows[row]];
+    if (read_short(raw, cells[row])) [[likely]]
+      continue;
+    const std::string_view value = Unquote(raw);
+    const bool null = TrimBlanks(value).empty() || value == null_text;
+    const std::optional<uint64_t> cell =
+        null ? std::nullopt : ReadCell(value, wanted.reading, wanted.guessed ? Codes::kAreText : Codes::kAreNumbers);
+    cells[row] = cell.value_or(0);
+    present[row] = cell ? 1 : 0;
+    if (cell || (null && (wanted.reading != Reading::kNull || !IsQuotedText(raw) || !TrimBlanks(value).empty())))
+      continue;
+    batch_.AddMisfit(field, null ? Readings::OfEmptyText() : Readings::OfText(value),
+                     piece_->offset + (raw.data() - text_), value);
+  }
+  if (!null_text.empty() && Readings::OfText(null_text).Has(Reading::kDouble)) {
+    for (size_t row = 0; row < rows_.size(); ++row) {
+      if (fields[rows[row]] == null_text) present[row] = 0;
+    }
+  }
+}
+
+[[gnu::noinline]] void CsvPieceDecoder::DecodeText(size_t field) {
+  Column& out = batch_.columns[field];
+  const auto [cells, present] = out.Extend(rows_.size());
+  const Fields fields = FieldsOf(columns_[field]);
+  const RowPlace* const rows = rows_.data();
+  const size_t count = rows_.size();
+  size_t most_bytes = 0;
+  for (size_t row = 0; row < count; ++row) most_bytes += fields[rows[row]].size();
+  char* const copied = out.text().Extend(most_bytes + 1);
+  const char quote = layout_.dialect.quote;
+  const Reading own = request_.fields[field].own_reading;
+  const bool plain = !layout_.dialect.padded && request_.hints.null_text.empty() && own == Reading::kText;
+  size_t size = 0;
+  for (size_t row = 0; row < count; ++row) {
+    std::string_view value = fields[rows[row]];
+    bool null = value.empty();
+    if (!plain || *value.data() == quote) [[unlikely]] {
+      const bool quoted = IsQuotedText(value) && (own == Reading::kText || own == Reading::kNull);
+      value = Unquote(value);
+      null =
+          !quoted && ((own == Reading::kText ? value : TrimBlanks(value)).empty() || value == request_.hints.null_text);
+      if (null) value = value.substr(0, 0);
+    }
+    // Both have padding, and a copy of a fixed size has no branch to mispredict.
+    std::memcpy(copied + size, value.data(), 32);
+    if (value.size() > 32) std::memcpy(copied + size, value.data(), value.size());
+    cells[row] = size += value.size();
+    present[row] = null ? 0 : 1;
+  }
+  out.text().Resize(size);
+  if (request_.fields[field].reading != Reading::kHuge) return;
+  for (size_t row = 0; row < count; ++row) {
+    if (present[row] == 0 || ReadCell(out.GetText(row), Reading::kHuge)) continue;
+    present[row] = 0;
+    batch_.AddMisfit(field, Readings::OfText(out.GetText(row)), piece_->offset + (fields[rows[row]].data() - text_),
+                     out.GetText(row));
+  }
+}
+
+}  // namespace muster
