@@ -87,7 +87,7 @@ Cell ReadTime(std::string_view text, DateOrder order, bool with_clock) {
   return parsed && (with_clock || !parsed->has_clock) ? Cell(parsed->time) : std::nullopt;
 }
 
-// $9.50, -£1,200, EUR 5, 9%, 12,5 €, 3 kg or (4.50).
+// $9.50, -£1,200, EUR 5, 9%, 12,5 €, 3 kg, (4.50) or 4.50-.
 bool IsAmount(std::string_view text) {
   const size_t first = text.find_first_of("0123456789");
   const size_t end = text.find_last_of("0123456789") + 1;
@@ -104,7 +104,7 @@ bool IsAmount(std::string_view text) {
   };
   const std::string_view before = Unsigned(text.substr(0, first));
   const std::string_view after = text.substr(end);
-  if (before == "(" && after == ")") return true;
+  if ((before == "(" && after == ")") || (before.empty() && after == "-")) return true;
   if (is_sign(before) || (before.ends_with(' ') && is_word(TrimBlanks(before), 3) && UpperCase(before) == before)) {
     return after.empty() || after == ")" || is_word(after, 1);
   }

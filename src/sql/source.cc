@@ -1,11 +1,12 @@
 #include "sql/source.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include "base/units.h"
 #include "cluster/collectives.h"
 #include "exec/edge_input.h"
-#include "formats/json/json_reader.h"
+#include "formats/json/json_outline.h"
 #include "formats/line_reader.h"
 #include "sql/script.h"
 #include "sql/type.h"
@@ -21,7 +22,10 @@ Refusal TooManyKeys() { return {"* stands for over 2,000 keys, the limit; name t
 // The same key at another depth, or else its parent's keys that are near.
 std::string SuggestPaths(const Shape& unseen) {
   for (const Shape* other : unseen.parent->Descendants()) {
-    if (EqualsIgnoringCase(other->name, unseen.name)) return fmt::format("; did you mean {}?", other->Path());
+    if (EqualsIgnoringCase(other->name, unseen.name)) {
+      const std::string path = absl::StrReplaceAll(other->Path(), {{"[]", "[1]"}});
+      return fmt::format("; did you mean {}?{}", path, path == other->Path() ? "" : " unnest gives every item");
+    }
   }
   return SuggestNames(unseen.name, unseen.parent->SeenMembers());
 }
@@ -182,11 +186,16 @@ void Source::CheckNames() const {
       job_.Warn(fmt::format("{} is read as text, since {} can be read in two ways; give read_csv the option {}",
                             shape.Path(), shape.blame, shape.SettlingOption()));
     }
+    const auto is_name = [&](const std::string& key) { return EqualsIgnoringCase(key, shape.name); };
+    const bool of_wrapper = shape.parent != nullptr && shape.parent->parent == nullptr &&
+                            std::ranges::any_of(json_table_.wrapper_keys, is_name);
+    if (of_wrapper && shape.seen() && !starred_ && inputs_.size() > 1) {
+      job_.Warn(fmt::format("{} is that of the items of {}, but each file has one too; choose with {} or --records .",
+                            shape.name, Excerpt(*json_table_.wrapper_key), RecordsOption(*json_table_.wrapper_key)));
+    }
     if (shape.seen() || shape.parent == nullptr || !shape.parent->seen()) continue;
     const Shape& parent = *shape.parent;
     if (parent.items != &shape && parent.has_objects()) {
-      const auto is_name = [&](const std::string& key) { return EqualsIgnoringCase(key, shape.name); };
-      const bool of_wrapper = parent.parent == nullptr && std::ranges::any_of(json_table_.wrapper_keys, is_name);
       throw Refusal{
           fmt::format("no record has {}{}", shape.Path(),
                       of_wrapper ? fmt::format("; the items of {} were taken for the records, so give --records . "

@@ -41,7 +41,9 @@ std::optional<std::string> LabelOfTotalRow(std::string_view rows, const CsvDiale
     std::string label = LowerCase(TrimBlanks(cell));
     if (label.empty()) continue;
     if (label.ends_with(':')) label.pop_back();
-    return std::ranges::count(kLabels, label) > 0 ? std::optional(cell) : std::nullopt;
+    return std::ranges::count(kLabels, label) > 0 || label.ends_with(" total") || label.starts_with("total ")
+               ? std::optional(cell)
+               : std::nullopt;
   }
   return std::nullopt;
 }

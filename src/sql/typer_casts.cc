@@ -31,11 +31,12 @@ std::string NumberOfAmount(const std::string& name, std::string_view example) {
   const size_t mark = example.find_last_of(".,", example.find('"', 1));
   const bool decimal_comma = mark != std::string_view::npos && example[mark] == ',' &&
                              example.find_first_not_of("0123456789", mark + 1) != mark + 4;
-  const std::string signed_text =
-      example.find('(') < example.find('"', 1) ? fmt::format("replace({}, '(', '-')", name) : name;
-  return decimal_comma ? fmt::format("TRY_CAST(replace(regexp_replace({}, '[^-0-9,]', '', 'g'), ',', '.') AS DOUBLE)",
-                                     signed_text)
-                       : fmt::format("TRY_CAST(regexp_replace({}, '[^-0-9.]', '', 'g') AS DOUBLE)", signed_text);
+  const std::string_view shown = example.substr(0, example.find('"', 1));
+  // A sign of another kind than the example's stays, and fails the cast.
+  std::string text = fmt::format("regexp_replace({}, '[^-0-9({}]', '', 'g')", name, decimal_comma ? ',' : '.');
+  if (shown.ends_with(')')) text = fmt::format("replace({}, '(', '-')", text);
+  if (shown.ends_with('-')) text = fmt::format("regexp_replace({}, '(.*)-$', '-\\1')", text);
+  return fmt::format("CAST({} AS DOUBLE)", decimal_comma ? fmt::format("replace({}, ',', '.')", text) : text);
 }
 
 constexpr auto kQuoteAsJson = [](TextArena& arena, Text text) {

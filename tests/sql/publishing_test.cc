@@ -1,4 +1,5 @@
 // A script's files appear only if all of it succeeds, even those that it reads itself.
+#include "base/sanitizers.h"
 #include "support/in_folder.h"
 
 namespace muster::testing {
@@ -49,6 +50,7 @@ TEST_F(Publishing, PartsReturnTooEvenThoseThatWereRemoved) {
 }
 
 TEST_F(Publishing, AJobThatIsStuckPutsThemBackAsItGivesUp) {
+  if (kThreadSanitizer) GTEST_SKIP() << "it holds signals back until the stuck call returns";
   // Opening a pipe that nobody reads cannot be interrupted.
   const Finished run = Interrupted("COPY (SELECT * FROM 'a.csv') TO '../pipe' (FORMAT csv)", "sleep 0.5; kill $!");
   EXPECT_EQ(run.err, "muster: stopped by SIGTERM\n");

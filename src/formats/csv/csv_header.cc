@@ -6,10 +6,11 @@ namespace {
 // What one cell of the first row says about that row.
 enum class Vote : uint8_t {
   kNone,
-  kName,       // Plain text above values, or above text with digits.
-  kPeriod,     // A year or date above other numbers.
-  kUnlike,     // A value above nothing but text, or values of another kind.
-  kRounder,    // A whole number above nothing but decimals.
+  kName,            // Text above values.
+  kWordAboveCodes,  // Plain text above text with digits, which chrX above chr1 is too.
+  kPeriod,          // A year or date above mostly other numbers.
+  kUnlike,          // A value above nothing but text, or values of another kind.
+  kWholeAboveDecimals,
   kAlikeText,  // Of one pattern with those below, but names may have that too: q1 above a7.
   kData,
 };
@@ -23,27 +24,38 @@ bool IsDistinctive(std::string_view pattern) {
 Vote VoteOfText(const CellLook& top, const ColumnLook& below) {
   if (below.holds_values()) return Vote::kName;
   if (!IsDistinctive(below.pattern) || below.values > 0) return Vote::kNone;
-  if (!IsDistinctive(top.pattern)) return Vote::kName;
+  if (!IsDistinctive(top.pattern)) return Vote::kWordAboveCodes;
   if (top.pattern != below.pattern) return Vote::kNone;
   return top.pattern.size() <= 3 && top.pattern.starts_with('a') ? Vote::kAlikeText : Vote::kData;
 }
 
 Vote VoteOfValue(const CellLook& top, const ColumnLook& below) {
   using enum CellLook::Kind;
-  if (top.is_period && below.periods * 4 < below.values) return Vote::kPeriod;
+  if (top.is_period && below.periods * 2 < below.values) return Vote::kPeriod;
   if (below.values + below.texts() < 2 || below.count(top.kind) > 0) return Vote::kData;
-  if (top.kind == kInteger && below.count(kDecimal) == below.values + below.texts()) return Vote::kRounder;
+  if (top.kind == kInteger && below.count(kDecimal) == below.values + below.texts()) return Vote::kWholeAboveDecimals;
   const bool among_numbers = below.count(kInteger) + below.count(kDecimal) > 0;
   return top.kind == kInteger && !among_numbers && !IsDistinctive(below.pattern) ? Vote::kUnlike : Vote::kData;
 }
 
-// As 0,1,2 or 10,20,50 do.
-bool Ascends(const SampleRow& row) {
-  std::vector<int64_t> numbers;
+// From each whole number of a row to the next.
+std::vector<int64_t> StepsOf(const SampleRow& row) {
+  std::vector<int64_t> steps;
+  std::optional<uint64_t> last;
   for (const CsvCell& cell : row.cells) {
-    if (const auto number = ReadCell(cell.text, Reading::kInt)) numbers.push_back(static_cast<int64_t>(*number));
+    const std::optional<uint64_t> number = ReadCell(cell.text, Reading::kInt);
+    if (number && last) steps.push_back(static_cast<int64_t>(*number - *last));
+    if (number) last = number;
   }
-  return std::ranges::adjacent_find(numbers, std::greater_equal()) == numbers.end();
+  return steps;
+}
+
+// pandas writes ",0,1,2" for columns that have no names.
+bool NumbersItsColumns(const SampleRow& row) {
+  for (size_t column = 1; column < row.cells.size(); ++column) {
+    if (row.cells[column].text != std::to_string(column - 1)) return false;
+  }
+  return row.cells.size() > 1 && row.cells[0].text.empty();
 }
 
 }  // namespace
@@ -68,11 +80,16 @@ std::vector<ColumnLook> LookAtColumns(SampleRows rows, size_t columns) {
 HeaderVerdict JudgeFirstRow(const SampleRow& top, SampleRows below, std::span<const ColumnLook> columns,
                             size_t lacking) {
   using enum HeaderVerdict::Kind;
+  if (NumbersItsColumns(top)) return {kHeader};
   std::array<size_t, kVoteKinds> votes{};
   bool period_above_decimals = false;
   for (size_t column = lacking; column < columns.size(); ++column) {
     const CellLook& look = top.LookOf(column - lacking);
-    if (look.kind == CellLook::Kind::kMissing) continue;
+    if (look.kind == CellLook::Kind::kMissing) {
+      if (columns[column].holds_values() && !top.cells[column - lacking].blank())
+        ++votes[static_cast<size_t>(Vote::kData)];
+      continue;
+    }
     const auto recurs = [&](const SampleRow* row) {
       return column < row->cells.size() && row->cells[column].text == top.cells[column - lacking].text;
     };
@@ -84,12 +101,19 @@ HeaderVerdict JudgeFirstRow(const SampleRow& top, SampleRows below, std::span<co
   const auto count = [&](Vote vote) { return votes[static_cast<size_t>(vote)]; };
   if (count(Vote::kName) > 0) return {kHeader, count(Vote::kData) >= count(Vote::kName)};
   if (count(Vote::kData) > 0) return {kData};
-  if (count(Vote::kPeriod) > 1) return {kHeader};
+  if (count(Vote::kWordAboveCodes) > 0) return {kHeader};
+  const std::vector<int64_t> steps = StepsOf(top);
+  const auto all_steps_in = [&](int64_t least, int64_t most) {
+    return std::ranges::all_of(steps, [&](int64_t step) { return step >= least && step <= most; });
+  };
+  if (count(Vote::kPeriod) > 1 && (all_steps_in(1, 10) || all_steps_in(-10, -1))) return {kHeader};
   // No cell is like those below it.
-  if (period_above_decimals || count(Vote::kUnlike) > 0 || (count(Vote::kRounder) > 2 && Ascends(top))) {
+  if (period_above_decimals || count(Vote::kUnlike) > 0 ||
+      (count(Vote::kWholeAboveDecimals) > 2 && all_steps_in(1, INT64_MAX))) {
     return {kHeader, true};
   }
-  if (count(Vote::kPeriod) + count(Vote::kRounder) > 0) return {kData, count(Vote::kPeriod) > 0 && below.size() > 1};
+  if (count(Vote::kPeriod) + count(Vote::kWholeAboveDecimals) > 0)
+    return {kData, count(Vote::kPeriod) > 0 && below.size() > 1};
   return {kAllText, count(Vote::kAlikeText) > 0 && count(Vote::kNone) == 0};
 }
 

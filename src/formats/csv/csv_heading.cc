@@ -85,6 +85,7 @@ class HeadingReader {
  private:
   uint64_t OffsetOf(const CsvRow& row) const { return row.text.data() - window_.At(0); }
   uint64_t LinesAbove(uint64_t offset) const { return CountLineBreaks(window_.From(0).substr(0, offset)); }
+  uint64_t LinesThrough(const SampleRow& row) const { return LinesAbove(OffsetOf(row)) + row.lines; }
 
   [[noreturn]] void Fail(uint64_t offset, std::string_view cause) const {
     throw InputError(window_.name(), offset, cause, 1 + LinesAbove(offset));
@@ -156,6 +157,7 @@ class HeadingReader {
         values.Narrow(top.LookOf(column).readings);
       }
       const bool mostly_text = table.columns[column].texts() > table.columns[column].values;
+      heading_.has_integers.push_back(table.columns[column].count(CellLook::Kind::kInteger) > 0);
       heading_.values.push_back(mostly_text ? Readings::Only(Reading::kText) : values);
     }
     heading_.decimal_mark = DecimalMarkOf(heading_.values);
@@ -190,23 +192,24 @@ class HeadingReader {
 
   void RemarkOnStart(const CsvTable& table) {
     if (table.has_row_names && heading_.has_header) {
-      Add(table.verdict.kind != HeaderVerdict::Kind::kHeader, OffsetOf(table.first_row()),
+      Add(!table.first_row().cells[0].quoted || table.verdict.kind != HeaderVerdict::Kind::kHeader,
+          OffsetOf(table.first_row()),
           "the header is one name short, so the first column is taken for the names of the rows",
-          "if that row is a title, give read_csv the option skip");
+          fmt::format("if it is not, give read_csv the options skip => {} and header => false",
+                      LinesThrough(table.first_row())));
     }
-    if (table.units != nullptr && table.units != table.other_header) {
-      Add(true, OffsetOf(*table.units),
-          fmt::format("the row {} has no numbers, but is read as data", Excerpt(table.units->text)),
-          fmt::format("if it holds units, give read_csv the options skip => {} and header => false",
-                      LinesAbove(OffsetOf(*table.units)) + table.units->lines));
-    }
-    if (table.other_header == nullptr) return;
-    const uint64_t offset = OffsetOf(*table.other_header);
-    Add(true, offset,
-        fmt::format("line {}, {}, looks like a header but is read as data", LinesAbove(offset) + 1,
-                    Excerpt(table.other_header->text)),
-        fmt::format("give read_csv the option skip => {} to start there, or skip => {} if it is data",
-                    LinesAbove(offset), LinesAbove(OffsetOf(table.first_row()))));
+    const std::string on_units =
+        table.units == nullptr
+            ? ""
+            : fmt::format("skip => {} and header => false if it holds units", LinesThrough(*table.units));
+    const SampleRow* const odd = table.other_header != nullptr ? table.other_header : table.units;
+    if (odd == nullptr) return;
+    const uint64_t above = LinesAbove(OffsetOf(*odd));
+    const bool among_units = table.units != nullptr && odd <= table.units;
+    Add(true, OffsetOf(*odd),
+        fmt::format("line {}, {}, looks like a header but is read as data", above + 1, Excerpt(odd->text)),
+        fmt::format("give read_csv the option skip => {} to start there, {}or skip => {} if it is data", above,
+                    among_units ? on_units + ", " : "", LinesAbove(OffsetOf(table.first_row()))));
   }
 
   void FindNextTable(const CsvTable& table) {

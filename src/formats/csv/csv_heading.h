@@ -25,9 +25,10 @@ struct CsvHeading {
   std::string header;       // As the file has it.
   bool quotes_all = false;  // Even the header is quoted, so "" is a missing value and not empty text.
   bool quoted_breaks = false;
-  bool quotes_are_real = false;  // The user has said so, or they hold line breaks that cannot be the ends of rows.
-  bool mostly_misfits = false;   // So leaving those rows out would lose the table.
-  std::vector<Readings> values;  // Of those cells at the top of each column that are not text.
+  bool quotes_are_real = false;    // The user has said so, or they hold line breaks that cannot be the ends of rows.
+  bool mostly_misfits = false;     // So leaving those rows out would lose the table.
+  std::vector<Readings> values;    // Of those cells at the top of each column that are not text.
+  std::vector<bool> has_integers;  // Among those.
   DecimalMark decimal_mark = DecimalMark::kUnknown;
   uint64_t first_record = 0;
 

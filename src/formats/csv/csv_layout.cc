@@ -67,7 +67,10 @@ class CsvMatcher {
     const Readings allowed = request_.hints.spellings;
     if (!allowed.Has(kDouble) || !allowed.Has(kCommaDouble) || !values.Has(kCommaDouble)) return std::nullopt;
     const bool commas = heading_.decimal_mark >= DecimalMark::kComma;
-    const bool european = heading_.dialect.separator == ';' && heading_.decimal_mark == DecimalMark::kUnknown;
+    // Programs write 987.000 beside 2.155, if the point is a decimal one.
+    const char separator = heading_.dialect.separator;
+    const bool european = heading_.decimal_mark == DecimalMark::kUnknown &&
+                          (separator == ';' || (separator != ',' && heading_.has_integers[column]));
     const bool doubtful = reading == kDouble
                               ? (commas && values.Has(kDouble)) || (european && values.points_may_group())
                           : reading == kCommaDouble ? values.points_may_group()

@@ -1,6 +1,7 @@
 #include "formats/csv/csv_table.h"
 
 #include <map>
+#include <set>
 
 namespace muster {
 namespace {
@@ -56,7 +57,7 @@ class TableFinder {
       const bool sure = table && IsSureToStart(*table);
       Keep(std::move(table));
       if (sure) break;
-      if (usual == own + 1 && hints_.header != false && !IsComment(rows_[start])) Keep(Score(start, usual, true));
+      if (usual == own + 1 && MayHaveRowNames(start)) Keep(Score(start, usual, true));
       if (usual != own && hints_.header != true) Keep(Score(start, usual, false));
       if (hints_.skip || (best_ && best_->cost <= kNoHeader && !IsComment(best_->first_row()))) break;
     }
@@ -77,11 +78,14 @@ class TableFinder {
     if (start == 0) return true;
     const SampleRow& row = rows_[start];
     const SampleRow& above = rows_[start - 1];
-    if (IsComment(row)) return start + 1 < rows_.size() && !IsComment(rows_[start + 1]);
+    if (IsComment(row)) {
+      const bool is_last = start + 1 < rows_.size() && !IsComment(rows_[start + 1]);
+      return is_last || (start < 4 && !row.text.starts_with("# ") && row.cells.size() > above.cells.size());
+    }
     const size_t next_width = rows_[std::min(start + 1, rows_.size() - 1)].cells.size();
     const bool like_next = next_width == row.cells.size() || next_width == row.cells.size() + 1;
     return start < 4 || IsComment(above) ||
-           (like_next && (row.follows_gap || above.cells.size() != row.cells.size() || IsTitle(above, row.filled())));
+           (like_next && (row.follows_gap || above.cells.size() != row.cells.size() || IsSparse(above, row.filled())));
   }
 
   // A sure header over rows that fit it is data that may not be passed, whatever comes below.
@@ -89,11 +93,28 @@ class TableFinder {
     constexpr size_t kRows = 3;
     const auto below = rows_.subspan(table.start + 1);
     return table.verdict.is_sure_header() && table.width > 1 && !IsComment(table.first_row()) &&
-           !IsTitle(table.first_row(), table.width) && below.size() >= kRows &&
+           !IsSparse(table.first_row(), table.width) && below.size() >= kRows &&
            std::all_of(below.begin(), below.begin() + kRows, [&](const SampleRow& row) {
-             return row.Fits(table.width) && !row.follows_gap && !HasLabel(row) && !IsTitle(row, table.width) &&
+             return row.Fits(table.width) && !row.follows_gap && !HasLabel(row) && !IsSparse(row, table.width) &&
                     &row != table.other_header;
            });
+  }
+
+  // A header may also be short by mistake, and then this reading would shift every column. So it takes R's own marks:
+  // no name twice, and quotes or else tabs.
+  bool MayHaveRowNames(size_t start) const {
+    const auto rows = rows_.subspan(start);
+    const bool quoted = std::ranges::all_of(rows, [](const SampleRow& row) { return row.cells[0].quoted; });
+    std::set<std::string_view> names;
+    for (const SampleRow& row : rows.subspan(1)) names.insert(row.cells[0].text);
+    return hints_.header != false && !IsComment(rows[0]) && names.size() + 1 == rows.size() &&
+           (quoted || sample_->dialect.separator == '\t');
+  }
+
+  static bool HasOneCell(const SampleRow& row) { return CountFilledCells(row) == 1; }
+  static bool IsSparse(const SampleRow& row, size_t width) { return CountFilledCells(row) * 2 <= width; }
+  static size_t CountFilledCells(const SampleRow& row) {
+    return row.cells.size() - std::ranges::count_if(row.cells, &CsvCell::blank);
   }
 
   static bool HasLabel(const SampleRow& row) { return TrimBlanks(row.cells[0].text).ends_with(':'); }
@@ -129,6 +150,10 @@ class TableFinder {
     }
     if (best_ && table.cost >= best_->cost) return std::nullopt;
 
+    const bool titled = !std::ranges::all_of(table.above(), IsComment);
+    const bool unproven = table.fitting_rows == 0 && start > 1 && !top.follows_gap;
+    if (titled && (table.misfit_rows > table.fitting_rows || unproven)) return std::nullopt;
+
     table.columns = LookAtColumns(below, table.width);
     table.verdict =
         top_fits ? JudgeFirstRow(top, below, table.columns, has_row_names ? 1 : 0) : HeaderVerdict{Verdict::kData};
@@ -147,7 +172,7 @@ class TableFinder {
   // Only a header can show that the rows above it are not the table's own, with fields lacking. And a first row of
   // names that is too wide is such a header.
   bool MayLackHeader(const CsvTable& table, bool top_fits) const {
-    const auto is_title = [](const SampleRow& row) { return IsComment(row) || HasLabel(row) || IsTitle(row, 2); };
+    const auto is_title = [](const SampleRow& row) { return IsComment(row) || HasLabel(row) || HasOneCell(row); };
     const SampleRow& top = table.first_row();
     bool has_value = false;
     for (size_t column = 0; column < top.cells.size(); ++column) has_value |= top.LookOf(column).is_value();
@@ -172,7 +197,7 @@ class TableFinder {
     if (table.has_row_names) cost += sure ? kRowNames : kUnsureRowNames;
     if (IsComment(top)) {
       const bool spaced = top.text.find(std::string{sample_->dialect.separator, ' '}) != std::string_view::npos;
-      cost += spaced && !sample_->dialect.padded && !sure ? kProseAsHeader : kCommentAsHeader;
+      cost += (table.width == 1 || (spaced && !sample_->dialect.padded)) && !sure ? kProseAsHeader : kCommentAsHeader;
     }
     // The first may be pandas' index.
     const auto names = std::span(top.cells).first(std::min(top.cells.size(), table.width)).subspan(1);
@@ -192,7 +217,8 @@ class TableFinder {
         cost += kLikelyData * static_cast<int64_t>(row.lines);
       } else if (set_off && sure) {
         cost += kSetOffRow;
-      } else if (IsTitle(row, sure || index == 0 ? table.width : 2) || HasLabel(row)) {
+      } else if ((table.width > 1 && HasOneCell(row)) || ((sure || index == 0) && IsSparse(row, table.width)) ||
+                 HasLabel(row)) {
         cost += kTitleRow;
       } else {
         cost += sure || (set_off && !fits) ? kOtherRow : kLikelyData;
@@ -202,22 +228,27 @@ class TableFinder {
   }
 
   static void AddCostOfStrays(CsvTable& table, SampleRows below) {
+    const SampleRow& top = table.first_row();
     const int64_t of_values = std::ranges::count_if(table.columns, &ColumnLook::holds_values);
     for (const SampleRow* row : below) {
       int64_t strays = 0;
       bool all_text = true;
       bool has_value = false;
+      bool repeats_a_name = false;
       for (size_t column = 0; column < std::min(table.width, row->cells.size()); ++column) {
         const bool text = row->LookOf(column).kind == CellLook::Kind::kText;
         strays += text && table.columns[column].holds_values() ? 1 : 0;
+        repeats_a_name |= table.columns[column].holds_values() && column < top.cells.size() && text &&
+                          row->cells[column].text == top.cells[column].text;
         all_text &= text;
         has_value |= row->LookOf(column).is_value();
       }
       if (strays == 0) continue;
-      if (table.has_header && row == &table.first_row() + 1 && !has_value && of_values > 1) table.units = row;
-      const bool like_header = all_text && (of_values > 1 || row->follows_gap);
+      if (table.has_header && row == (table.units != nullptr ? table.units : &top) + 1 && !has_value && of_values > 1)
+        table.units = row;
+      const bool like_header = all_text && (of_values > 1 || row->follows_gap || repeats_a_name);
       table.cost += like_header && !table.has_header ? kLostHeader : kStrayText * strays / of_values;
-      const bool near_top = row - &table.first_row() <= 3;
+      const bool near_top = row - &top <= 3;
       if (table.other_header == nullptr && (like_header || (all_text && near_top && !table.has_header))) {
         table.other_header = row;
       }
@@ -322,11 +353,6 @@ class DialectFinder {
 };
 
 }  // namespace
-
-bool IsTitle(const CsvRow& row, size_t width) {
-  const size_t with_text = row.cells.size() - std::ranges::count_if(row.cells, &CsvCell::blank);
-  return with_text * 2 <= width;
-}
 
 std::optional<CsvTable> FindCsvTable(std::string_view top, bool whole, const CsvHints& hints) {
   std::optional<CsvTable> table = DialectFinder(top, whole, hints, kJudgedLines).Find();

@@ -2,7 +2,7 @@
 //
 // A candidate is one whole way to read the sample: a dialect, the row where the table starts, its width, and whether
 // that row is a header. Its cost is what it leaves unexplained: rows passed above the table, rows of another width, and
-// text among numbers. The cheapest wins. No kind of file has a rule of its own, only these costs.
+// text among numbers. The cheapest wins, of those that would not shift columns or pass likely data for no good reason.
 #pragma once
 
 #include <memory>
@@ -26,7 +26,7 @@ struct CsvTable {
   size_t fitting_rows = 0;          // Likewise.
   size_t misfit_rows = 0;
   const SampleRow* other_header = nullptr;  // A row further down that looks like one.
-  const SampleRow* units = nullptr;         // The row below the header, if it has text but no value.
+  const SampleRow* units = nullptr;         // The last of any rows just below the header that have text but no value.
   int64_t cost = 0;
 
   std::optional<char> rival_separator;  // That explains the sample just as well.
@@ -37,8 +37,5 @@ struct CsvTable {
 std::optional<CsvTable> FindCsvTable(std::string_view top, bool whole, const CsvHints& hints);
 
 inline bool IsComment(const CsvRow& row) { return row.text.starts_with(kCommentMark); }
-
-// Whether a row has too few cells that are not blank to be likely in a table of that width.
-bool IsTitle(const CsvRow& row, size_t width);
 
 }  // namespace muster

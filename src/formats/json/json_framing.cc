@@ -84,15 +84,17 @@ int JsonFraming::PeekAtTopLevel(JsonCursor& cursor) const {
 uint64_t JsonFraming::SeekFromTopLevel(JsonCursor& cursor) const {
   while (PeekAtTopLevel(cursor) != JsonCursor::kEnd) {
     if (!in_array_) return cursor.offset();
-    EnterArray(cursor);
-    if (cursor.Peek() == JsonCursor::kEnd) cursor.FailExpecting("a record or ']'");
-    if (!cursor.Take(']')) return cursor.offset();
+    if (EnterArray(cursor)) {
+      if (cursor.Peek() == JsonCursor::kEnd) cursor.FailExpecting("a record or ']'");
+      if (!cursor.Take(']')) return cursor.offset();
+    }
     LeaveWrappers(cursor);
   }
   return kEndOfInput;
 }
 
-void JsonFraming::EnterArray(JsonCursor& cursor) const {
+// False if null stands in its place.
+bool JsonFraming::EnterArray(JsonCursor& cursor) const {
   for (const std::string& key : keys_) {
     const uint64_t start = cursor.offset();
     if (!cursor.Take('{')) cursor.FailExpecting(fmt::format("an object with the key {}", Excerpt(key)));
@@ -101,7 +103,9 @@ void JsonFraming::EnterArray(JsonCursor& cursor) const {
     if (!more)
       cursor.Fail(start, fmt::format("this object has no key {}, which should hold the records", Excerpt(key)));
   }
+  if (!keys_.empty() && cursor.Peek() == 'n' && cursor.TakeWord() == "null") return false;
   if (!cursor.Take('[')) cursor.FailExpecting(keys_.empty() ? "nothing more, or another array" : "an array of records");
+  return true;
 }
 
 void JsonFraming::LeaveWrappers(JsonCursor& cursor) const {

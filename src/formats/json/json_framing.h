@@ -28,7 +28,7 @@ class JsonFraming {
  private:
   uint64_t SeekFromTopLevel(JsonCursor& cursor) const;
   int PeekAtTopLevel(JsonCursor& cursor) const;
-  void EnterArray(JsonCursor& cursor) const;
+  bool EnterArray(JsonCursor& cursor) const;
   void LeaveWrappers(JsonCursor& cursor) const;
 
   bool in_array_ = false;

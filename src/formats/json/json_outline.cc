@@ -26,6 +26,11 @@ size_t CountShared(const Keys& a, const Keys& b) {
   return std::ranges::count_if(a, [&](const std::string& key) { return Has(b, key); });
 }
 
+// A tie counts, since to read a whole object as one record drops nothing.
+bool IsRatherLike(const Keys& keys, const Keys& whole, const Keys& items) {
+  return CountShared(keys, whole) >= std::max<size_t>(CountShared(keys, items), 1);
+}
+
 void NoteKeysOfObject(JsonCursor& cursor, Keys& keys) {
   cursor.ForEachMember([&](const std::string& key) {
     Note(keys, key);
@@ -34,6 +39,7 @@ void NoteKeysOfObject(JsonCursor& cursor, Keys& keys) {
 }
 
 void ReadMember(JsonCursor& cursor, const std::string& key, JsonOutline& outline) {
+  if (cursor.Peek() == 'n') Note(outline.empty_arrays, key);
   if (!cursor.Take('[')) return cursor.SkipValue();
   if (cursor.Take(']')) return Note(outline.empty_arrays, key);
   const bool of_objects = cursor.Peek() == '{';
@@ -91,7 +97,7 @@ JsonTable JudgeOutlines(const std::vector<JsonOutline>& files) {
   const std::string& key = candidate->object_arrays.front();
   for (const JsonOutline& file : files) {
     if (file.alone && file.HasArrayAt(key)) continue;
-    if (CountShared(file.keys, candidate->keys) > CountShared(file.keys, candidate->item_keys)) {
+    if (IsRatherLike(file.keys, candidate->keys, candidate->item_keys)) {
       return {.record_keys = file.keys};
     }
   }
@@ -100,12 +106,11 @@ JsonTable JudgeOutlines(const std::vector<JsonOutline>& files) {
 
 std::optional<std::string> WrapperKeyOf(const JsonOutline& file, const JsonTable& table, const JsonCursor& cursor) {
   if (!file.alone) return std::nullopt;
-  const size_t like_records = CountShared(file.keys, table.record_keys);
   if (table.wrapper_key && Has(file.empty_arrays, *table.wrapper_key) && file.object_arrays.empty()) {
     return table.wrapper_key;
   }
   if (table.wrapper_key && !file.HasArrayAt(*table.wrapper_key) &&
-      CountShared(file.keys, table.wrapper_keys) > like_records) {
+      IsRatherLike(file.keys, table.wrapper_keys, table.record_keys)) {
     cursor.Fail(0,
                 fmt::format("this object is like those of the first files, but lacks their array {}, whose items were "
                             "taken for the records; if each file is one record, give --records .",
@@ -113,7 +118,7 @@ std::optional<std::string> WrapperKeyOf(const JsonOutline& file, const JsonTable
   }
   if (file.object_arrays.empty()) return std::nullopt;
   const bool like_other_wrappers = table.wrapper_key && file.HasArrayAt(*table.wrapper_key);
-  if (!like_other_wrappers && like_records > CountShared(file.item_keys, table.record_keys)) return std::nullopt;
+  if (!like_other_wrappers && IsRatherLike(table.record_keys, file.keys, file.item_keys)) return std::nullopt;
   if (file.object_arrays.size() > 1) FailTwoArrays(cursor, file.object_arrays[0], file.object_arrays[1]);
   return file.object_arrays.front();
 }

@@ -17,8 +17,8 @@ struct JsonOutline {
   bool alone = false;             // It is an object that nothing follows, or that is still open after a long way.
   std::vector<std::string> keys;  // Its own or, of an array, its first item's. Only the first few.
   std::vector<std::string> object_arrays;  // The first two keys that have an array of objects.
-  std::vector<std::string> empty_arrays;
-  std::vector<std::string> item_keys;  // Of the first object in the first of object_arrays.
+  std::vector<std::string> empty_arrays;   // Or null.
+  std::vector<std::string> item_keys;      // Of the first object in the first of object_arrays.
 };
 
 // From the first files of a table, in order.
