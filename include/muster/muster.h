@@ -31,6 +31,16 @@ struct CsvOptions {
   bool null_padding = false;                // A row may lack its last fields.
 };
 
+namespace detail {
+
+// Context::EdgeOptions. What is unset is judged from each file.
+struct EdgeListOptions {
+  std::optional<bool> header{};          // As muster friends' --header and --no-header.
+  std::optional<std::string> comment{};  // As its --comment.
+};
+
+}  // namespace detail
+
 // A rank's view of the job, and the sources of datasets. Use it only on the thread that muster::run gives it to.
 //
 // An input is a file, a folder, a glob or "-", plain or compressed. Elements come in the order of the inputs.
@@ -55,10 +65,7 @@ class Context {
                              });
   }
 
-  struct EdgeOptions {
-    std::optional<bool> header;  // As muster friends' --header and --no-header. Unset, it is judged from the file.
-    std::optional<std::string> comment{};  // As its --comment.
-  };
+  using EdgeOptions = detail::EdgeListOptions;
 
   // The source and target of each row of an edge list, repeats and self loops included.
   template <class Id = std::uint64_t>

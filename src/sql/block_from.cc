@@ -112,8 +112,8 @@ Block::FromTree Block::BindJoin(const FromItem& item) {
       NamedExpr* column = FindColumn(name, side);
       if (column == nullptr) {
         const Expr* found = BindUnseen(name, side, item.term.at);
-        if (found->origin == nullptr || (column = FindColumn(found->origin->shape->name, side)) == nullptr)
-          return found;
+        if (found->origin != nullptr) column = FindColumn(found->origin->shape->name, side);
+        if (column == nullptr) return found;
       }
       column->hidden = hide;
       return Use(*column, item.term.at);

@@ -24,9 +24,8 @@ std::string AsUtf8(std::string_view stored, const std::string& encoding) {
   const std::unique_ptr<ByteStream> text = Transcode(source, "f", encoding, recorder);
   std::string all;
   try {
-    for (std::string piece(1001, '\0'); const size_t got = text->Read(piece.data(), piece.size());) {
-      all.append(piece, 0, got);
-    }
+    std::string piece(1001, '\0');
+    while (const size_t got = text->Read(piece.data(), piece.size())) all.append(piece, 0, got);
   } catch (const Error& error) {
     return error.what();
   }

@@ -335,7 +335,8 @@ class DialectFinder {
     if (!best) return best;
     const auto try_also = [&](const CsvDialect& dialect, int64_t extra_cost) {
       std::optional<CsvTable> table = With(dialect);
-      if (table && (table->cost += extra_cost) <= best->cost) best = std::move(table);
+      if (table) table->cost += extra_cost;
+      if (table && table->cost <= best->cost) best = std::move(table);
     };
     if (HasSpaceAfterEachSeparator(*best)) try_also({separator, plain.quote, plain.escape, true}, 0);
     if (!hints_.quote && !hints_.escape && std::ranges::any_of(best->sample->rows, &CsvRow::badly_quoted)) {
