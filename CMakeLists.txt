@@ -98,7 +98,7 @@ target_link_libraries(muster_cli PRIVATE muster_products)
 target_compile_definitions(muster_cli PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
 
 if(MUSTER_WITH_SQL)
-  muster_sources(sql_sources src sql)
+  muster_sources(sql_sources src sql sql/values sql/parse sql/functions sql/sources sql/plan sql/bind sql/run)
   add_library(muster_sql STATIC ${sql_sources})
   set_target_properties(muster_sql PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(muster_sql INTERFACE MUSTER_WITH_SQL)
@@ -108,8 +108,8 @@ if(MUSTER_WITH_SQL)
 endif()
 
 if(MUSTER_WITH_SPECTRA)
-  muster_sources(spectra_sources src spectra spectra/model spectra/analysis spectra/display spectra/roles spectra/tcl
-    spectra/rest)
+  muster_sources(spectra_sources src spectra spectra/model spectra/interp spectra/events spectra/analysis
+    spectra/display spectra/roles spectra/tcl spectra/rest)
   add_library(muster_spectra STATIC ${spectra_sources})
   set_target_properties(muster_spectra PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(muster_spectra INTERFACE MUSTER_WITH_SPECTRA)

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "spectra/event_census.h"
+#include "spectra/events/event_census.h"
 
 namespace muster::cli {
 

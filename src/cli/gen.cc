@@ -7,7 +7,7 @@
 #include "graph/generate.h"
 #include "job/job.h"
 #include "planning/meters.h"
-#include "spectra/generate.h"
+#include "spectra/events/generate.h"
 #include "tweets/generate.h"
 #include "tweets/invented_places.h"
 

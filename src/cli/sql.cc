@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cluster/collectives.h"
 #include "cluster/launcher.h"
-#include "sql/script.h"
+#include "sql/parse/script.h"
 #include "storage/output_file.h"
 
 namespace muster::cli {

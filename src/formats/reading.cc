@@ -6,7 +6,6 @@
 #include <absl/strings/str_replace.h>
 
 #include "formats/calendar.h"
-#include "formats/json/json_token.h"
 
 namespace muster {
 namespace {
@@ -124,20 +123,6 @@ bool IsTimeWithWeekday(std::string_view text) {
          std::ranges::count_if(text, IsDigit) > 4;
 }
 
-// Adds the readings that are never chosen.
-void AddTraits(std::string_view text, Readings& fitting) {
-  bool short_year = false;
-  bool local_time = IsLooseClock(text) || IsTimeWithWeekday(text);
-  for (const DateOrder order : {DateOrder::kDayFirst, DateOrder::kMonthFirst, DateOrder::kShortYearFirst}) {
-    const std::optional<ParsedTime> parsed = ParseTime(text, order);
-    local_time |= parsed.has_value();
-    short_year |= parsed && parsed->has_short_year;
-  }
-  if (local_time) fitting.Add(Reading::kLocalTime);
-  if (!short_year) fitting.Add(Reading::kAnythingButShortYears);
-  if (IsAmount(text)) fitting.Add(Reading::kAmount);
-}
-
 }  // namespace
 
 std::optional<uint64_t> ReadCell(std::string_view text, Reading reading, Codes codes) {
@@ -170,33 +155,25 @@ std::optional<uint64_t> ReadCell(std::string_view text, Reading reading, Codes c
   }
 }
 
+void Readings::AddTraitsOf(std::string_view text) {
+  bool short_year = false;
+  bool local_time = IsLooseClock(text) || IsTimeWithWeekday(text);
+  for (const DateOrder order : {DateOrder::kDayFirst, DateOrder::kMonthFirst, DateOrder::kShortYearFirst}) {
+    const std::optional<ParsedTime> parsed = ParseTime(text, order);
+    local_time |= parsed.has_value();
+    short_year |= parsed && parsed->has_short_year;
+  }
+  if (local_time) Add(Reading::kLocalTime);
+  if (!short_year) Add(Reading::kAnythingButShortYears);
+  if (IsAmount(text)) Add(Reading::kAmount);
+}
+
 Readings Readings::OfText(std::string_view text) {
   Readings fitting(0);
   for (int i = 0; i <= static_cast<int>(Reading::kAnythingButObjects); ++i) {
     if (ReadCell(text, static_cast<Reading>(i))) fitting.Add(static_cast<Reading>(i));
   }
-  AddTraits(TrimBlanks(text), fitting);
-  return fitting;
-}
-
-Readings Readings::OfJson(std::string_view value) {
-  using enum Reading;
-  if (value == "null") return Readings(~BitOf(kAbsent));
-  Readings fitting = Only(kJson);
-  if (value.front() != '{') fitting.Add(kAnythingButObjects);
-  if (value.front() == '{' || value.front() == '[') return fitting;
-  fitting.Add(kText);
-  const auto try_all = [&](std::string_view text, std::initializer_list<Reading> readings) {
-    for (const Reading reading : readings) {
-      if (ReadCell(text, reading, Codes::kAreNumbers)) fitting.Add(reading);
-    }
-  };
-  if (value.front() == '"') {
-    try_all(value.substr(1, value.size() - 2), {kDate, kTimestamp});
-    AddTraits(value.substr(1, value.size() - 2), fitting);
-  } else if (IsJsonWord(value)) {
-    try_all(value, {kBool, kInt, kHuge, kDouble});
-  }
+  fitting.AddTraitsOf(TrimBlanks(text));
   return fitting;
 }
 

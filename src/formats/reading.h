@@ -81,6 +81,7 @@ class Readings {
 
  private:
   explicit Readings(uint32_t bits) : bits_(bits) {}
+  void AddTraitsOf(std::string_view text);  // The readings that are never chosen.
   static uint32_t BitOf(Reading reading) { return uint32_t{1} << static_cast<int>(reading); }
   Reading Narrowest() const { return static_cast<Reading>(std::countr_zero(bits_)); }
 

@@ -2,11 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include "sql/binder.h"
-#include "sql/executor.h"
-#include "sql/rewrite.h"
-#include "sql/script.h"
-#include "sql/value_text.h"
+#include "sql/bind/binder.h"
+#include "sql/parse/rewrite.h"
+#include "sql/parse/script.h"
+#include "sql/run/executor.h"
+#include "sql/values/value_text.h"
 
 namespace muster::sql {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "exec/sorted_rows.h"
 #include "job/ordered_output.h"
-#include "sql/executor.h"
-#include "sql/row_text.h"
-#include "sql/script.h"
+#include "sql/parse/script.h"
+#include "sql/run/executor.h"
+#include "sql/run/row_text.h"
 #include "storage/file_identity.h"
 #include "storage/input_file.h"
 

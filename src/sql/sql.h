@@ -2,7 +2,7 @@
 #pragma once
 
 #include "job/job.h"
-#include "sql/style.h"
+#include "sql/run/style.h"
 
 namespace muster::sql {
 

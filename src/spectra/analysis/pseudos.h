@@ -1,7 +1,7 @@
 #pragma once
 
 #include "spectra/analysis/event_table.h"
-#include "spectra/tcl/interp.h"
+#include "spectra/interp/interp.h"
 
 namespace muster::spectra {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "spectra/tcl/words.h"
+#include "spectra/interp/words.h"
 
 namespace muster::spectra {
 

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "spectra/display/display_memory.h"
-#include "spectra/event_inputs.h"
+#include "spectra/events/event_inputs.h"
 #include "spectra/roles/encoded.h"
 #include "storage/file_identity.h"
 

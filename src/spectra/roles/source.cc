@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "spectra/generate.h"
+#include "spectra/events/generate.h"
 #include "storage/child_process.h"
 #include "storage/decompress.h"
 #include "storage/file_identity.h"

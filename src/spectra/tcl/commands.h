@@ -1,8 +1,8 @@
 // SpecTcl's commands, as thin fronts on the root's operations. docs/commands.md lists them.
 #pragma once
 
+#include "spectra/interp/interp.h"
 #include "spectra/roles/operations.h"
-#include "spectra/tcl/interp.h"
 
 namespace muster::spectra {
 

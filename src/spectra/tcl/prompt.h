@@ -1,7 +1,7 @@
 #pragma once
 
 #include "job/job.h"
-#include "spectra/tcl/interp.h"
+#include "spectra/interp/interp.h"
 
 namespace muster::spectra {
 

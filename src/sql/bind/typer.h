@@ -1,0 +1,63 @@
+// Makes typed expressions: chooses overloads, adds casts, and follows JSON paths. Its refusals have no place.
+#pragma once
+
+#include "sql/plan/plan.h"
+
+namespace muster::sql {
+
+class Typer {
+ public:
+  enum class CastMode : uint8_t { kImplicit, kExplicit, kTry };
+
+  explicit Typer(Plan& plan) : plan_(plan), exprs_(plan.exprs()) {}
+
+  // Any scalar function, operator or form of Term::Kind::kCall.
+  const Expr* Call(const std::string& name, Exprs args);
+  const Expr* Cast(const Expr* expr, Type to, CastMode mode = CastMode::kImplicit);
+  const Expr* Condition(const Expr* expr);
+
+  // Casts it to the first of `types` that suits it, or says why `user` cannot take it.
+  const Expr* Require(const Expr* expr, std::initializer_list<Type> types, std::string_view user);
+
+  // Casts all to one type. If they are `compared`, text is read as the type of the others.
+  Exprs Unify(Exprs exprs, bool compared);
+
+  // `at` is where the script names it.
+  const Expr* Member(const Expr* parent, const std::string& key, size_t at);
+  const Expr* Member(const Origin& parent, const std::string& key, size_t at);
+  const Expr* Item(const Expr* parent, const Expr* index, size_t at);
+  const Expr* Read(const Origin& origin);
+
+  // Fills in `step`, and returns the typed item.
+  const Expr* Unnest(const Expr* list, UnnestStep& step, size_t at);
+
+ private:
+  const Expr* CallOverload(const std::string& name, Exprs args);
+  const Expr* CallLogic(const std::string& name, Exprs args);
+  const Expr* CallWithNulls(const std::string& name, Exprs args);
+  const Expr* CallWithPart(const std::string& name, Exprs args);
+  const Expr* Compare(const std::string& name, Exprs args);
+  const Expr* Case(Exprs args);
+  const Expr* In(Exprs args);
+  const Expr* AmongValues(Exprs args);
+  const Expr* SpeltJson(const Expr* expr);
+  const Expr* CastValue(const Expr* expr, Type to, CastMode mode);
+  void MatchLocalTimes(Exprs& exprs);
+  const Expr* JsonOf(const Expr* expr);
+  const Expr* RawMember(const Expr* json, const std::string& key, bool ignore_case);
+  const Expr* WithoutJsonNull(const Expr* json);
+
+  Plan& plan_;
+  ExprPool& exprs_;
+};
+
+// How much an implicit cast is to be avoided; nothing if there is none.
+std::optional<int> CostOfCast(const Expr* expr, Type to);
+
+// For a message: why a value is text or JSON, and what to write to get a number from it. May be empty.
+std::string AdviceOn(const Expr* expr);
+
+// For whatever is about to be sorted or compared.
+void WarnIfNumbersAreOrderedAsText(const Expr* expr);
+
+}  // namespace muster::sql

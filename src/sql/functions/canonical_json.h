@@ -1,0 +1,12 @@
+// One spelling for each JSON value, so that equal values have equal bytes.
+#pragma once
+
+#include "sql/functions/kernel.h"
+
+namespace muster::sql {
+
+// Strings have only the escapes that they need, numbers are spelt by their exact decimal value, and an object's keys
+// are sorted. Of a repeated key the first counts, as it does for a path.
+Kernel CanonicalJsonKernel();
+
+}  // namespace muster::sql

@@ -1,0 +1,61 @@
+#include "sql/functions/functions.h"
+
+#include <cmath>
+
+#include <absl/strings/str_split.h>
+
+namespace muster::sql {
+namespace {
+
+template <class T>
+bool IsLess(T a, T b) {
+  if constexpr (std::is_same_v<T, double>) return a < b || (std::isnan(b) && !std::isnan(a));
+  return a < b;
+}
+
+template <class T>
+bool IsEqual(T a, T b) {
+  if constexpr (std::is_same_v<T, double>) return a == b || (std::isnan(a) && std::isnan(b));
+  return a == b;
+}
+
+}  // namespace
+
+const Functions& Functions::All() {
+  static const Functions all = [] {
+    Functions functions;
+    AddNumberFunctions(functions);
+    AddTextFunctions(functions);
+    AddPatternFunctions(functions);
+    AddTimeFunctions(functions);
+    return functions;
+  }();
+  return all;
+}
+
+void Functions::Add(std::string_view names, const std::vector<Type>& parameters, Type result, const Kernel& kernel) {
+  for (const auto name : absl::StrSplit(absl::string_view(names.data(), names.size()), ',')) {
+    by_name[std::string(name)].push_back({parameters, result, kernel});
+  }
+}
+
+Kernel ComparisonKernel(std::string_view name, Type type) {
+  return WithCell(type, [name]<class T>(T /*cell*/) {
+    const bool negated = name == "<>" || name == "<=" || name == ">=";
+    if (name == "=" || name == "<>") return Lift([negated](T a, T b) { return IsEqual(a, b) != negated; });
+    if (name == "<" || name == ">=") return Lift([negated](T a, T b) { return IsLess(a, b) != negated; });
+    return Lift([negated](T a, T b) { return IsLess(b, a) != negated; });
+  });
+}
+
+Kernel MembershipKernel(Type type, const std::vector<Vector>& constants) {
+  return WithCell(type, [&]<class T>(T /*cell*/) {
+    std::vector<T> sorted;
+    sorted.reserve(constants.size());
+    for (const Vector constant : constants) sorted.push_back(*constant.as<T>());
+    std::sort(sorted.begin(), sorted.end(), IsLess<T>);
+    return Lift([sorted](T value) { return std::binary_search(sorted.begin(), sorted.end(), value, IsLess<T>); });
+  });
+}
+
+}  // namespace muster::sql

@@ -1,0 +1,50 @@
+// The scalar functions and operators, under DuckDB's names.
+#pragma once
+
+#include <map>
+
+#include "sql/functions/kernel.h"
+
+namespace muster::sql {
+
+struct Overload {
+  std::vector<Type> parameters;
+  Type result;
+  Kernel kernel;
+};
+
+// All are strict: a null argument gives null.
+class Functions {
+ public:
+  static const Functions& All();
+
+  // `names` are separated by commas. Where a call fits several overloads equally, the first counts.
+  void Add(std::string_view names, const std::vector<Type>& parameters, Type result, const Kernel& kernel);
+
+  template <class Function>
+  void Define(std::string_view names, const std::vector<Type>& parameters, Type result, Function function) {
+    Add(names, parameters, result, Lift(std::move(function)));
+  }
+
+  std::map<std::string, std::vector<Overload>, std::less<>> by_name;
+};
+
+void AddNumberFunctions(Functions& functions);
+void AddTextFunctions(Functions& functions);
+void AddPatternFunctions(Functions& functions);
+void AddTimeFunctions(Functions& functions);
+
+// `name` is one of = <> < <= > >=. NaN equals itself, and is above every other number.
+Kernel ComparisonKernel(std::string_view name, Type type);
+
+// Whether the argument is among `constants`, each a vector of one value that is not null.
+Kernel MembershipKernel(Type type, const std::vector<Vector>& constants);
+
+// Nothing if there is no such cast. A value that cannot be cast gives null; with `whole_only`, so does text that
+// would have to be rounded.
+Kernel CastKernel(Type from, Type to, bool whole_only);
+
+// Makes a cast fail where it would give null. `complaint` follows the value in the message.
+Kernel Insisting(Kernel cast, Type from, std::string complaint);
+
+}  // namespace muster::sql

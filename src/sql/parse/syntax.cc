@@ -1,0 +1,46 @@
+#include "sql/parse/syntax.h"
+
+#include <fmt/ranges.h>
+
+#include "base/text.h"
+
+namespace muster::sql {
+namespace {
+
+std::string Spell(const Term& term);
+
+std::string SpellCall(const Term& term) {
+  std::vector<std::string> args;
+  args.reserve(term.args.size());
+  for (const Term& arg : term.args) args.push_back(Spell(arg));
+  const std::string& name = term.text;
+  if (name == "count" && args.empty()) return "count_star()";
+  if (name == "[]") return fmt::format("{}[{}]", args[0], args[1]);
+  if (name == "is null") return fmt::format("({} IS NULL)", args[0]);
+  const bool is_operator =
+      name == "and" || name == "or" || name == "like" || name == "ilike" || name[0] < 'a' || name[0] > 'z';
+  if (is_operator && args.size() > 1) return fmt::format("({})", fmt::join(args, " " + UpperCase(name) + " "));
+  return fmt::format("{}({}{}){}", name, term.distinct ? "DISTINCT " : "", fmt::join(args, ", "),
+                     term.over ? " OVER" : "");
+}
+
+std::string Spell(const Term& term) {
+  using enum Term::Kind;
+  switch (term.kind) {
+    case kNull: return "NULL";
+    case kString: return "'" + term.text + "'";
+    case kField: return Spell(term.args[0]) + "." + term.text;
+    case kCall: return SpellCall(term);
+    case kCast:
+    case kTryCast:
+      return fmt::format("{}({} AS {})", term.kind == kCast ? "CAST" : "TRY_CAST", Spell(term.args[0]), term.text);
+    case kQuery: return term.args.empty() ? "(SELECT)" : fmt::format("({} IN (SELECT))", Spell(term.args[0]));
+    default: return term.text;
+  }
+}
+
+}  // namespace
+
+std::string DefaultName(const Term& term) { return term.kind == Term::Kind::kField ? term.text : Spell(term); }
+
+}  // namespace muster::sql

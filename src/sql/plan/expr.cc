@@ -1,0 +1,103 @@
+#include "sql/plan/expr.h"
+
+#include "sql/plan/program.h"
+#include "sql/values/value_text.h"
+
+namespace muster::sql {
+namespace {
+
+constexpr int kDeepestExpression = 1000;
+constexpr size_t kLongestDescription = 200;
+
+bool BySlot(const Expr* a, const Expr* b) { return a->slot < b->slot; }
+
+void DescribeTo(const Expr* expr, Buffer& out) {
+  if (out.size() > kLongestDescription) return;
+  if (expr->is_column()) return out.Append(expr->name);
+  if (expr->is_null()) return out.Append("NULL");
+  if (expr->is_constant()) {
+    const std::string_view quote = expr->type > Type::kDouble ? "'" : "";
+    out.Append(quote);
+    AppendValue(out, expr->type, expr->value(), 0);
+    return out.Append(quote);
+  }
+  const bool infix = expr->kind >= Expr::Kind::kAnd || (expr->args.size() == 2 && expr->name.size() <= 2);
+  if (!infix) out.Append(expr->name);
+  out.Put('(');
+  for (size_t i = 0; i < expr->args.size(); ++i) {
+    if (i > 0) out.Append(infix ? " " + expr->name + " " : ", ");
+    DescribeTo(expr->args[i], out);
+  }
+  out.Put(')');
+}
+
+}  // namespace
+
+Exprs Union(const Exprs& a, const Exprs& b) {
+  Exprs both;
+  std::ranges::set_union(a, b, std::back_inserter(both), BySlot);
+  return both;
+}
+
+Exprs ColumnsOf(const Exprs& exprs) {
+  Exprs columns;
+  for (const Expr* expr : exprs) columns.insert(columns.end(), expr->columns.begin(), expr->columns.end());
+  std::ranges::sort(columns, BySlot);
+  columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
+  return columns;
+}
+
+bool Has(const Exprs& exprs, const Expr* expr) { return std::ranges::find(exprs, expr) != exprs.end(); }
+
+std::string Describe(const Expr* expr) {
+  Buffer out;
+  DescribeTo(expr, out);
+  return std::string(out.view().substr(0, kLongestDescription)) + (out.size() > kLongestDescription ? "..." : "");
+}
+
+Expr* ExprPool::Column(Type type, std::string name) {
+  Expr& column = exprs_.emplace_back(Expr{.type = type, .name = std::move(name), .slot = slots_++});
+  column.columns = {&column};
+  return &column;
+}
+
+const Expr* ExprPool::Constant(Type type, Vector value) {
+  Expr constant{.kind = Expr::Kind::kConstant, .type = type};
+  constant.present = value.present != nullptr ? *value.present : 0;
+  WithCell(type, [&]<class T>(T cell) {
+    if (constant.present != 0) cell = *value.as<T>();
+    if constexpr (std::is_same_v<T, Text>) {
+      constant.text.Append(cell);
+      cell = constant.text.view();
+    }
+    constant.cell.Put(cell);
+  });
+  const std::string bytes((CellOf(type) == Cell::kText ? constant.text : constant.cell).view());
+  const Expr*& known = known_[{constant.kind, type, constant.present != 0 ? '=' + bytes : "", {}}];
+  if (known == nullptr) known = &exprs_.emplace_back(std::move(constant));
+  return known;
+}
+
+const Expr* ExprPool::Make(Expr::Kind kind, Type type, std::string name, Exprs args, Kernel kernel,
+                           const Origin* origin) {
+  const Expr*& known = known_[{kind, type, name, args}];
+  if (known != nullptr) return known;
+  Expr& expr = exprs_.emplace_back(Expr{kind, type, std::move(name), std::move(args), std::move(kernel)});
+  expr.columns = ColumnsOf(expr.args);
+  expr.origin = origin;
+  for (const Expr* arg : expr.args) expr.depth = std::max(expr.depth, arg->depth + 1);
+  if (expr.depth > kDeepestExpression) throw Error("an expression is nested over 1,000 deep, the limit");
+  known = &expr;
+  if (origin != nullptr || !std::ranges::all_of(expr.args, &Expr::is_constant)) return known;
+  try {
+    Program program({&expr});
+    Chunk one_row(0);
+    one_row.rows = 1;
+    program.Run(one_row, 0, nullptr);
+    known = Constant(type, program.result(0));
+  } catch (const BadValue&) {  // NOLINT(bugprone-empty-catch): it may be in a branch that is never taken.
+  }
+  return known;
+}
+
+}  // namespace muster::sql

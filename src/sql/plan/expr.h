@@ -1,0 +1,93 @@
+// Typed expressions.
+#pragma once
+
+#include <map>
+
+#include "sql/functions/kernel.h"
+
+namespace muster::sql {
+
+struct Origin;
+
+struct Expr {
+  enum class Kind : uint8_t {
+    kColumn,
+    kConstant,
+    kCall,         // Null if any argument is.
+    kLenientCall,  // Its kernel looks at nulls itself.
+    // These evaluate an argument only for the rows that need it, so that one can guard another.
+    kCase,  // Condition, value, ..., otherwise.
+    kCoalesce,
+    kAnd,
+    kOr,
+  };
+
+  bool is_column() const { return kind == Kind::kColumn; }
+  bool is_constant() const { return kind == Kind::kConstant; }
+  bool is_null() const { return is_constant() && present == 0; }
+
+  // For a constant.
+  Vector value() const { return {cell.data(), &present}; }
+  template <class T>
+  T as() const {
+    return *value().as<T>();
+  }
+
+  Kind kind = Kind::kColumn;
+  Type type = Type::kNull;
+  std::string name;  // With the type and the arguments, it identifies a call.
+  std::vector<const Expr*> args;
+  Kernel kernel;
+
+  size_t slot = 0;                   // A column's place in a chunk.
+  std::vector<const Expr*> columns;  // All that it reads, by slot.
+  int depth = 0;
+
+  const Origin* origin = nullptr;  // If it is a value of an input as it was read.
+  const Expr* same_as = nullptr;   // For a column that a scan reads in place of a cast: that cast.
+
+  Buffer cell;
+  Buffer text;
+  uint8_t present = 0;
+};
+
+using Exprs = std::vector<const Expr*>;
+
+// Sets of columns are ordered by slot, which is the same on every rank.
+Exprs Union(const Exprs& a, const Exprs& b);
+Exprs ColumnsOf(const Exprs& exprs);
+bool Has(const Exprs& exprs, const Expr* expr);
+
+// As EXPLAIN and messages show it; cut short if it is long.
+std::string Describe(const Expr* expr);
+
+// Owns a script's expressions. Equal ones are the same object, and those of constants are worked out at once.
+class ExprPool {
+ public:
+  Expr* Column(Type type, std::string name);
+
+  const Expr* Null(Type type = Type::kNull) { return Constant(type, Vector{}); }
+  const Expr* Bool(bool value) { return Constant(Type::kBool, Int{value ? 1 : 0}); }
+
+  template <class T>
+  const Expr* Constant(Type type, T value) {
+    const uint8_t present = 1;
+    return Constant(type, Vector{&value, &present});
+  }
+  const Expr* Constant(Type type, Vector value);
+
+  const Expr* Make(Expr::Kind kind, Type type, std::string name, Exprs args, Kernel kernel = {},
+                   const Origin* origin = nullptr);
+  const Expr* WithArgs(const Expr* expr, Exprs args) {
+    return Make(expr->kind, expr->type, expr->name, std::move(args), expr->kernel);
+  }
+
+  size_t slots() const { return slots_; }
+
+ private:
+  std::deque<Expr> exprs_;
+  std::map<std::tuple<Expr::Kind, Type, std::string, Exprs>, const Expr*> known_;
+  size_t slots_ = 0;
+};
+
+}  // namespace muster::sql

@@ -1,0 +1,280 @@
+#include "sql/run/executor.h"
+
+#include <fmt/format.h>
+
+#include "base/units.h"
+#include "cluster/collectives.h"
+#include "job/job.h"
+#include "ops/top_k.h"
+#include "sql/run/schedule.h"
+#include "sql/run/steps.h"
+#include "storage/input_file.h"
+
+namespace muster::sql {
+namespace {
+
+// The first `inputs`, up to byte `end` of each.
+struct Prefix {
+  size_t inputs;
+  uint64_t end = kEndOfInput;
+};
+
+// What a LIMIT tries in turn. They depend on the inputs alone, and so do the types that are learnt from them. If all
+// fail, they have cost about a quarter more than reading everything at once.
+std::vector<Prefix> PrefixesOf(const Source& source) {
+  std::vector<Prefix> prefixes;
+  const std::vector<Input>& inputs = source.inputs();
+  for (uint64_t end = kMiB; (end == kMiB && !source.sampled_whole()) || end * 4 <= inputs[0].size; end *= 16)
+    prefixes.push_back({1, end});
+  for (size_t count = 1; count * 2 <= inputs.size(); count *= 8) prefixes.push_back({count});
+  return prefixes;
+}
+
+// Ends the scan of a pipe once this rank has seen enough rows. Its blocks are dealt in order, so the first are among
+// those that have been dealt by then.
+class PipeStopper final : public ChunkSink {
+ public:
+  PipeStopper(uint64_t enough, std::atomic<uint64_t>& end) : enough_(enough), end_(end) {}
+  void Consume(Worker& /*worker*/, Chunk& chunk) override {
+    if (rows_.fetch_add(chunk.rows) + chunk.rows >= enough_) end_ = 0;
+  }
+  void Finish(Worker& /*worker*/) override {}
+
+ private:
+  const uint64_t enough_;
+  std::atomic<uint64_t>& end_;
+  std::atomic<uint64_t> rows_ = 0;
+};
+
+// Those of `results` that are among `needs`, and their values.
+ComputeStep Needed(const Exprs& results, const Exprs& values, const Exprs& needs, const Expr* filter = nullptr) {
+  ComputeStep step{.filter = filter};
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (!Has(needs, results[i])) continue;
+    step.results.push_back(results[i]);
+    step.values.push_back(values[i]);
+  }
+  return step;
+}
+
+}  // namespace
+
+class Executor::Pass {
+ public:
+  Pass(Executor& executor, const Plan& plan, const std::vector<Result>& results)
+      : executor_(executor), job_(executor.job_), plan_(plan), results_(results), schedule_(plan, Wanted(results)) {
+    for (Source& source : executor.catalog_.sources()) {
+      const std::vector<const Node*> scans = schedule_.ScansOf(source);
+      // DESCRIBE and EXPLAIN read nothing, unless a name has yet to be found.
+      if (scans.empty() && (source.sampled_whole() || !source.HasUnseenNames())) continue;
+      reads_.push_back(
+          {&source, scans.empty() ? schedule_.first_round() : schedule_[scans[0]].round, source.inputs().size()});
+    }
+    for (Read& read : reads_) Shorten(read);
+  }
+
+  bool Run() {
+    for (round_ = schedule_.first_round(); round_ >= 0; --round_) {
+      {
+        Graph graph(job_.runtime());
+        const Wiring wiring{graph, plan_.exprs().slots(), pending_error_};
+        AddRound(wiring);
+        graph.Run();
+      }
+      if (!RoundHolds()) return false;
+      pending_error_.ThrowIfSet();
+    }
+    return true;
+  }
+
+ private:
+  struct Read {
+    Source* source;
+    int round;
+    size_t inputs;
+    const Node* limit = nullptr;  // If the scan may end early for it.
+    std::shared_ptr<std::atomic<uint64_t>> end;
+  };
+
+  // Rows on their way from a node to one consumer.
+  struct Edge {
+    ChunkSink* inlet = nullptr;      // Within a round.
+    std::unique_ptr<KeptRows> kept;  // To a later one.
+    uint64_t places = 0;             // For a LIMIT, on rank 0: how many rows it has got.
+  };
+
+  static std::vector<std::pair<const Node*, Exprs>> Wanted(const std::vector<Result>& results) {
+    std::vector<std::pair<const Node*, Exprs>> wanted;
+    wanted.reserve(results.size());
+    for (const Result& result : results) wanted.emplace_back(result.node, result.needs);
+    return wanted;
+  }
+
+  void Shorten(Read& read) {
+    const Source& source = *read.source;
+    const Node* const limit = schedule_.LimitOn(source);
+    if (limit == nullptr) return;
+    Prefix prefix{1};
+    if (source.has_pipe()) {
+      if (source.inputs().size() > 1 || source.HasUnseenNames() || schedule_[limit->inputs[0]].round != read.round)
+        return;
+    } else {
+      const auto dear_to_repeat = [&](const Read& other) {
+        return &other != &read && (other.source->has_pipe() || other.source->bytes() > source.bytes() / 16);
+      };
+      const std::vector<Prefix> prefixes = PrefixesOf(source);
+      const size_t tried = executor_.prefixes_tried_[&source];
+      if (tried >= prefixes.size() || std::ranges::any_of(reads_, dear_to_repeat)) return;
+      prefix = prefixes[tried];
+    }
+    read = {read.source, read.round, prefix.inputs, limit, std::make_shared<std::atomic<uint64_t>>(prefix.end)};
+  }
+
+  // Collective.
+  bool RoundHolds() {
+    const Source* spoilt = nullptr;
+    for (Source& source : executor_.catalog_.sources()) spoilt = source.Absorb() ? &source : spoilt;
+    if (spoilt != nullptr) {
+      const std::string cause =
+          fmt::format("the first rows of {} did not show all its types or keys", spoilt->spec().path());
+      for (const Read& read : reads_) {
+        if (read.round < round_ || !read.source->has_pipe()) continue;
+        throw Error(
+            fmt::format("the query must start again, since {}; but {} can be read only once, so save it to a file",
+                        cause, DisplayName(read.source->spec().path())));
+      }
+      job_.Note("started again, since " + cause);
+      return false;
+    }
+    for (const Read& read : reads_) {
+      if (read.limit == nullptr || read.source->has_pipe() || schedule_[read.limit->inputs[0]].round != round_)
+        continue;
+      const uint64_t rows = AllSum(job_.network(), job_.main_worker(), {edges_[{read.limit, 0}].places}).front();
+      if (rows >= std::get<LimitStep>(read.limit->step).end && !read.source->HasUnseenNames()) continue;
+      ++executor_.prefixes_tried_[read.source];
+      return false;
+    }
+    return true;
+  }
+
+  void AddRound(const Wiring& wiring) {
+    std::map<const Source*, std::vector<ScanReader>> readers;
+    for (const Node* node : schedule_.nodes()) {
+      if (schedule_[node].round != round_) continue;
+      std::vector<ChunkSink*> sinks;
+      for (const Result& result : results_) {
+        if (result.node == node) sinks.push_back(&result.add_sink(wiring));
+      }
+      for (const Schedule::Use use : schedule_[node].uses) {
+        sinks.push_back(schedule_[use.consumer].round == round_ ? edges_[use].inlet : &AddKeeping(wiring, use));
+      }
+      ChunkSink& next = AddFanOut(wiring, std::move(sinks));
+      if (const auto* scan = std::get_if<ScanStep>(&node->step)) {
+        readers[scan->source].push_back({scan, schedule_[node].needs, &next});
+      } else {
+        AddStep(wiring, node, next);
+      }
+    }
+    for (const Read& read : reads_) {
+      if (read.round != round_) continue;
+      AddScan(wiring, job_, *read.source, read.inputs, std::move(readers[read.source]), read.end);
+    }
+  }
+
+  Exprs Passed(const Node* node, size_t input) const { return plan_.PassedOn(node, input, schedule_[node].needs); }
+
+  // How rows wait for a later round.
+  RowForm KeptForm(Schedule::Use use) const {
+    const auto [node, input] = use;
+    if (std::holds_alternative<LimitStep>(node->step)) return {node->order, Passed(node, input)};
+    if (const auto* join = std::get_if<JoinStep>(&node->step); join != nullptr && input == 1) {
+      return {Ascending(join->right_keys), Passed(node, input), RowForm::NullKeys::kDropped};
+    }
+    return {{}, plan_.NeedsOfInput(node, input, schedule_[node].needs)};
+  }
+
+  ChunkSink& AddKeeping(const Wiring& wiring, Schedule::Use use) {
+    Edge& edge = edges_[use];
+    edge.kept = std::make_unique<KeptRows>(job_.runtime());
+    const auto* limit = std::get_if<LimitStep>(&use.consumer->step);
+    if (limit == nullptr) return AddPacking(wiring, KeptForm(use), *edge.kept);
+    const auto keep = [&edge, limit](Worker& worker, uint64_t place, Row row) {
+      edge.places = place;
+      if (place > limit->offset) edge.kept->Consume(worker, row.bytes());
+    };
+    std::vector sinks = {
+        &AddPacking(wiring, KeptForm(use), wiring.graph.Add<TopK>(wiring.runtime(), TopK::Limit{limit->end}, keep))};
+    for (const Read& read : reads_) {
+      if (read.limit == use.consumer && read.source->has_pipe())
+        sinks.push_back(&wiring.graph.Add<PipeStopper>(limit->end, *read.end));
+    }
+    return AddFanOut(wiring, std::move(sinks));
+  }
+
+  void Connect(const Wiring& wiring, Schedule::Use use, ChunkSink& inlet) {
+    Edge& edge = edges_[use];
+    edge.inlet = &inlet;
+    if (edge.kept) AddReplay(wiring.graph, *edge.kept, AddUnpacking(wiring, {{}, KeptForm(use).value}, inlet));
+  }
+
+  void AddStep(const Wiring& wiring, const Node* node, ChunkSink& next) {
+    const Exprs& needs = schedule_[node].needs;
+    if (std::holds_alternative<OneRowStep>(node->step)) {
+      wiring.graph.Add<Produce>([&next, slots = wiring.slots](Worker& worker) {
+        Chunk chunk(slots);
+        chunk.rows = 1;
+        if (worker.id() == 0) next.Consume(worker, chunk);
+        next.Finish(worker);
+      });
+    } else if (const auto* united = std::get_if<UnionStep>(&node->step)) {
+      auto& funnel = wiring.graph.Add<ChunkFunnel>(wiring.cluster(), node->inputs.size(), next);
+      for (size_t i = 0; i < node->inputs.size(); ++i) {
+        Connect(wiring, {node, i},
+                AddCompute(wiring, Needed(united->results, united->columns[i], needs), {}, false, funnel));
+      }
+    } else {
+      Connect(wiring, {node, 0}, AddStepWithOneStream(wiring, node, next));
+    }
+  }
+
+  ChunkSink& AddStepWithOneStream(const Wiring& wiring, const Node* node, ChunkSink& next) {
+    const Exprs passed = Passed(node, 0);
+    if (const auto* step = std::get_if<ComputeStep>(&node->step)) {
+      const bool skips = job_.options().on_error == OnError::kSkip && schedule_[node].has_records;
+      return AddCompute(wiring, Needed(step->results, step->values, schedule_[node].needs, step->filter), passed, skips,
+                        next);
+    }
+    if (const auto* step = std::get_if<JoinStep>(&node->step))
+      return AddJoin(wiring, *step, passed, *edges_[{node, 1}].kept, Passed(node, 1), next);
+    if (const auto* step = std::get_if<AggregateStep>(&node->step)) return AddAggregate(wiring, *step, next);
+    if (const auto* step = std::get_if<UnnestStep>(&node->step)) return AddUnnest(wiring, *step, passed, next);
+    if (const auto* step = std::get_if<WindowStep>(&node->step)) return AddWindow(wiring, *step, passed, next);
+    return next;  // A LIMIT, whose work is done as its input is kept.
+  }
+
+  Executor& executor_;
+  Job& job_;
+  const Plan& plan_;
+  const std::vector<Result>& results_;
+  const Schedule schedule_;
+  std::vector<Read> reads_;
+  std::map<Schedule::Use, Edge> edges_;
+  PendingError pending_error_;
+  int round_ = 0;
+};
+
+bool Executor::Run(const Plan& plan, const std::vector<Result>& results) {
+  Cluster& cluster = job_.cluster();
+  std::vector<Counters> before;
+  before.reserve(cluster.threads());
+  for (int thread = 0; thread < cluster.threads(); ++thread) before.push_back(cluster.worker(thread).counters());
+  if (Pass(*this, plan, results).Run()) return true;
+  // The next pass counts the same records.
+  for (int thread = 0; thread < cluster.threads(); ++thread) {
+    cluster.worker(thread).counters().records = before[thread].records;
+    cluster.worker(thread).counters().skipped = before[thread].skipped;
+  }
+  return false;
+}
+
+}  // namespace muster::sql

@@ -1,0 +1,31 @@
+// Runs plans on the engine.
+#pragma once
+
+#include "sql/run/wiring.h"
+
+namespace muster::sql {
+
+struct Result {
+  const Node* node;
+  Exprs needs;
+  std::function<ChunkSink&(const Wiring&)> add_sink;
+};
+
+// A pass over the data may have to be made again: when a value does not fit the type that was guessed, or when a LIMIT
+// was not reached in the part of an input that was tried. An executor serves all passes for the same statements.
+class Executor {
+ public:
+  Executor(Job& job, Catalog& catalog) : job_(job), catalog_(catalog) {}
+
+  // Collective. False if the results are void: the statements must be bound again, and run again.
+  [[nodiscard]] bool Run(const Plan& plan, const std::vector<Result>& results);
+
+ private:
+  class Pass;
+
+  Job& job_;
+  Catalog& catalog_;
+  std::map<const Source*, size_t> prefixes_tried_;
+};
+
+}  // namespace muster::sql

@@ -1,0 +1,89 @@
+#include "sql/run/schedule.h"
+
+#include <climits>
+#include <ranges>
+
+namespace muster::sql {
+namespace {
+
+template <class Step>
+bool Is(const Node* node) {
+  return std::holds_alternative<Step>(node->step);
+}
+
+// How many rounds an input must be ahead of its consumer.
+int LeadOf(const Node* node, size_t input) { return Is<LimitStep>(node) || (Is<JoinStep>(node) && input == 1) ? 1 : 0; }
+
+}  // namespace
+
+Schedule::Schedule(const Plan& plan, const std::vector<std::pair<const Node*, Exprs>>& results) {
+  ListNodes(results);
+  for (const Node* node : nodes_) {
+    const Entry& entry = entries_[node];
+    for (size_t i = 0; i < node->inputs.size(); ++i) {
+      Entry& input = entries_[node->inputs[i]];
+      input.needs = Union(input.needs, plan.NeedsOfInput(node, i, entry.needs));
+      input.uses.push_back({node, i});
+      input.round = std::max(input.round, entry.round + LeadOf(node, i));
+    }
+    first_round_ = std::max(first_round_, entry.round);
+  }
+  MoveRoundsForward();
+}
+
+void Schedule::ListNodes(const std::vector<std::pair<const Node*, Exprs>>& results) {
+  const auto add = [&](const Node* node) {
+    if (entries_.try_emplace(node).second) nodes_.push_back(node);
+  };
+  for (const auto& [node, needs] : results) {
+    add(node);
+    entries_[node].needs = Union(entries_[node].needs, needs);
+  }
+  for (size_t listed = 0; listed < nodes_.size(); ++listed) std::ranges::for_each(nodes_[listed]->inputs, add);
+  std::ranges::sort(nodes_, std::greater(), &Node::number);
+}
+
+void Schedule::MoveRoundsForward() {
+  std::map<const Source*, int> source_rounds;
+  for (const auto& [node, entry] : entries_) {
+    if (const auto* scan = std::get_if<ScanStep>(&node->step))
+      source_rounds[scan->source] = std::max(source_rounds[scan->source], entry.round);
+  }
+  for (const Node* node : std::views::reverse(nodes_)) {
+    Entry& entry = entries_[node];
+    if (const auto* scan = std::get_if<ScanStep>(&node->step)) {
+      entry.round = source_rounds[scan->source];
+      entry.has_records = true;
+    } else if (!node->inputs.empty()) {
+      entry.round = INT_MAX;
+      for (size_t i = 0; i < node->inputs.size(); ++i)
+        entry.round = std::min(entry.round, entries_[node->inputs[i]].round - LeadOf(node, i));
+      entry.has_records = (Is<ComputeStep>(node) || Is<UnnestStep>(node)) && entries_[node->inputs[0]].has_records;
+    }
+  }
+}
+
+std::vector<const Node*> Schedule::ScansOf(const Source& source) const {
+  std::vector<const Node*> scans;
+  std::ranges::copy_if(nodes_, std::back_inserter(scans), [&](const Node* node) {
+    return Is<ScanStep>(node) && std::get<ScanStep>(node->step).source == &source;
+  });
+  return scans;
+}
+
+const Node* Schedule::LimitOn(const Source& source) const {
+  const std::vector<const Node*> scans = ScansOf(source);
+  if (scans.size() != 1) return nullptr;
+  for (const Node* node = scans[0]; entries_.at(node).uses.size() == 1;) {
+    const auto [consumer, input] = entries_.at(node).uses[0];
+    node = consumer;
+    if (Is<LimitStep>(node)) return !node->order.empty() && node->order[0] == scans[0]->order[0] ? node : nullptr;
+    const auto* join = std::get_if<JoinStep>(&node->step);
+    if (join != nullptr ? input == 1 && join->kind != JoinKind::kInner
+                        : !Is<ComputeStep>(node) && !Is<UnnestStep>(node))
+      break;
+  }
+  return nullptr;
+}
+
+}  // namespace muster::sql

@@ -1,0 +1,50 @@
+// Which steps of a plan run, with which columns, and when.
+//
+// A join needs all of its right side before the left arrives, and LIMIT all of its input. So a plan runs as a sequence
+// of graphs, its rounds, and rows that cross from one round to a later one are kept meanwhile. Each source is scanned
+// once, in the first round that needs it, and every step runs as early as its inputs allow.
+#pragma once
+
+#include "sql/plan/plan.h"
+
+namespace muster::sql {
+
+class Schedule {
+ public:
+  struct Use {
+    const Node* consumer;
+    size_t input;
+    auto operator<=>(const Use&) const = default;
+  };
+
+  struct Entry {
+    Exprs needs;
+    std::vector<Use> uses;
+    int round = 0;             // They count down to 0.
+    bool has_records = false;  // Each of its rows comes from one record of an input.
+  };
+
+  // `results` are nodes, each with the columns that are wanted of it.
+  Schedule(const Plan& plan, const std::vector<std::pair<const Node*, Exprs>>& results);
+
+  // Consumers come before their inputs.
+  const std::vector<const Node*>& nodes() const { return nodes_; }
+  const Entry& operator[](const Node* node) const { return entries_.at(node); }
+  int first_round() const { return first_round_; }
+
+  // Those of nodes() that scan `source`.
+  std::vector<const Node*> ScansOf(const Source& source) const;
+
+  // The LIMIT, if there is one, that is all that uses `source` and that wants the rows of its first records.
+  const Node* LimitOn(const Source& source) const;
+
+ private:
+  void ListNodes(const std::vector<std::pair<const Node*, Exprs>>& results);
+  void MoveRoundsForward();
+
+  std::vector<const Node*> nodes_;
+  std::map<const Node*, Entry> entries_;
+  int first_round_ = 0;
+};
+
+}  // namespace muster::sql

@@ -1,0 +1,34 @@
+// Each function adds one step of a plan to the engine's graph, and returns where its input goes. `passed` are the
+// columns of the input that `next` needs.
+#pragma once
+
+#include "exec/kept_rows.h"
+#include "sql/run/wiring.h"
+
+namespace muster::sql {
+
+// step_rows.cc. With `skips`, a row with a bad value is counted and left out.
+ChunkSink& AddCompute(const Wiring& wiring, const ComputeStep& step, const Exprs& passed, bool skips, ChunkSink& next);
+ChunkSink& AddUnnest(const Wiring& wiring, const UnnestStep& step, const Exprs& passed, ChunkSink& next);
+
+// step_aggregate.cc
+ChunkSink& AddAggregate(const Wiring& wiring, const AggregateStep& step, ChunkSink& next);
+
+// step_window.cc
+ChunkSink& AddWindow(const Wiring& wiring, const WindowStep& step, const Exprs& passed, ChunkSink& next);
+
+// step_join.cc. Collective. `right` holds all of that side, with its keys, and is emptied.
+ChunkSink& AddJoin(const Wiring& wiring, const JoinStep& step, const Exprs& passed, KeptRows& right,
+                   const Exprs& right_columns, ChunkSink& next);
+
+// step_scan.cc. Collective. One scan of `inputs` serves all `readers`. It ends at `*end` if there is one; see
+// PrefixFormat.
+struct ScanReader {
+  const ScanStep* step;
+  Exprs needs;
+  ChunkSink* next;
+};
+void AddScan(const Wiring& wiring, Job& job, Source& source, size_t inputs, std::vector<ScanReader> readers,
+             const std::shared_ptr<const std::atomic<uint64_t>>& end);
+
+}  // namespace muster::sql

@@ -1,0 +1,67 @@
+#include "sql/run/wide_sum.h"
+
+#include <array>
+#include <cmath>
+#include <vector>
+
+namespace muster::sql {
+namespace {
+
+// Doubles that add up to `sum` exactly, if it is finite.
+std::vector<double> Terms(ExactSum sum) {
+  std::vector<double> terms;
+  while (sum.value() != 0) {
+    sum += ExactSum(-terms.emplace_back(sum.value()));
+    if (!std::isfinite(terms.back())) break;
+  }
+  return terms;
+}
+
+void AddProduct(ExactSum& sum, double a, double b) {
+  sum += ExactSum(a * b);
+  sum += ExactSum(std::fma(a, b, -(a * b)));
+}
+
+}  // namespace
+
+std::optional<Huge> WideAsHuge(const char* sum) {
+  const auto low = Load<Huge>(sum);
+  return Load<Huge>(sum + 16) == low >> 127 ? std::optional(low) : std::nullopt;
+}
+
+double WideAsDouble(const char* sum) {
+  auto words = Load<std::array<uint64_t, 4>>(sum);
+  const bool negative = words[3] >> 63 != 0;
+  for (bool carry = true; uint64_t& word : words) {
+    if (negative) word = ~word + (carry ? 1 : 0);
+    carry &= word == 0;
+  }
+  int top = 3;
+  while (top >= 0 && words[top] == 0) --top;
+  if (top < 0) return 0;
+  const int zeros = std::countl_zero(words[top]);
+  const absl::uint128 leading = absl::MakeUint128(words[top], top > 0 ? words[top - 1] : 0) << zeros;
+  // What is left out must still break a tie.
+  const bool more = absl::Uint128Low64(leading) != 0 || (top > 1 && (words[0] | words[top - 2]) != 0);
+  const double scale = std::bit_cast<double>(static_cast<uint64_t>(1023 + 64 * top - zeros - 128) << 52);
+  return static_cast<double>(absl::Uint128High64(leading) | uint64_t{more}) * (negative ? -scale : scale);
+}
+
+ExactSum WideAsExactSum(const char* sum) {
+  ExactSum exact(std::ldexp(Load<int32_t>(sum + kWideBytes - 4), 8 * (kWideBytes - 4) - 128));
+  for (int at = 0; at < int{kWideBytes} - 4; at += 4)
+    exact += ExactSum(std::ldexp(Load<uint32_t>(sum + at), 8 * at - 128));
+  return exact;
+}
+
+double ScaledSquaredDeviations(Int count, const ExactSum& sum, const ExactSum& squares) {
+  ExactSum total;
+  for (const double term : Terms(squares)) AddProduct(total, term, static_cast<double>(count));
+  const std::vector<double> terms = Terms(sum);
+  for (const double a : terms) {
+    for (const double b : terms) AddProduct(total, -a, b);
+  }
+  return std::max(total.value(), 0.0);
+}
+
+}  // namespace muster::sql
