@@ -14,10 +14,14 @@ double ClockOffset(Cluster& cluster) {
     double arrived;
   };
   Mailbox<Answer> answers;
-  Channel channel(cluster.network(), [&](int source, Buffer message) {
-    if (cluster.rank() != 0) return answers.Push({message.Pop<double>(), cluster.elapsed_s()});
-    message.Put(cluster.elapsed_s());
-    channel.Send(source, std::move(message));
+  Channel channel(cluster.network(), [&](int source, Buffer message) -> int {
+    if (cluster.rank() != 0) {
+      answers.Push({message.Pop<double>(), cluster.elapsed_s()});
+    } else {
+      message.Put(cluster.elapsed_s());
+      channel.Send(source, std::move(message));
+    }
+    return 0;
   });
 
   // The quickest round trip leaves the least doubt about when the answer was given.

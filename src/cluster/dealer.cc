@@ -10,7 +10,8 @@ Dealer::Dealer(Cluster& cluster, std::vector<Ledger::Input> inputs, uint64_t spl
                                                                Post(to, deal, Buffer(bytes));
                                                              })),
       mailboxes_(cluster.threads()),
-      channel_(cluster.network(), [this](int source, Buffer message) { OnMessage(source, std::move(message)); }) {}
+      channel_(cluster.network(),
+               [this](int source, Buffer message) { return OnMessage(source, std::move(message)); }) {}
 
 void Dealer::TellLedger(const Worker& from, Deal deal, std::string_view payload) {
   Tell(from, kLedger, deal, Buffer(payload));
@@ -27,14 +28,16 @@ void Dealer::Post(int to, const Deal& deal, Buffer payload) {
   channel_.Send(to == kLedger ? 0 : cluster_.RankOf(to), std::move(payload));
 }
 
-void Dealer::OnMessage(int source, Buffer message) {
+int Dealer::OnMessage(int source, Buffer message) {
   const int to = message.Pop<int>();
   const auto deal = message.Pop<Deal>();
   if (to == kLedger) {
     ledger_->Handle(source, deal, message.view());
-  } else {
-    mailboxes_.at(cluster_.ThreadOf(to)).Push({deal, std::move(message)});
+    return Network::kNoThread;
   }
+  const int thread = cluster_.ThreadOf(to);
+  mailboxes_.at(thread).Push({deal, std::move(message)});
+  return thread;
 }
 
 }  // namespace muster

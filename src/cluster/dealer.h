@@ -28,7 +28,7 @@ class Dealer {
   static constexpr int kLedger = -1;
 
   void Post(int to, const Deal& deal, Buffer payload);
-  void OnMessage(int source, Buffer message);
+  int OnMessage(int source, Buffer message);
 
   Cluster& cluster_;
   std::unique_ptr<Ledger> ledger_;

@@ -6,7 +6,7 @@ Exchange::Exchange(Cluster& cluster, size_t window_bytes)
     : cluster_(cluster),
       window_bytes_(window_bytes),
       ends_(cluster.threads(), cluster.workers()),
-      channel_(cluster.network(), [this](int, Buffer message) { OnMessage(std::move(message)); }) {}
+      channel_(cluster.network(), [this](int, Buffer message) { return OnMessage(std::move(message)); }) {}
 
 void Exchange::Send(Worker& from, int to, Buffer bytes) {
   const PhaseScope phase(from.recorder(), Phase::kSend);
@@ -27,15 +27,18 @@ void Exchange::Acknowledge(const Parcel& parcel) {
   channel_.Send(cluster_.RankOf(parcel.from), std::move(message));
 }
 
-void Exchange::OnMessage(Buffer message) {
+int Exchange::OnMessage(Buffer message) {
   const auto label = message.Pop<Label>();
   if (label.acknowledged == 0) {
-    ends_.at(cluster_.ThreadOf(label.to)).inbox.Push({label.from, label.to, std::move(message)});
-  } else {
-    End& end = ends_.at(cluster_.ThreadOf(label.from));
-    end.in_flight[label.to] -= label.acknowledged;
-    end.total_in_flight -= label.acknowledged;
+    const int receiver = cluster_.ThreadOf(label.to);
+    ends_.at(receiver).inbox.Push({label.from, label.to, std::move(message)});
+    return receiver;
   }
+  const int sender = cluster_.ThreadOf(label.from);
+  End& end = ends_.at(sender);
+  const bool was_full = end.in_flight[label.to].fetch_sub(label.acknowledged) >= window_bytes_;
+  const bool drained = end.total_in_flight.fetch_sub(label.acknowledged) == label.acknowledged;
+  return was_full || drained ? sender : Network::kNoThread;  // A sender waits for nothing else.
 }
 
 }  // namespace muster

@@ -54,7 +54,7 @@ class Exchange {
 
   // An empty parcel counts for something too.
   static uint64_t Weight(const Buffer& bytes) { return bytes.size() + sizeof(Label); }
-  void OnMessage(Buffer message);
+  int OnMessage(Buffer message);
 
   Cluster& cluster_;
   const size_t window_bytes_;

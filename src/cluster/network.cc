@@ -22,7 +22,7 @@ Network::Network(Transport& transport, size_t frame_bytes)
       sent_bytes_(ranks_),
       liveness_(rank_, ranks_) {
   MUSTER_CHECK(frame_bytes > sizeof(Envelope));
-  handlers_[next_channel_++] = [this](int source, Buffer message) { OnControl(source, std::move(message)); };
+  handlers_[next_channel_++] = [this](int source, Buffer message) { return OnControl(source, std::move(message)); };
   if (ranks_ > 1) pump_ = std::thread([this] { Pump(); });
 }
 
@@ -88,33 +88,48 @@ void Network::SetHosts(std::vector<std::string> hosts) {
 
 std::optional<Failure> Network::Leave() {
   SendControl(0, Control::kLeaving);
-  for (uint64_t seen = epoch(); !all_left_; seen = epoch()) WaitForChange(seen);
+  Doorbell& bell = DoorbellOf(0);
+  for (uint64_t seen = bell.rings(); !all_left_; seen = bell.rings()) bell.Wait(seen);
   StopPump();
   return failure();
 }
 
-void Network::WaitForChange(uint64_t seen) {
-  std::unique_lock lock(epoch_mutex_);
-  epoch_changed_.wait(lock, [&] { return epoch_ != seen; });
+Doorbell& Network::DoorbellOf(int thread) {
+  const std::scoped_lock lock(waiters_mutex_);
+  while (std::ssize(doorbells_) <= thread) doorbells_.emplace_back();
+  return doorbells_[thread];
 }
 
 void Network::WaitFor(FunctionRef<bool()> ready, std::chrono::steady_clock::time_point deadline) {
   const std::shared_ptr<Sleeper> sleeper(new Sleeper{ready});
-  std::unique_lock lock(epoch_mutex_);
+  std::unique_lock lock(waiters_mutex_);
   if (ready() || cancelled()) return;
   sleepers_.push_back(sleeper);
   sleeper->wake.wait_until(lock, deadline, [&] { return sleeper->woken; });
   std::erase(sleepers_, sleeper);
 }
 
-void Network::Notify() { Wake(cancelled()); }
-void Network::Rouse() { Wake(true); }
+void Network::Notify(int thread) {
+  WakeSleepers(cancelled());
+  if (thread >= 0) return DoorbellOf(thread).Ring();
+  if (thread == kNoThread) return;
+  std::vector<Doorbell*> bells;
+  {
+    const std::scoped_lock lock(waiters_mutex_);
+    for (Doorbell& bell : doorbells_) bells.push_back(&bell);
+  }
+  for (Doorbell* bell : bells) bell->Ring();
+}
 
-void Network::Wake(bool all) {
+void Network::Rouse() {
+  WakeSleepers(true);
+  DoorbellOf(0).Ring();
+}
+
+void Network::WakeSleepers(bool all) {
   std::vector<std::shared_ptr<Sleeper>> woken;
   {
-    const std::scoped_lock lock(epoch_mutex_);
-    ++epoch_;
+    const std::scoped_lock lock(waiters_mutex_);
     for (const std::shared_ptr<Sleeper>& sleeper : sleepers_) {
       if (sleeper->woken || !(all || sleeper->ready())) continue;
       sleeper->woken = true;
@@ -122,7 +137,6 @@ void Network::Wake(bool all) {
     }
   }
   for (const std::shared_ptr<Sleeper>& sleeper : woken) sleeper->wake.notify_one();
-  epoch_changed_.notify_all();
 }
 
 void Network::Open(uint32_t& channel, Handler handler) {
@@ -150,27 +164,28 @@ void Network::Send(int to, uint32_t channel, Buffer message) {
 }
 
 void Network::Deliver(Letter letter) {
+  std::vector<int> concerned;
   {
     const std::scoped_lock lock(delivery_mutex_);
     arrived_.push_back(std::move(letter));
     // What a handler sends to its own rank waits its turn, so no handler is re-entered.
     if (std::exchange(delivering_, true)) return;
-    for (; !arrived_.empty(); arrived_.pop_front()) RunHandler(arrived_.front());
+    for (; !arrived_.empty(); arrived_.pop_front()) concerned.push_back(RunHandler(arrived_.front()));
     delivering_ = false;
   }
-  Notify();
+  for (const int thread : concerned) Notify(thread);
 }
 
-void Network::RunHandler(Letter& letter) {
+int Network::RunHandler(Letter& letter) {
   try {
     if (const auto handler = handlers_.find(letter.channel); handler != handlers_.end()) {
-      handler->second(letter.peer, std::move(letter.bytes));
-    } else if (const uint32_t channel = letter.channel; channel >= next_channel_) {
-      early_.emplace(channel, std::move(letter));
+      return handler->second(letter.peer, std::move(letter.bytes));
     }
+    if (const uint32_t channel = letter.channel; channel >= next_channel_) early_.emplace(channel, std::move(letter));
   } catch (...) {
     FailWithCurrentException();
   }
+  return kNoThread;
 }
 
 void Network::SendControl(int to, Control control, const Failure& failure) {
@@ -180,7 +195,7 @@ void Network::SendControl(int to, Control control, const Failure& failure) {
   Send(to, kControlChannel, std::move(message));
 }
 
-void Network::OnControl(int source, Buffer message) {
+int Network::OnControl(int source, Buffer message) {
   const auto control = message.Pop<Control>();
   const int exit_code = message.Pop<int>();
   const Failure failure{std::string(message.view()), exit_code};
@@ -198,9 +213,10 @@ void Network::OnControl(int source, Buffer message) {
       for (int to = 1; to < ranks_; ++to) SendControl(to, Control::kAllLeft);
       [[fallthrough]];
     case Control::kAllLeft: all_left_ = true; break;
-    case Control::kQuestion: SendControl(source, Control::kAnswer); break;
-    case Control::kAnswer: break;
+    case Control::kQuestion: SendControl(source, Control::kAnswer); [[fallthrough]];
+    case Control::kAnswer: return kNoThread;
   }
+  return kEveryThread;
 }
 
 void Network::Pump() {

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "base/function_ref.h"
+#include "cluster/doorbell.h"
 #include "cluster/liveness.h"
 #include "cluster/transport.h"
 
@@ -24,8 +25,11 @@ struct Failure {
 // It owns the only thread that touches the transport; a lone rank needs none. Thread-safe.
 class Network {
  public:
-  // Runs on any thread, one handler of the rank at a time. It must be quick and must not wait.
-  using Handler = std::function<void(int source, Buffer message)>;
+  // Runs on any thread, one handler of the rank at a time. It must be quick and must not wait. It returns the thread
+  // that the message concerns, and only that one is woken: a rank may have hundreds.
+  using Handler = std::function<int(int source, Buffer message)>;
+  static constexpr int kEveryThread = -1;
+  static constexpr int kNoThread = -2;
 
   static constexpr size_t kDefaultFrameBytes = size_t{1} << 20;
 
@@ -74,12 +78,13 @@ class Network {
   // How many messages other ranks have sent to this one's channels.
   uint64_t received_messages() const { return received_messages_; }
 
-  // To sleep without missing an event: read epoch(), check for work, then WaitForChange. Every message ends an epoch.
-  uint64_t epoch() const { return epoch_.load(); }
-  void WaitForChange(uint64_t seen);
-  void Notify();
+  // Side threads share thread 0's. It lasts as long as the network.
+  Doorbell& DoorbellOf(int thread);
 
-  // For a thread that few events concern: sleeps until `ready`, Rouse or `deadline`. Whoever calls Notify tests
+  // For whoever has changed, without a message, what that thread waits for.
+  void Notify(int thread = kEveryThread);
+
+  // For a thread that few events concern: sleeps until `ready`, Rouse or `deadline`. Every message and Notify tests
   // `ready`, so it must be quick and thread-safe.
   void WaitFor(FunctionRef<bool()> ready, std::chrono::steady_clock::time_point deadline);
   void Rouse();
@@ -110,12 +115,12 @@ class Network {
   void Close(uint32_t channel);
   void Send(int to, uint32_t channel, Buffer message);
   void Deliver(Letter letter);
-  void RunHandler(Letter& letter);
+  int RunHandler(Letter& letter);
 
   void SendControl(int to, Control control, const Failure& failure = {});
-  void OnControl(int source, Buffer message);
+  int OnControl(int source, Buffer message);
 
-  void Wake(bool all);
+  void WakeSleepers(bool all);
 
   void Pump();
   void Transmit(Letter letter);
@@ -146,9 +151,8 @@ class Network {
   std::vector<Letter> outbox_;
   bool stopping_ = false;
 
-  std::mutex epoch_mutex_;
-  std::condition_variable epoch_changed_;
-  std::atomic<uint64_t> epoch_ = 0;
+  std::mutex waiters_mutex_;  // Guards this group.
+  std::deque<Doorbell> doorbells_;
   std::vector<std::shared_ptr<Sleeper>> sleepers_;
 
   std::atomic<bool> cancelled_ = false;

@@ -12,7 +12,7 @@ namespace muster {
 // A coroutine that one worker steps along, in turn with its other tasks. It lets a protocol be written from top to
 // bottom, yet hold up nothing else while it waits. Inside one:
 //
-//   co_await Until([&] { return condition; });   // Checked again after every event on this rank.
+//   co_await Until([&] { return condition; });   // Checked again after every event that concerns this thread.
 //   co_await AnotherTask();
 //
 // An exception leaves through Step; a task that awaits the thrower cannot catch it.

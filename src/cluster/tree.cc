@@ -30,7 +30,7 @@ Tree::Tree(Network& network, int threads, int root)
       root_(root),
       parent_(Parent(network, root)),
       children_(Children(network, root)),
-      channel_(network, [this](int, Buffer message) { OnMessage(std::move(message)); }) {}
+      channel_(network, [this](int, Buffer message) { return OnMessage(std::move(message)); }) {}
 
 Task Tree::Collect(Worker& worker, std::function<void(Buffer)> absorb) {
   if (worker.thread() != 0) co_return;
@@ -61,8 +61,11 @@ Task Tree::Barrier(Worker& worker) {
   return Decide(worker, {}, [](std::string_view) { return Buffer(); });
 }
 
-void Tree::OnMessage(Buffer message) {
-  if (message.Pop<Direction>() == Direction::kUp) return parts_.Push(std::move(message));
+int Tree::OnMessage(Buffer message) {
+  if (message.Pop<Direction>() == Direction::kUp) {
+    parts_.Push(std::move(message));
+    return 0;
+  }
   for (const int child : children_) {
     Buffer copy(message.view());
     copy.Put(Direction::kDown);
@@ -70,6 +73,7 @@ void Tree::OnMessage(Buffer message) {
   }
   announcement_ = std::move(message);
   announced_ = true;
+  return Network::kEveryThread;
 }
 
 }  // namespace muster

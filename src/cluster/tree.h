@@ -33,7 +33,7 @@ class Tree {
  private:
   enum class Direction : uint8_t { kUp, kDown };
 
-  void OnMessage(Buffer message);
+  int OnMessage(Buffer message);
 
   Network& network_;
   const int threads_;

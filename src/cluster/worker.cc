@@ -27,18 +27,18 @@ void Worker::Run(std::span<Stage* const> stages) {
   std::list<Task> tasks;
   for (Stage* stage : stages) tasks.push_back(stage->Run(*this));
   while (!tasks.empty()) {
-    const uint64_t epoch = network_->epoch();
+    const uint64_t seen_rings = doorbell_->rings();
     bool ran = Serve();
     for (Task& task : tasks) ran |= task.Step();
     tasks.remove_if([](const Task& task) { return task.done(); });
-    if (!ran) Sleep(epoch);
+    if (!ran) Sleep(seen_rings);
   }
 }
 
 void Worker::WaitUntil(FunctionRef<bool()> condition) {
   MUSTER_CHECK(!serving_);
-  for (uint64_t epoch = network_->epoch(); !condition(); epoch = network_->epoch()) {
-    if (!Serve()) Sleep(epoch);
+  for (uint64_t seen_rings = doorbell_->rings(); !condition(); seen_rings = doorbell_->rings()) {
+    if (!Serve()) Sleep(seen_rings);
   }
 }
 
@@ -58,9 +58,9 @@ bool Worker::Serve() {
   return served;
 }
 
-void Worker::Sleep(uint64_t epoch) {
+void Worker::Sleep(uint64_t seen_rings) {
   const PhaseScope phase(recorder_, Phase::kWait);
-  network_->WaitForChange(epoch);
+  doorbell_->Wait(seen_rings);
 }
 
 }  // namespace muster

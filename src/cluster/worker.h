@@ -32,7 +32,7 @@ class Stage {
 class alignas(128) Worker {
  public:
   Worker(Network& network, int thread, int id, Recorder::Clock::time_point origin)
-      : network_(&network), thread_(thread), id_(id), recorder_(origin) {}
+      : network_(&network), doorbell_(&network.DoorbellOf(thread)), thread_(thread), id_(id), recorder_(origin) {}
 
   int thread() const { return thread_; }  // Among this rank's workers.
   int id() const { return id_; }          // Among the workers of all ranks.
@@ -53,9 +53,10 @@ class alignas(128) Worker {
 
  private:
   bool Serve();
-  void Sleep(uint64_t epoch);
+  void Sleep(uint64_t seen_rings);
 
   Network* network_;
+  Doorbell* doorbell_;
   int thread_;
   int id_;
   Recorder recorder_;

@@ -167,7 +167,7 @@ Task ListJoin<Id>::Run(Worker& worker, ListVisitor<Id>& visitor) {
     }
     if (last_pass_) break;
     ++visits_ended_;
-    cluster_.network().Notify();
+    cluster_.network().Notify(0);
   }
   visitor.Finish(worker);
 }

@@ -54,7 +54,7 @@ bool Gather::SendBacklog(Worker& worker) {
 
 bool Gather::Merge(Worker& worker) {
   if (merged_) return false;
-  const std::unique_lock lock(merge_mutex_, std::try_to_lock);
+  std::unique_lock lock(merge_mutex_, std::try_to_lock);
   if (!lock || merged_) return false;
 
   bool served = false;
@@ -62,7 +62,10 @@ bool Gather::Merge(Worker& worker) {
     streams_[parcel->from - receiver_].waiting.push_back(std::move(*parcel));
     served = true;
   }
-  if (!served) return false;
+  if (!served) {
+    lock.unlock();
+    return exchange_.HasParcel(0);  // Whoever was woken for it may have found the lock taken.
+  }
 
   const PhaseScope phase(worker.recorder(), Phase::kReceive);
   while (FeedHungryStreams() && !merged_) {
@@ -72,8 +75,7 @@ bool Gather::Merge(Worker& worker) {
       take_(worker, merger_.Pop());
     }
   }
-  // Whoever found the lock taken must look again.
-  cluster_.network().Notify();
+  if (merged_) cluster_.network().Notify();
   return true;
 }
 

@@ -119,6 +119,38 @@ TEST(Exchange, KeepsOrderAndHoldsFastSendersBack) {
   }
 }
 
+// Workers 1 and 2 pass a parcel back and forth, while the others wait for the end.
+class Rally final : public Stage {
+ public:
+  static constexpr int kStrokes = 2000;
+
+  explicit Rally(Cluster& cluster) : exchange_(cluster, 1024), end_(cluster.network(), cluster.threads(), 0) {}
+
+  Task Run(Worker& worker) override {
+    for (int stroke = 0; stroke < kStrokes && (worker.id() == 1 || worker.id() == 2); ++stroke) {
+      exchange_.Send(worker, 3 - worker.id(), {});
+      co_await Until([&] { return exchange_.HasParcel(worker.thread()); });
+      exchange_.Acknowledge(*exchange_.Receive(worker.thread()));
+    }
+    co_await end_.Barrier(worker);
+  }
+
+ private:
+  Exchange exchange_;
+  Tree end_;
+};
+
+TEST(Exchange, WakesOnlyTheThreadsThatItConcerns) {
+  const Outcome outcome = RunOn({.threads = 8}, [](Runtime runtime) {
+    Graph graph(runtime);
+    graph.Add<Rally>(runtime.cluster);
+    graph.Run();
+  });
+  // A worker changes its phase each time that it wakes.
+  EXPECT_GT(outcome.counters[1].phase_changes, uint64_t{Rally::kStrokes});
+  for (int idle = 3; idle < 8; ++idle) EXPECT_LT(outcome.counters[idle].phase_changes, 50U) << idle;
+}
+
 TEST(ClockOffset, MakesUpForOriginsThatDiffer) {
   std::array<std::chrono::steady_clock::time_point, 3> origins;
   std::array<double, 3> offsets{};

@@ -5,7 +5,10 @@
 namespace muster::spectra {
 
 SinkLine::SinkLine(Network& network, int sink_rank)
-    : sink_rank_(sink_rank), channel_(network, [this](int, Buffer message) { OnMessage(std::move(message)); }) {}
+    : sink_rank_(sink_rank), channel_(network, [this](int, Buffer message) {
+        OnMessage(std::move(message));
+        return Network::kNoThread;  // Both ends doze.
+      }) {}
 
 void SinkLine::Post(const Request& request) {
   if (request.kind <= Request::Kind::kSet) ++edits_;
