@@ -26,11 +26,14 @@ Tcl_Obj* NewInput(double value) {
 }  // namespace
 
 Interp::Interp(Worker& worker) : worker_(worker) {
-  static std::once_flag started;
-  std::call_once(started, [] {
+  // Tcl makes its own mutexes at their first use, and looks for them without a lock.
+  static std::mutex one_at_a_time;
+  static bool started = false;
+  const std::scoped_lock lock(one_at_a_time);
+  if (!std::exchange(started, true)) {
     Tcl_FindExecutable(nullptr);
     Tcl_SetSystemEncoding(nullptr, "utf-8");  // Names must have the same bytes in scripts, files and plugins.
-  });
+  }
   raw_ = Tcl_CreateInterp();
   thread_ = Tcl_GetCurrentThread();
   Tcl_ServiceEvent(0);  // Tcl makes the queue's mutex at its first use, which must come before another thread's Post.
