@@ -36,7 +36,7 @@ function(muster_sources result root)
   set(${result} ${all} PARENT_SCOPE)
 endfunction()
 
-muster_sources(engine_sources src base profile cluster storage formats formats/csv formats/edges formats/json
+muster_sources(engine_sources src base profile cluster storage columns formats formats/csv formats/edges formats/json
   formats/ring ops exec report job)
 add_library(muster_engine STATIC ${engine_sources})
 target_include_directories(muster_engine PUBLIC src include)
@@ -44,7 +44,7 @@ set_target_properties(muster_engine PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_
 # fmt/core.h is the quicker header of older versions; from 12.2 on it has fmt::format only if asked.
 target_compile_definitions(muster_engine PUBLIC _FILE_OFFSET_BITS=64 FMT_DEPRECATED_HEAVY_CORE)
 target_link_libraries(muster_engine
-  PUBLIC fmt::fmt Threads::Threads
+  PUBLIC absl::int128 fmt::fmt Threads::Threads
   PRIVATE absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc
           PkgConfig::xxhash PkgConfig::zstd)
 # The build id is how ranks tell that they run the same program.
@@ -102,7 +102,7 @@ if(MUSTER_WITH_SQL)
   add_library(muster_sql STATIC ${sql_sources})
   set_target_properties(muster_sql PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(muster_sql INTERFACE MUSTER_WITH_SQL)
-  target_link_libraries(muster_sql PUBLIC muster_engine muster_flow absl::int128
+  target_link_libraries(muster_sql PUBLIC muster_engine muster_flow
     PRIVATE absl::strings ${MUSTER_PG_QUERY} PkgConfig::protobuf_c PkgConfig::re2 PkgConfig::utf8proc)
   target_link_libraries(muster_cli PRIVATE muster_sql)
 endif()

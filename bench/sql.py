@@ -8,6 +8,7 @@ from harness import DATA, MUSTER, Command, Table, duckdb, generate, race, requir
 from tweets import TWEETS
 
 ROWS = 10_000_000
+PEERS_MEMORY = 0
 
 
 def draw(salt: int, count: int) -> str:
@@ -50,6 +51,7 @@ class Case:
     query: str
     peer_query: str = ""  # Where DuckDB needs its columns spelt out to be at its best.
     ordered: bool = False
+    most_mib: int | None = None
 
     def muster(self, *options: str) -> Command:
         out = str(DATA / "ours.csv")
@@ -89,16 +91,23 @@ def cases() -> list[Case]:
     return [
         tweets_by_author("Tweets by author, indented array", 12, indented, "array"),
         tweets_by_author("Tweets by author, NDJSON", 3, lines, "newline_delimited"),
-        Case("min, avg and max by station, 50 M rows", 3, [stations], f"""
+        Case("min, avg and max by station, 50 M rows", 6, [stations], f"""
             SELECT column0, min(column1), avg(column1), max(column1)
             FROM read_csv('{stations}', header = false, delim = ';') GROUP BY 1 ORDER BY 1""", ordered=True),
-        Case("100 groups of 10 M rows", 2, [big], f"SELECT id1, sum(v1) FROM '{big}' GROUP BY id1"),
-        Case("100,000 groups", 2, [big], f"SELECT id3, sum(v1), avg(v3) FROM '{big}' GROUP BY id3"),
-        Case("Join of 10 M rows to 1 M, then sums", 1, [facts, customers], f"""
+        Case("100 groups of 10 M rows", 7, [big], f"SELECT id1, sum(v1) FROM '{big}' GROUP BY id1"),
+        Case("100,000 groups", 4, [big], f"SELECT id3, sum(v1), avg(v3) FROM '{big}' GROUP BY id3"),
+        Case("Median and deviation of 10,000 groups", 2, [big], f"""
+            SELECT id4, id5, median(v3), stddev(v3) FROM '{big}' GROUP BY id4, id5""", most_mib=PEERS_MEMORY),
+        Case("The top two of 100,000 groups", 3, [big], f"""
+            SELECT id6, v3 FROM (SELECT id6, v3, row_number() OVER (PARTITION BY id6 ORDER BY v3 DESC) AS place
+            FROM '{big}') WHERE place <= 2"""),
+        Case("Distinct values of 100 groups", 4, [big], f"SELECT id4, count(DISTINCT id3) FROM '{big}' GROUP BY id4"),
+        Case("`SELECT *` to CSV", 3, [big], f"SELECT * FROM '{big}'", ordered=True, most_mib=128),
+        Case("Join of 10 M rows to 1 M, then sums", 3, [facts, customers], f"""
             SELECT region, count(*), sum(amount) FROM '{facts}' JOIN '{customers}' USING (customer) GROUP BY 1"""),
-        Case("Sort of 10 M rows of 9 columns", 1, [big], f"SELECT * FROM '{big}' ORDER BY v3, id3, id6", ordered=True),
-        Case("Nearly every row its own group", 1.5, [big], f"""
-            SELECT id1, id2, id3, id4, id5, id6, sum(v3), count(*) FROM '{big}' GROUP BY ALL"""),
+        Case("Sort of 10 M rows of 9 columns", 3, [big], f"SELECT * FROM '{big}' ORDER BY v3, id3, id6", ordered=True),
+        Case("Nearly every row its own group", 2.5, [big], f"""
+            SELECT id1, id2, id3, id4, id5, id6, sum(v3), count(*) FROM '{big}' GROUP BY ALL""", most_mib=PEERS_MEMORY),
     ]
 
 
@@ -109,9 +118,11 @@ def run(rounds: int) -> Table:
         race([ours, theirs], rounds)
         case.compare()
         results.faster(case.name, ours, theirs, case.target)
+        if case.most_mib is not None:
+            most = theirs.peak_mib if case.most_mib == PEERS_MEMORY else case.most_mib
+            results.memory("Its peak memory", ours, most, f"DuckDB {theirs.peak_mib:.0f} MiB")
     bounded = case.muster("--memory", "128M")
     bounded.run()
     case.compare()
-    beside = f"{bounded.median:.1f} s; with no limit {ours.peak_mib:.0f} MiB, DuckDB {theirs.peak_mib:.0f} MiB"
-    results.memory("The same under `--memory 128M`", bounded, 128 + 32, beside)
+    results.memory("The same under `--memory 128M`", bounded, 128 + 32, f"{bounded.median:.1f} s")
     return results

@@ -25,7 +25,7 @@ set_property(SOURCE support/program.cc PROPERTY COMPILE_DEFINITIONS
   MUSTER_MPIEXEC="$<$<BOOL:${MUSTER_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>")
 
 # In one process, on in-process ranks.
-muster_tests(engine_tests base profile cluster storage formats ops exec report job)
+muster_tests(engine_tests base profile cluster storage columns formats ops exec report job)
 target_link_libraries(engine_tests PRIVATE simdjson::simdjson PkgConfig::highway)
 
 # Mostly through the built program, on threads and on real MPI ranks.

@@ -16,13 +16,14 @@ class MemoryBudget {
 
   uint64_t limit() const { return limit_; }
   uint64_t floor() const { return floor_; }
+  void set_floor(uint64_t floor) { floor_ = floor; }  // While no other thread uses it.
   uint64_t used() const { return used_.load(std::memory_order_relaxed); }
 
  private:
   friend class Reservation;
 
   const uint64_t limit_;
-  const uint64_t floor_;
+  uint64_t floor_;
   std::atomic<uint64_t> used_ = 0;
 };
 

@@ -1,7 +1,9 @@
-// Up to 32 bytes as four words, taken without a branch on their number: the lengths of real keys are hard to predict.
+// Up to 32 bytes at once, with no branch on their number: the lengths of real keys are hard to predict. The bytes must
+// be followed by readable padding. Every processor that muster runs on has 16-byte vectors, so these need no dispatch.
 #pragma once
 
 #include <array>
+#include <string_view>
 
 #include "base/bytes.h"
 
@@ -9,23 +11,54 @@ namespace muster {
 
 inline constexpr size_t kShortBytes = 32;
 
-// Word `index` of a mask that keeps the first `size` bytes, of at most kShortBytes.
-inline uint64_t ShortMask(size_t size, size_t index) {
-  static constexpr std::array<uint64_t, 8> kOnesThenZeros = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-  return Load<uint64_t>(reinterpret_cast<const char*>(kOnesThenZeros.data() + 4 + index) - size);
+using Bytes16 [[gnu::vector_size(16)]] = uint8_t;
+
+// The part at `offset` of a mask that keeps the first `size` bytes, of at most kShortBytes.
+template <class Part>
+Part ShortMask(size_t size, size_t offset) {
+  alignas(64) static constexpr std::array<uint64_t, 8> kOnesThenZeros = {UINT64_MAX, UINT64_MAX, UINT64_MAX,
+                                                                         UINT64_MAX};
+  return Load<Part>(reinterpret_cast<const char*>(kOnesThenZeros.data() + 4) + offset - size);
 }
 
-// `word(offset)` at each of the four offsets, with zeros after `size` bytes.
-template <class Word>
-[[gnu::always_inline]] inline std::array<uint64_t, 4> ShortWords(size_t size, Word word) {
-  return {word(0) & ShortMask(size, 0), word(8) & ShortMask(size, 1), word(16) & ShortMask(size, 2),
-          word(24) & ShortMask(size, 3)};
+// The part at `offset` of short `bytes`, with zeros after their end.
+template <class Part>
+Part ShortPart(std::string_view bytes, size_t offset) {
+  return Load<Part>(bytes.data() + offset) & ShortMask<Part>(bytes.size(), offset);
 }
 
-template <class Word>
-[[gnu::always_inline]] inline bool AllZeros(size_t size, Word word) {
-  const std::array<uint64_t, 4> words = ShortWords(size, word);
-  return (words[0] | words[1] | words[2] | words[3]) == 0;
+// All ones in each byte for which a comparison of vectors holds.
+template <class Comparison>
+Bytes16 Where(Comparison holds) {
+  return reinterpret_cast<Bytes16>(holds);
+}
+
+inline bool AllZeros(Bytes16 bytes) {
+  using Words [[gnu::vector_size(16)]] = uint64_t;
+  const auto words = reinterpret_cast<Words>(bytes);
+  return (words[0] | words[1]) == 0;
+}
+
+// Of any length.
+[[gnu::always_inline]] inline bool SamePadded(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  if (a.size() > kShortBytes) return a == b;
+  const auto differences = [&](size_t at) {
+    return (Load<Bytes16>(a.data() + at) ^ Load<Bytes16>(b.data() + at)) & ShortMask<Bytes16>(a.size(), at);
+  };
+  return AllZeros(differences(0) | differences(16));
+}
+
+// Of any length. It may write up to twice kShortBytes too many. Returns the end of the copy.
+[[gnu::always_inline]] inline char* CopyPadded(char* to, std::string_view bytes) {
+  std::memcpy(to, bytes.data(), kShortBytes);
+  if (bytes.size() <= kShortBytes) return to + bytes.size();
+  if (bytes.size() <= 3 * kShortBytes) {
+    std::memcpy(to + kShortBytes, bytes.data() + kShortBytes, 2 * kShortBytes);
+  } else {
+    std::memcpy(to, bytes.data(), bytes.size());
+  }
+  return to + bytes.size();
 }
 
 }  // namespace muster

@@ -62,14 +62,19 @@ Share ApplyOptions(Share share, const ClusterOptions& options) {
   return share;
 }
 
-Sizing SizingFor(uint64_t worker_bytes, int workers) {
+// For an operator that has a part in `shares` of the usual.
+Sizing SizingFor(uint64_t worker_bytes, int workers, size_t shares = 1) {
+  const uint64_t bytes = worker_bytes / shares;
   Sizing sizing{.worker_bytes = worker_bytes};
-  sizing.block_bytes = std::clamp<uint64_t>(worker_bytes / 256, 256, 64 * kKiB);
+  sizing.block_bytes = std::clamp<uint64_t>(bytes / 256, 256, 64 * kKiB);
   // Every worker may be sending to the same one, so the window shrinks as workers are added.
-  sizing.window_bytes = std::clamp<uint64_t>(worker_bytes / 16 / workers, 512, 2 * kMiB);
+  sizing.window_bytes = std::clamp<uint64_t>(bytes / 16 / workers, 512, 2 * kMiB);
   sizing.parcel_bytes = std::min(sizing.block_bytes, sizing.window_bytes / 2);
+  sizing.open_parcel_bytes = std::max<uint64_t>(bytes / 16, sizing.parcel_bytes * workers);
   return sizing;
 }
+
+uint64_t FloorOf(const Share& share) { return share.memory / share.threads / 16; }
 
 }  // namespace
 
@@ -79,7 +84,7 @@ Cluster::Cluster(Network& network, const ClusterOptions& options)
       machine_(Machine::Probe()),
       plan_(AgreeOnPlan(network, machine_, options)),
       origin_(Recorder::Clock::now()),
-      budget_(plan_.share.memory, plan_.share.memory / plan_.share.threads / 16) {
+      budget_(plan_.share.memory, FloorOf(plan_.share)) {
   for (int thread = 0; thread < plan_.share.threads; ++thread) {
     workers_.emplace_back(network, thread, FirstWorkerOf(rank()) + thread, origin_);
   }
@@ -106,6 +111,13 @@ Cluster::Plan Cluster::AgreeOnPlan(Network& network, const Machine& machine, con
   }
   plan.sizing = SizingFor(worker_bytes, plan.first_worker.back());
   return plan;
+}
+
+void Cluster::ShareAmong(size_t operators) {
+  constexpr size_t kSizedFor = 3;
+  const size_t shares = std::max<size_t>((operators + kSizedFor - 1) / kSizedFor, 1);
+  plan_.sizing = SizingFor(sizing().worker_bytes, workers(), shares);
+  budget_.set_floor(FloorOf(plan_.share) / shares);
 }
 
 int Cluster::RankOf(int worker) const {

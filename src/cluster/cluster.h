@@ -21,10 +21,11 @@ struct ClusterOptions {
 
 // Buffer sizes. They are the same on every rank, and follow from the smallest budget that any worker has.
 struct Sizing {
-  uint64_t worker_bytes = 0;  // That budget.
-  size_t block_bytes = 0;     // A block of rows passed between operators, or spilled.
-  size_t window_bytes = 0;    // What one worker may have in flight to another, in one exchange.
-  size_t parcel_bytes = 0;    // A block of rows sent to another worker.
+  uint64_t worker_bytes = 0;       // That budget.
+  size_t block_bytes = 0;          // A block of rows passed between operators, or spilled.
+  size_t window_bytes = 0;         // What one worker may have in flight to another, in one exchange.
+  size_t parcel_bytes = 0;         // A block of rows sent to another worker.
+  uint64_t open_parcel_bytes = 0;  // All those that one worker is filling, in one exchange.
 };
 
 // This rank's view of the job: who the workers are and what they may use.
@@ -50,6 +51,10 @@ class Cluster {
   const Machine& machine() const { return machine_; }
   const Share& share() const { return plan_.share; }
   const Sizing& sizing() const { return plan_.sizing; }
+  // Each operator that holds rows has a floor and buffers, which are sized for a few that run together. This shrinks
+  // them for more. Call it alike on every rank, while no graph runs, and with 1 afterwards.
+  void ShareAmong(size_t operators);
+
   uint64_t hash_mask() const { return hash_mask_; }
   MemoryBudget& budget() { return budget_; }
   const std::shared_ptr<Progress>& progress() const { return progress_; }
@@ -69,7 +74,7 @@ class Cluster {
   Network& network_;
   const uint64_t hash_mask_;
   const Machine machine_;
-  const Plan plan_;
+  Plan plan_;
   const Recorder::Clock::time_point origin_;  // Taken as the ranks leave a collective, so their clocks nearly agree.
   const double cpu_before_s_ = ProcessCpuSeconds();
   MemoryBudget budget_;

@@ -23,7 +23,7 @@ bool Exchange::Drained(const Worker& worker) { return ends_[worker].total_in_fli
 
 void Exchange::Acknowledge(const Parcel& parcel) {
   Buffer message;
-  message.Put(Label{parcel.from, parcel.to, Weight(parcel.bytes)});
+  message.Put(Label{parcel.from, parcel.to, parcel.weight});
   channel_.Send(cluster_.RankOf(parcel.from), std::move(message));
 }
 
@@ -31,7 +31,8 @@ int Exchange::OnMessage(Buffer message) {
   const auto label = message.Pop<Label>();
   if (label.acknowledged == 0) {
     const int receiver = cluster_.ThreadOf(label.to);
-    ends_.at(receiver).inbox.Push({label.from, label.to, std::move(message)});
+    const uint64_t weight = Weight(message);
+    ends_.at(receiver).inbox.Push({label.from, label.to, std::move(message), weight});
     return receiver;
   }
   const int sender = cluster_.ThreadOf(label.from);

@@ -13,7 +13,11 @@ class Exchange {
     int from = 0;
     int to = 0;
     Buffer bytes;
+    uint64_t weight = 0;  // What it counts for in the window.
   };
+
+  // With this much to spare, a parcel is not copied for what is appended to it on its way.
+  static constexpr size_t kLabelBytes = 32;
 
   // Collective.
   Exchange(Cluster& cluster, size_t window_bytes);
@@ -35,7 +39,7 @@ class Exchange {
 
   bool HasParcel(int thread) { return !ends_.at(thread).inbox.empty(); }
 
-  // Tells the sender that a parcel has been used up. Its bytes must be as they were received.
+  // Tells the sender that a parcel has been used up.
   void Acknowledge(const Parcel& parcel);
 
  private:

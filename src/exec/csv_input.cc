@@ -25,7 +25,7 @@ Reading SpellingOf(const Window& window, const CsvHeading& heading, const CsvHin
                 fmt::format("the column {} holds {}, which can be read in two ways; give the option decimal_separator",
                             Excerpt(heading.names[column]), Excerpt(witness)));
   }
-  if (type == Type::kInt64) return spellings.Has(kCommaDouble) ? kInt : kGroupedInt;
+  if (type == Type::kInt) return spellings.Has(kCommaDouble) ? kInt : kGroupedInt;
   return spellings.Has(kCommaDouble) ? kCommaDouble : kGroupedDouble;
 }
 

@@ -34,12 +34,26 @@ class Produce final : public Stage {
   std::function<void(Worker&)> function_;
 };
 
-// Gives `next` the rows that each worker holds, and frees them.
-inline void AddReplay(Graph& graph, KeptRows& rows, RowSink& next) {
-  graph.Add<Produce>([&rows, &next](Worker& worker) {
-    rows[worker].Drain(worker, [&](std::string_view block) { next.Consume(worker, block); });
-    next.Finish(worker);
-  });
-}
+// Gives `next` the rows that each worker holds, as it is ready for them, and frees them.
+class Replay final : public Stage {
+ public:
+  Replay(KeptRows& rows, RowSink& next) : rows_(rows), next_(next) {}
+
+  Task Run(Worker& worker) override {
+    RowLog& log = rows_[worker];
+    log.Seal(worker);
+    for (Buffer holder; log.blocks() > 0; worker.Checkpoint()) {
+      if (!next_.Ready(worker)) co_await Until([&] { return next_.Ready(worker); });
+      next_.Consume(worker, log.TakeBlock(worker, holder));
+    }
+    next_.Finish(worker);
+  }
+
+ private:
+  KeptRows& rows_;
+  RowSink& next_;
+};
+
+inline void AddReplay(Graph& graph, KeptRows& rows, RowSink& next) { graph.Add<Replay>(rows, next); }
 
 }  // namespace muster

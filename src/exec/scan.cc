@@ -42,10 +42,11 @@ std::vector<Ledger::Input> ForLedger(const std::vector<Input>& inputs) {
 }  // namespace
 
 Scan::Scan(Cluster& cluster, const std::vector<Input>& inputs, const Format& format, uint64_t split_bytes,
-           std::vector<BatchSink*> sinks)
+           std::vector<BatchSink*> sinks, Optimism* optimism)
     : plan_{cluster,          inputs,
             format,           split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, format()->expansion()),
-            std::move(sinks), CountStreamsAtOnce(cluster, inputs)},
+            std::move(sinks), CountStreamsAtOnce(cluster, inputs),
+            optimism},
       dealer_(cluster, ForLedger(inputs), plan_.split_bytes) {}
 
 Task Scan::Run(Worker& worker) {

@@ -11,7 +11,8 @@ class BatchSink {
  public:
   virtual ~BatchSink() = default;
 
-  // Batches come in no particular order, and only once it is certain that they hold real records.
+  // Batches come only once it is certain that they hold real records, unless the scan has Scan::Optimism. Those of one
+  // input come to each worker in the order in which its reader gives them.
   virtual void Consume(Worker& worker, const Batch& batch) = 0;
 
   // This worker has no more batches. Every worker calls it once.
@@ -21,6 +22,12 @@ class BatchSink {
 // Reads every record of the inputs exactly once, on whichever worker is free, and shows it to all the sinks.
 class Scan final : public Stage {
  public:
+  // For sinks whose state can be thrown away. They get a split's batches at once, while those are in the cache, if its
+  // reader guesses well and has met nothing odd. Should a guess be wrong, all that they have made is void.
+  struct Optimism {
+    std::atomic<bool> disappointed = false;  // On this rank.
+  };
+
   // What the workers of one scan share.
   struct Plan {
     Cluster& cluster;
@@ -29,11 +36,12 @@ class Scan final : public Stage {
     uint64_t split_bytes = 0;
     std::vector<BatchSink*> sinks;
     uint64_t streams_at_once = 1;  // In this rank. Only that many of its threads may open inputs.
+    Optimism* optimism = nullptr;
   };
 
   // Collective. A `split_bytes` of 0 is chosen from the inputs, the workers and the budget.
   Scan(Cluster& cluster, const std::vector<Input>& inputs, const Format& format, uint64_t split_bytes,
-       std::vector<BatchSink*> sinks);
+       std::vector<BatchSink*> sinks, Optimism* optimism = nullptr);
 
   Task Run(Worker& worker) override;
 

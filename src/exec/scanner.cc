@@ -13,6 +13,9 @@ constexpr size_t kMostHeldSplits = 256;
 // Splits kept at hand by a worker whose questions have to cross the network.
 constexpr size_t kSplitsAhead = 2;
 
+// What a held column costs besides its values: itself, and the padding of its three buffers.
+constexpr size_t kHeldBytesOfColumn = sizeof(Column) + 3 * (Buffer::kPadding + 64);
+
 // A split whose batches would be too much to hold is left for a second reading, which holds nothing.
 struct TooMuchToHold {};
 
@@ -27,6 +30,7 @@ Scanner::Scanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker)
       most_held_bytes_(std::max<uint64_t>(plan.cluster.sizing().worker_bytes / 16, 4 * Batch::kFullBytes)),
       may_open_(static_cast<uint64_t>(worker.thread()) < plan.streams_at_once),
       reader_(plan.format()),
+      skips_(reader_->on_error() == OnError::kSkip),
       window_(plan.cluster, worker, chunk_bytes_),
       held_bytes_(plan.cluster.budget()) {}
 
@@ -143,24 +147,37 @@ void Scanner::ReadExactSplit(Deal split, std::string_view layout) {
   dealer_.TellLedger(worker_, split);
 }
 
+// Not while an earlier split is held, whose batches come first.
+bool Scanner::MayTrustGuess() const {
+  return plan_.optimism != nullptr && reader_->guesses_well() &&
+         std::ranges::all_of(held_, [](const auto& one) { return one.second.trusted && one.second.batches.empty(); });
+}
+
 void Scanner::ReadGuessedSplit(Deal split, std::string_view layout) {
   Held held;
-  const auto hold = [&](Batch& batch) {
+  bool trusts = false;
+  const auto take = [&](Batch& batch) {
     batch.input = split.input;
-    held.bytes += batch.bytes() / 2 * 3;  // Its columns have room to spare.
+    trusts &= batch.skipped == 0 && batch.misfits.empty() && batch.unknown_keys.empty() && batch.remarks.empty();
+    held.trusted |= trusts;
+    if (trusts) return Deliver(batch);
+    held.bytes += held.batches.emplace_back(batch.Copy()).bytes() + batch.columns.size() * kHeldBytesOfColumn;
     if (held.bytes > most_held_bytes_) throw TooMuchToHold();
-    held.batches.push_back(std::move(batch));
   };
   try {
     AttachAt(split.input, split.begin);
     split.start = reader_->GuessRecordStart(window_, layout);
-    if (split.start < split.end) split.next = reader_->Read(window_, {layout, split.start, split.end}, hold);
+    trusts = MayTrustGuess();
+    if (split.start < split.end) split.next = reader_->Read(window_, {layout, split.start, split.end}, take);
   } catch (const InputError&) {  // It may be the guess's fault. If not, the second reading meets it again.
     split.start = kUnknownOffset;
   } catch (const TooMuchToHold&) {
     split.start = kUnknownOffset;
   }
-  if (split.start == kUnknownOffset) held = {};
+  if (split.start == kUnknownOffset) {
+    if (held.trusted) plan_.optimism->disappointed = true;
+    held = {};
+  }
   held_bytes_.Resize(held_bytes_.bytes() + held.bytes);
   held_[{split.input, split.begin}] = std::move(held);
   split.kind = Kind::kReport;
@@ -173,6 +190,8 @@ void Scanner::Settle(const Deal& verdict) {
   if (verdict.kind == Kind::kConfirmed) {
     for (const Batch& batch : entry.mapped().batches) Deliver(batch);
     CountSplit(verdict);
+  } else if (entry.mapped().trusted) {
+    plan_.optimism->disappointed = true;
   }
   held_bytes_.Resize(held_bytes_.bytes() - entry.mapped().bytes);
 }
@@ -219,7 +238,7 @@ void Scanner::Observe(const Batch& batch) {
     remark.scan = number_;
     AddRemark(observations.remarks, remark);
   }
-  if (reader_->on_error() == OnError::kFail) return;
+  if (!skips_) return;
   const auto [place, is_new] = tallies_.try_emplace(batch.input, observations.tallies.size());
   InputTally& tally = is_new ? observations.tallies.emplace_back(InputTally{number_, batch.input})
                              : observations.tallies[place->second];

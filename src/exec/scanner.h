@@ -27,12 +27,14 @@ class Scanner {
   struct Held {
     std::vector<Batch> batches;
     uint64_t bytes = 0;
+    bool trusted = false;  // Some or all of its batches were passed on instead.
   };
 
   void TakeMessagesAndWork();
   void Accept(Message message);
   void AskAhead(size_t depth);
   bool HoldsTooMuch() const;
+  bool MayTrustGuess() const;
 
   void Open(uint64_t input);
   void AttachAt(uint64_t input, uint64_t offset);
@@ -52,6 +54,7 @@ class Scanner {
   const uint64_t most_held_bytes_;
   const bool may_open_;
   std::unique_ptr<RecordReader> reader_;
+  const bool skips_;
   Window window_;
   std::unique_ptr<InputFile> file_;
   uint64_t file_input_ = 0;

@@ -36,7 +36,7 @@ Format FormatOf(Job& job, const detail::Source& source, std::vector<Input>& inpu
         job.cluster(), inputs,
         {.hints = {.header = source.header, .comment_marks = source.comment_marks}, .on_error = on_error});
   }
-  constexpr std::array kTypes = {Type::kUint64, Type::kInt64, Type::kDouble, Type::kText};
+  constexpr std::array kTypes = {Type::kUnsigned, Type::kInt, Type::kDouble, Type::kText};
   if (source.format == detail::Source::Format::kCsv) {
     std::vector<CsvColumn> columns;
     columns.reserve(source.fields.size());
@@ -111,7 +111,7 @@ detail::Inlet GraphPlan::aggregate(detail::Reducer reducer, detail::Inlet out) {
 
 detail::Inlet GraphPlan::group(GroupConsumer::Function take, Finish finish, detail::NameOfKey name) {
   auto& consumer = graph_.Add<GroupConsumer>(std::move(take), std::move(finish));
-  return InletTo(graph_.Add<Group>(job_.runtime(), consumer, NamesOf("group_by_key", name)));
+  return InletTo(graph_.Add<Group>(job_.runtime(), consumer, Group::Order::kAny, NamesOf("group_by_key", name)));
 }
 
 std::pair<detail::Inlet, detail::Inlet> GraphPlan::join(detail::JoinKind kind, JoinConsumer::Function take,

@@ -24,14 +24,14 @@ void detail::Kept::ShortenPositions() {
 
   const std::unique_ptr<KeptRows> old = std::exchange(rows_, std::make_unique<KeptRows>(runtime_));
   PerWorker<uint64_t> counts(cluster.threads(), 0);
-  // The sort's ranges ascend with the workers' numbers.
   const auto renumber = [&](Worker& worker, Row row, RowWriter& out) {
     const std::array position = {BigEndian(static_cast<uint64_t>(worker.id())), BigEndian(counts[worker]++)};
     out.Add(worker, BytesOf(position), row.value());
   };
   Graph graph(runtime_);
-  auto& sort = graph.Add<Sort>(runtime_, graph.Add<Transform>(cluster, renumber, *rows_));
-  AddReplay(graph, *old, sort);
+  auto& unsorted = graph.Add<UnsortedRows>(runtime_);
+  graph.Add<Sort>(runtime_, unsorted, Sort::Ranges::kByWorker, graph.Add<Transform>(cluster, renumber, *rows_));
+  AddReplay(graph, *old, unsorted);
   graph.Run();
 }
 

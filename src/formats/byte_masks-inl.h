@@ -60,6 +60,15 @@ HWY_INLINE uint64_t Matches(const char* block, uint8_t c) {
   return bits;
 }
 
+// Those that are not ASCII.
+HWY_INLINE uint64_t HighBytes(const char* block) {
+  uint64_t bits = 0;
+#pragma GCC unroll 4
+  for (size_t at = 0; at < kBlockBytes; at += hn::Lanes(ByteTag()))
+    bits |= Bits(hn::TestBit(LoadBytes(block + at), hn::Set(ByteTag(), 0x80))) << at;
+  return bits;
+}
+
 // The place of the lowest set bit; anything if there is none. std::countr_zero would test for that with a branch.
 HWY_INLINE uint32_t LowestBit(uint64_t bits) {
 #if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2

@@ -91,12 +91,12 @@ inline uint64_t LineReader::ForEachLine(Window& window, const Range& range, Func
 }
 
 uint64_t LineReader::Read(Window& window, const Range& range, Emit emit) {
-  batch_.Reset(columns_);
+  batch_.Clear();
   const uint64_t next = ForEachLine(window, range, [&](const Line& line) {
     Parse(window, line, batch_);
     if (!batch_.full()) return;
     emit(batch_);
-    batch_.Reset(columns_);
+    batch_.Clear();
   });
   if (!batch_.empty()) emit(batch_);
   return next;

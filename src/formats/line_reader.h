@@ -25,7 +25,9 @@ class LineReader : public RecordReader {
     uint64_t next = 0;  // Where the next line starts.
   };
 
-  explicit LineReader(size_t columns) : columns_(columns) {}
+  explicit LineReader(size_t columns) {
+    while (batch_.columns.size() < columns) batch_.columns.emplace_back(Type::kText);
+  }
 
   // The line that starts at `offset`, unless the input ends there. Bytes from `keep_from` on stay in the window.
   static std::optional<Line> LineAt(Window& window, uint64_t offset, uint64_t keep_from);
@@ -41,7 +43,6 @@ class LineReader : public RecordReader {
  private:
   uint64_t ForEachLine(Window& window, const Range& range, FunctionRef<void(const Line&)> visit);
 
-  const size_t columns_;
   Batch batch_;
 };
 

@@ -10,7 +10,7 @@
 namespace muster {
 namespace {
 
-using Cell = std::optional<uint64_t>;
+using Bits = std::optional<uint64_t>;
 
 std::string_view Unsigned(std::string_view text) {
   return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
@@ -35,7 +35,7 @@ bool IsCode(std::string_view text) {
 }
 
 template <class Number>
-Cell ReadNumber(std::string_view text, Codes codes) {
+Bits ReadNumber(std::string_view text, Codes codes) {
   if ((codes == Codes::kAreText && IsCode(text)) || text.starts_with("+-")) return std::nullopt;
   text.remove_prefix(text.starts_with('+') ? 1 : 0);
   Number number{};
@@ -44,7 +44,7 @@ Cell ReadNumber(std::string_view text, Codes codes) {
   return std::bit_cast<uint64_t>(number);
 }
 
-Cell ReadDouble(std::string_view text, Codes codes) {
+Bits ReadDouble(std::string_view text, Codes codes) {
   const std::string_view digits = Unsigned(text);
   const bool rounded = digits.size() > 16 || (digits.size() == 16 && digits > "9007199254740992");
   if ((rounded && AllDigits(digits)) || (codes == Codes::kAreText && IsCodeLikeExponent(text))) return std::nullopt;
@@ -70,7 +70,7 @@ std::string_view Respell(std::string_view text, char group, char point, std::spa
 
 // With a decimal comma, spaces may stand between thousands too. A plain one counts only beside that comma, since
 // telephone numbers have such groups.
-Cell ReadCommaDouble(std::string_view text, Codes codes) {
+Bits ReadCommaDouble(std::string_view text, Codes codes) {
   std::array<char, 64> plain;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   if (text.empty() || !IsDigit(text.back()) || text.find_first_of(" \xA0\xAF") == std::string_view::npos) {
     return ReadDouble(Respell(text, '.', ',', plain), codes);
@@ -81,9 +81,9 @@ Cell ReadCommaDouble(std::string_view text, Codes codes) {
   return ReadDouble(Respell(dotted, '.', ',', plain), codes);
 }
 
-Cell ReadTime(std::string_view text, DateOrder order, bool with_clock) {
+Bits ReadTime(std::string_view text, DateOrder order, bool with_clock) {
   const std::optional<ParsedTime> parsed = ParseTime(text, order);
-  return parsed && (with_clock || !parsed->has_clock) ? Cell(parsed->time) : std::nullopt;
+  return parsed && (with_clock || !parsed->has_clock) ? Bits(parsed->time) : std::nullopt;
 }
 
 // $9.50, -£1,200, EUR 5, 9%, 12,5 €, 3 kg, (4.50) or 4.50-.
@@ -134,10 +134,10 @@ std::optional<uint64_t> ReadCell(std::string_view text, Reading reading, Codes c
     case kNull: return std::nullopt;
     case kBool:
       if (EqualsIgnoringCase(text, "true")) return 1;
-      return EqualsIgnoringCase(text, "false") ? Cell(0) : std::nullopt;
+      return EqualsIgnoringCase(text, "false") ? Bits(0) : std::nullopt;
     case kInt: return ReadNumber<int64_t>(text, codes);
     case kHuge:
-      return AllDigits(Unsigned(text)) && Unsigned(text).size() <= 38 && !IsCode(text) ? Cell(0) : std::nullopt;
+      return AllDigits(Unsigned(text)) && Unsigned(text).size() <= 38 && !IsCode(text) ? Bits(0) : std::nullopt;
     case kDouble: return ReadDouble(text, codes);
     case kCommaDouble: return ReadCommaDouble(text, codes);
     case kGroupedInt: return ReadNumber<int64_t>(Respell(text, ',', '.', plain), codes);

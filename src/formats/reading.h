@@ -10,10 +10,11 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "columns/type.h"
 
 namespace muster {
 
-// From narrow to wide. A Column holds text for kHuge, kText and kJson, and a number for the others.
+// From narrow to wide.
 enum class Reading : uint8_t {
   kAbsent,  // No record has the key.
   kNull,
@@ -41,6 +42,14 @@ enum class Reading : uint8_t {
   kAmount,     // A number with a currency or a unit, as $9.50 or 9%, which does not sort as text.
   kLocalTime,  // Nor does a date that is not year first, or a time of day such as 9:05 PM.
 };
+
+inline Type TypeOf(Reading reading) {
+  using enum Type::Id;
+  constexpr std::array kTypes = {kNull,      kNull,   kBool,      kInt,       kHuge, kDouble,    kDouble,
+                                 kInt,       kDouble, kDate,      kTimestamp, kDate, kTimestamp, kDate,
+                                 kTimestamp, kDate,   kTimestamp, kText,      kJson};
+  return kTypes[static_cast<size_t>(reading)];
+}
 
 inline bool IsLocalTime(Reading reading) {
   return reading >= Reading::kDayFirstDate && reading <= Reading::kShortYearFirstTimestamp;

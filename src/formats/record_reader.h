@@ -30,7 +30,7 @@ class RecordReader {
     uint64_t end = 0;
   };
 
-  // May take the batch's contents.
+  // The batch is valid only during the call.
   using Emit = FunctionRef<void(Batch&)>;
 
   virtual ~RecordReader() = default;
@@ -49,6 +49,9 @@ class RecordReader {
   // Where the first record at or after window.begin() probably starts, or kUnknownOffset. It may be wrong, but that
   // costs a second reading. It leaves the place in the window.
   virtual uint64_t GuessRecordStart(Window& window, std::string_view layout) = 0;
+
+  // Whether the guesses for the input that was last guessed at are as good as certain.
+  virtual bool guesses_well() const { return false; }
 
   // Returns where the next record starts, or kEndOfInput after checking all that follows the last one.
   virtual uint64_t Read(Window& window, const Range& range, Emit emit) = 0;

@@ -269,7 +269,7 @@ Adjacency<Id>::Adjacency(Runtime runtime, EdgeStore& edges, const Census& census
   Cluster& cluster = runtime.cluster;
   SegmentWriters<Id> merge(runtime, directed, SegmentBytes(cluster, census), segments);
   Graph graph(runtime);
-  auto& by_user = graph.Add<Group>(runtime, merge);
+  auto& by_user = graph.Add<Group>(runtime, merge, Group::Order::kByKey);
   graph.Add<Produce>([&](Worker& worker) { SendFragments<Id>(cluster, worker, edges, census, directed, by_user); });
   graph.Run();
 

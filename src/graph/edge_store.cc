@@ -31,7 +31,7 @@ void EdgeStore::Consume(Worker& worker, const Batch& batch) {
   Tally& tally = tallies_[worker];
   tally.row.Clear();
   if (!PackNumbers(batch, tally)) PackText(batch, tally);
-  for (const Column& column : batch.columns) tally.text_bytes += column.bytes() / 2;
+  for (const Column& column : batch.columns) tally.text_bytes += (column.bytes() - column.size() * sizeof(size_t)) / 2;
   kept_.Consume(worker, tally.row.view());
 }
 

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "job/text_output.h"
+#include "formats/csv/csv_writer.h"
 
 namespace muster::graph {
 namespace {
@@ -24,7 +24,7 @@ void LineStyle::AppendName(Buffer& out, uint64_t id, bool /*in_list*/) const {
 
 void LineStyle::AppendName(Buffer& out, std::string_view id, bool in_list) const {
   if (!csv_ || ParseInteger(id)) return out.Append(id);
-  const std::string field = SpreadsheetSafeCsvField(id);
+  const std::string field = CsvWriter{.guard = CsvWriter::Guard::kFormulas}.Field(id);
   const size_t quote = in_list && field.front() == '"' ? 1 : 0;  // The whole list has one pair around it.
   out.Append(std::string_view(field).substr(quote, field.size() - 2 * quote));
 }

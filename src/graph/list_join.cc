@@ -33,7 +33,8 @@ class SendLists final : public Stage {
   }
 
   bool Serve(Worker& worker) override {
-    return shuffle_.Serve(worker, [&](std::string_view block) {
+    return shuffle_.Serve(worker, [&](int /*own_partition*/, Buffer parcel) {
+      const std::string_view block = parcel.view();
       resident_bytes_ += block.size() + (TextId<Id> ? sizeof(Id) * std::count(block.begin(), block.end(), '\0') : 0);
       received_[worker].Add(worker, block);
     });
@@ -77,7 +78,7 @@ class SendLists final : public Stage {
       if (for_pairs && adjacency_.Handles(segment.user(), false, neighbour)) continue;
       key.Clear();
       PutIdKey(key, neighbour);
-      const int rank = cluster_.RankOf(shuffle_.OwnerOf(key.view()));
+      const int rank = cluster_.RankOf(shuffle_.PartitionOf(key.view()));
       const auto place = std::lower_bound(ranks.begin(), ranks.end(), rank);
       if (place == ranks.end() || *place != rank) ranks.insert(place, rank);
       if (std::ssize(ranks) == cluster_.ranks()) return;
@@ -156,9 +157,10 @@ Task ListJoin<Id>::Run(Worker& worker, ListVisitor<Id>& visitor) {
     }
     co_await Until([&] { return passes_loaded_ > pass; });
 
-    RowLog::Reader own(adjacency_.segments[worker]);
-    for (std::string_view block = own.NextBlock(worker); !block.empty(); block = own.NextBlock(worker)) {
-      for (const Row row : Rows(block)) {
+    const RowLog& own = adjacency_.segments[worker];
+    Buffer loaded;
+    for (size_t block = 0; block < own.blocks(); ++block) {
+      for (const Row row : Rows(own.Block(worker, block, loaded))) {
         segment.Decode(row);
         visitor.Visit(worker, segment, lists_);
         if (!visitor.Ready(worker)) co_await Until([&] { return visitor.Ready(worker); });

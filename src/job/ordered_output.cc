@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "ops/sort.h"
 #include "ops/top_k.h"
 
 namespace muster {
@@ -24,12 +23,23 @@ OrderedOutput::OrderedOutput(Job& job, const std::string& path, std::string_view
   }
 }
 
+RowSink& OrderedOutput::AddGather(Graph& graph, Gather::Take write) const {
+  return graph.Add<Gather>(graph.runtime(), std::move(write),
+                           in_parts_ ? Gather::Onto::kOwnRank : Gather::Onto::kFirstRank);
+}
+
+void OrderedOutput::AddSort(Graph& graph, UnsortedRows& rows, RowSink& next) const {
+  graph.Add<Sort>(graph.runtime(), rows, in_parts_ ? Sort::Ranges::kByRank : Sort::Ranges::kInTurn, next);
+}
+
 RowSink& OrderedOutput::AddTo(Graph& graph, Rows rows, bool grouped_keys, Gather::Take write) const {
   if (in_parts_) {
-    auto& gather = graph.Add<Gather>(graph.runtime(), std::move(write), Gather::Onto::kOwnRank);
-    return graph.Add<Sort>(graph.runtime(), gather, grouped_keys ? Sort::Cuts::kByGroup : Sort::Cuts::kAnywhere);
+    auto& unsorted = graph.Add<UnsortedRows>(
+        graph.runtime(), grouped_keys ? UnsortedRows::Cuts::kByGroup : UnsortedRows::Cuts::kAnywhere);
+    AddSort(graph, unsorted, AddGather(graph, std::move(write)));
+    return unsorted;
   }
-  if (rows == Rows::kInOrder) return graph.Add<Gather>(graph.runtime(), std::move(write));
+  if (rows == Rows::kInOrder) return AddGather(graph, std::move(write));
   return graph.Add<TopK>(graph.runtime(), TopK::Limit{},
                          [write = std::move(write)](Worker& worker, uint64_t, Row row) { write(worker, row); });
 }

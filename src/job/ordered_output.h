@@ -3,6 +3,7 @@
 #include "exec/graph.h"
 #include "job/job.h"
 #include "ops/gather.h"
+#include "ops/sort.h"
 
 namespace muster {
 
@@ -24,6 +25,13 @@ class OrderedOutput {
   // Collective. Adds the stages that show `write` this rank's share of the rows, in order. If `grouped_keys`, no group
   // is divided between parts.
   RowSink& AddTo(Graph& graph, Rows rows, bool grouped_keys, Gather::Take write) const;
+
+  // The same in two steps, for a result that is formatted between them: `next` gets ranges of `rows`, and gives what it
+  // makes of them, under any of their keys, to the gather.
+  RowSink& AddGather(Graph& graph, Gather::Take write) const;
+  void AddSort(Graph& graph, UnsortedRows& rows, RowSink& next) const;
+
+  bool in_parts() const { return in_parts_; }
 
  private:
   bool in_parts_;

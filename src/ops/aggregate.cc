@@ -13,7 +13,7 @@ constexpr size_t kLargestPartialTable = 64 * kMiB;
 
 Aggregate::Tables::Tables(Runtime runtime, const Combiner& combiner)
     : partial(runtime.cluster, combiner, std::min<uint64_t>(kFirstPartialTable, runtime.cluster.budget().floor())),
-      owned(runtime.cluster, combiner),
+      final(runtime.cluster, combiner),
       spilled(runtime) {}
 
 Aggregate::Aggregate(Runtime runtime, const Combiner& combiner, int result_rank, RowSink& out)
@@ -22,7 +22,7 @@ Aggregate::Aggregate(Runtime runtime, const Combiner& combiner, int result_rank,
       combiner_(combiner),
       out_(out),
       tables_(runtime.cluster.threads(), runtime, combiner),
-      shuffle_(runtime.cluster),
+      shuffle_(runtime.cluster, Shuffle::AffordablePerWorker(runtime.cluster, kMostHashPartitions)),
       tree_(runtime.cluster.network(), runtime.cluster.threads(), result_rank) {}
 
 void Aggregate::Consume(Worker& worker, std::string_view block) {
@@ -39,6 +39,15 @@ void Aggregate::Consume(Worker& worker, std::string_view block) {
   SendToOwners(worker, block);
 }
 
+bool Aggregate::FindStates(Worker& worker, std::span<const std::string_view> keys, size_t state_bytes, char** states) {
+  Tables& tables = tables_[worker];
+  while (tables.bypass_bytes == 0 && !tables.partial.FindOrAdd(keys, state_bytes, states)) RelieveFullTable(worker);
+  if (tables.bypass_bytes > 0) return false;
+  // As if the keys were of the size that the table's have.
+  tables.taken_bytes += tables.partial.row_bytes() * keys.size() / tables.partial.rows();
+  return true;
+}
+
 // A table that combines well may grow. One that hardly combines at all is given a rest.
 void Aggregate::RelieveFullTable(Worker& worker) {
   Tables& tables = tables_[worker];
@@ -47,7 +56,9 @@ void Aggregate::RelieveFullTable(Worker& worker) {
   if (tables.taken_bytes > kept + kept / 4 && tables.partial.most_bytes() < largest) {
     return tables.partial.set_most_bytes(std::min<uint64_t>(2 * tables.partial.most_bytes(), largest));
   }
-  if (tables.taken_bytes < kept + kept / 64) tables.bypass_bytes = 8 * kept;
+  const bool futile = tables.taken_bytes < kept + kept / 64;
+  tables.next_bypass = futile ? std::clamp<uint64_t>(2 * tables.next_bypass, 8, 64) : 1;
+  if (futile) tables.bypass_bytes = tables.next_bypass * kept;
   SendToOwners(worker);
 }
 
@@ -60,24 +71,36 @@ void Aggregate::SendToOwners(Worker& worker) {
 
 void Aggregate::SendToOwners(Worker& worker, std::string_view block) {
   const PhaseScope phase(worker.recorder(), Phase::kSend);
-  for (const Row row : Rows(block)) shuffle_.Send(worker, shuffle_.OwnerOf(row.key()), row);
+  for (const Row row : Rows(block)) shuffle_.Send(worker, shuffle_.PartitionOf(row.key()), row);
   worker.Checkpoint();
 }
 
 bool Aggregate::Serve(Worker& worker) {
-  return shuffle_.Serve(worker, [&](std::string_view block) { TakeOwned(worker, block); });
+  return shuffle_.Serve(worker, [&](int partition, Buffer block) { TakeOwned(worker, partition, std::move(block)); });
 }
 
-void Aggregate::TakeOwned(Worker& worker, std::string_view block) {
+void Aggregate::TakeOwned(Worker& worker, int partition, Buffer block) {
+  std::vector<Partition>& owned = tables_[worker].owned;
+  const uint64_t share = 2 * runtime_.cluster.budget().floor() / shuffle_.per_worker();
+  while (std::ssize(owned) <= partition) owned.push_back({RowLog(runtime_), share});
+  owned[partition].rows.Adopt(worker, std::move(block));
+  if (owned[partition].rows.bytes() >= owned[partition].combined_at) Shrink(worker, owned[partition]);
+}
+
+// So that groups that fit in memory never spill, however many rows they have.
+void Aggregate::Shrink(Worker& worker, Partition& partition) {
   const PhaseScope phase(worker.recorder(), Phase::kReduce);
-  HashTable& owned = tables_[worker].owned;
-  for (block = owned.Add(block); !block.empty(); block = owned.Add(block)) SpillOwned(worker);
-}
-
-void Aggregate::SpillOwned(Worker& worker) {
-  Tables& tables = tables_[worker];
-  // From here on the table and the sorter share what the table had.
-  tables.owned.Release([&](std::string_view block) { tables.spilled.Add(worker, block); });
+  HashTable& table = tables_[worker].final;
+  RowLog& rows = partition.rows;
+  const auto put_back = [&] { table.Drain([&](std::string_view block) { rows.Adopt(worker, Buffer(block)); }); };
+  const uint64_t before = rows.bytes();
+  Buffer holder;
+  for (size_t left = rows.blocks(); left > 0; --left) {
+    for (auto rest = table.Add(rows.TakeBlock(worker, holder)); !rest.empty(); rest = table.Add(rest)) put_back();
+  }
+  put_back();
+  const uint64_t next = std::max(partition.combined_at, rows.bytes() * (rows.bytes() < before / 4 * 3 ? 2 : 4));
+  partition.combined_at = next > 4 * runtime_.cluster.budget().floor() ? UINT64_MAX : next;
 }
 
 Task Aggregate::Run(Worker& worker) {
@@ -103,17 +126,28 @@ Task Aggregate::Run(Worker& worker) {
   tree_.Pass(worker, std::move(part));
   co_await tree_.Hear();  // By now every row has reached its owner.
 
-  Emit(worker, tables.partial);
-  if (tables.spilled.empty()) {
-    Emit(worker, tables.owned);
-  } else {
-    EmitSpilled(worker);
-  }
+  tables.partial.Release([&](std::string_view block) {
+    out_.Consume(worker, block);
+    worker.Checkpoint();
+  });
+  for (Partition& partition : tables.owned) Emit(worker, partition);
+  tables.final.Release([](std::string_view) {});
   out_.Finish(worker);
 }
 
-void Aggregate::Emit(Worker& worker, HashTable& table) {
-  table.Release([&](std::string_view block) {
+void Aggregate::Emit(Worker& worker, Partition& partition) {
+  Tables& tables = tables_[worker];
+  // From the first time on, the table and the sorter share what the table had.
+  const auto spill = [&] { tables.final.Release([&](std::string_view block) { tables.spilled.Add(worker, block); }); };
+  partition.rows.Drain(worker, [&](std::string_view block) {
+    const PhaseScope phase(worker.recorder(), Phase::kReduce);
+    for (block = tables.final.Add(block); !block.empty(); block = tables.final.Add(block)) spill();
+  });
+  if (!tables.spilled.empty()) {
+    spill();
+    return EmitSpilled(worker);
+  }
+  tables.final.Drain([&](std::string_view block) {
     out_.Consume(worker, block);
     worker.Checkpoint();
   });
@@ -121,7 +155,6 @@ void Aggregate::Emit(Worker& worker, HashTable& table) {
 
 void Aggregate::EmitSpilled(Worker& worker) {
   const PhaseScope phase(worker.recorder(), Phase::kReduce);
-  SpillOwned(worker);
   Sorter& sorter = tables_[worker].spilled;
   sorter.Sort(worker);
   RowWriter writer(runtime_.cluster, out_);

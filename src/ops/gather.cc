@@ -16,15 +16,19 @@ Gather::Gather(Runtime runtime, Take take, Onto onto)
       // Only one worker receives, so each sender can have more in flight than in a shuffle.
       exchange_(cluster_, 2 * cluster_.sizing().window_bytes) {}
 
-bool Gather::Ready(Worker& worker) {
-  return backlogs_[worker].log.blocks() == 0 && exchange_.HasRoom(worker, receiver_);
-}
+bool Gather::Ready(Worker& worker) { return backlogs_[worker].blocks() == 0 && exchange_.HasRoom(worker, receiver_); }
 
 void Gather::Consume(Worker& worker, std::string_view block) {
   if (block.empty()) return;
-  if (Ready(worker)) return exchange_.Send(worker, receiver_, Buffer(block));
-  backlogs_[worker].log.Add(worker, block);
-  backlogs_[worker].log.Seal(worker);
+  if (!Ready(worker) && !streams_.empty()) {
+    // The thread that merges waits for nothing but its output. Waiting for it keeps a slow disk from filling memory.
+    const PhaseScope phase(worker.recorder(), Phase::kWait);
+    const std::scoped_lock lock(merge_mutex_);
+  }
+  Buffer copy;
+  copy.Reserve(block.size() + Exchange::kLabelBytes);
+  copy.Append(block);
+  Ready(worker) ? exchange_.Send(worker, receiver_, std::move(copy)) : backlogs_[worker].Adopt(worker, std::move(copy));
 }
 
 Task Gather::Run(Worker& worker) {
@@ -40,16 +44,13 @@ bool Gather::Serve(Worker& worker) {
 }
 
 bool Gather::SendBacklog(Worker& worker) {
-  Backlog& backlog = backlogs_[worker];
-  if (backlog.log.blocks() == 0 || !exchange_.HasRoom(worker, receiver_)) return false;
-  for (Buffer loaded; backlog.sent < backlog.log.blocks() && exchange_.HasRoom(worker, receiver_); ++backlog.sent) {
-    exchange_.Send(worker, receiver_, Buffer(backlog.log.Block(worker, backlog.sent, loaded)));
+  bool sent = false;
+  for (RowLog& backlog = backlogs_[worker]; backlog.blocks() > 0 && exchange_.HasRoom(worker, receiver_); sent = true) {
+    Buffer block;
+    backlog.TakeBlock(worker, block);
+    exchange_.Send(worker, receiver_, std::move(block));
   }
-  if (backlog.sent == backlog.log.blocks()) {
-    backlog.log.Clear();
-    backlog.sent = 0;
-  }
-  return true;
+  return sent;
 }
 
 bool Gather::Merge(Worker& worker) {

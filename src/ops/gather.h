@@ -35,13 +35,6 @@ class Gather final : public Operator {
     std::optional<Exchange::Parcel> merging;
   };
 
-  struct Backlog {
-    explicit Backlog(Runtime runtime) : log(runtime) {}
-
-    RowLog log;
-    size_t sent = 0;
-  };
-
   bool SendBacklog(Worker& worker);
   bool Merge(Worker& worker);
   bool FeedHungryStreams();
@@ -49,7 +42,7 @@ class Gather final : public Operator {
   Cluster& cluster_;
   Take take_;
   const int receiver_;
-  PerWorker<Backlog> backlogs_;
+  PerWorker<RowLog> backlogs_;
   std::mutex merge_mutex_;  // Guards the next two.
   std::vector<Stream> streams_;
   Merger merger_;

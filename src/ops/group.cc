@@ -13,38 +13,35 @@ bool GroupReader::NextGroup() {
   return true;
 }
 
-Group::Group(Runtime runtime, Consumer& consumer, KeyNames names)
+Group::Group(Runtime runtime, Consumer& consumer, Order order, KeyNames names)
     : Operator(runtime.cluster),
       consumer_(consumer),
       names_(std::move(names)),
       samples_(runtime.cluster.threads(), runtime.cluster),
-      sorters_(runtime.cluster.threads(), runtime),
-      shuffle_(runtime.cluster),
-      tree_(runtime.cluster.network(), runtime.cluster.threads(), 0) {}
+      partitions_(runtime,
+                  order == Order::kByKey ? 1 : Shuffle::AffordablePerWorker(runtime.cluster, kMostHashPartitions)) {}
 
 void Group::Consume(Worker& worker, std::string_view block) {
   const PhaseScope phase(worker.recorder(), Phase::kSend);
   KeySample& sample = samples_[worker];
+  Shuffle& shuffle = partitions_.shuffle();
   for (const Row row : Rows(block)) {
     const std::string_view group = GroupOf(row.key());
     sample.Add(group);
-    shuffle_.Send(worker, shuffle_.OwnerOf(group), row);
+    shuffle.Send(worker, shuffle.PartitionOf(group), row);
   }
-}
-
-bool Group::Serve(Worker& worker) {
-  return shuffle_.Serve(worker, [&](std::string_view block) { sorters_[worker].Add(worker, block); });
 }
 
 Task Group::Run(Worker& worker) {
   co_await InputEnd(worker);
   samples_[worker].Report(worker, names_, false);
-  co_await shuffle_.Flush(worker);
-  co_await tree_.Barrier(worker);
-  sorters_[worker].Sort(worker);
-  GroupReader groups(worker, sorters_[worker], GroupOf);
-  while (groups.NextGroup()) consumer_.Take(worker, groups);
-  worker.counters().grouped_rows += groups.rows();
+  co_await partitions_.Finish(worker);
+  for (int partition = 0; partition < partitions_.shuffle().per_worker(); ++partition) {
+    GroupReader groups(worker, partitions_.Sort(worker, partition), GroupOf);
+    while (groups.NextGroup()) consumer_.Take(worker, groups);
+    worker.counters().grouped_rows += groups.rows();
+  }
+  partitions_.Release(worker);
   consumer_.Finish(worker);
 }
 

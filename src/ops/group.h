@@ -1,10 +1,8 @@
 #pragma once
 
-#include "cluster/tree.h"
 #include "ops/key_sample.h"
 #include "ops/operator.h"
-#include "ops/shuffle.h"
-#include "ops/sorter.h"
+#include "ops/partitions.h"
 
 namespace muster {
 
@@ -36,7 +34,7 @@ class GroupReader {
   // The group's next row, valid until the next call.
   std::optional<Row> Next() {
     if (std::exchange(row_taken_, false)) row_ = sorter_.Next(worker_);
-    row_taken_ = row_ && group_of_(row_->key()) == key_.view();
+    row_taken_ = row_ && SamePadded(group_of_(row_->key()), key_.view());
     if (row_taken_ && ++rows_ % kRowsPerCheckpoint == 0) worker_.Checkpoint();
     return row_taken_ ? row_ : std::nullopt;
   }
@@ -54,7 +52,7 @@ class GroupReader {
   Buffer key_;
 };
 
-// Brings the rows of each group to one worker, which is shown its groups in the order of their keys.
+// Brings the rows of each group to one worker, which is shown them in the order of their keys.
 class Group final : public Operator {
  public:
   class Consumer {
@@ -64,20 +62,21 @@ class Group final : public Operator {
     virtual void Finish(Worker& worker) = 0;
   };
 
+  // Of a worker's groups. Any order is faster.
+  enum class Order : bool { kAny, kByKey };
+
   // Collective. Rows must have grouped keys.
-  Group(Runtime runtime, Consumer& consumer, KeyNames names = {});
+  Group(Runtime runtime, Consumer& consumer, Order order, KeyNames names = {});
 
   void Consume(Worker& worker, std::string_view block) override;
   Task Run(Worker& worker) override;
-  bool Serve(Worker& worker) override;
+  bool Serve(Worker& worker) override { return partitions_.Serve(worker); }
 
  private:
   Consumer& consumer_;
   const KeyNames names_;
   PerWorker<KeySample> samples_;
-  PerWorker<Sorter> sorters_;
-  Shuffle shuffle_;
-  Tree tree_;
+  SortedPartitions partitions_;
 };
 
 }  // namespace muster

@@ -3,127 +3,99 @@
 #include <algorithm>
 #include <array>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include "base/hash.h"
-#include "base/short_bytes.h"
+#include "base/scratch.h"
+#include "columns/vector.h"
 
 namespace muster {
-namespace {
-
-// Rows that take no more than this are in the cache already.
-constexpr size_t kCachedBytes = size_t{256} << 10;
-
-// Both keys are followed by readable padding.
-[[gnu::always_inline]] inline bool SameKey(std::string_view a, std::string_view b) {
-  if (a.size() != b.size()) return false;
-  if (a.size() > kShortBytes) return a == b;
-  return AllZeros(a.size(), [&](size_t at) { return Load<uint64_t>(a.data() + at) ^ Load<uint64_t>(b.data() + at); });
-}
-
-// Likewise. A short key is hashed as if it had one fixed length.
-uint64_t HashKey(std::string_view key) {
-  if (key.size() > kShortBytes) return HashBytes(key);
-  const auto words = ShortWords(key.size(), [&](size_t at) { return Load<uint64_t>(key.data() + at); });
-  return XXH3_64bits(words.data(), kShortBytes) + key.size();
-}
-
-}  // namespace
 
 HashTable::HashTable(Cluster& cluster, const Combiner& combiner, size_t most_bytes)
     : combiner_(combiner),
       most_bytes_(most_bytes),
       block_bytes_(cluster.sizing().block_bytes),
-      sparse_slots_(std::min(block_bytes_ / sizeof(Slot), size_t{8192})),
+      sparse_slots_(std::min(block_bytes_ / sizeof(HashSlot), size_t{8192})),
       hash_mask_(cluster.hash_mask()),
       reservation_(cluster.budget()) {}
 
-inline void HashTable::PrefetchRow(const Pending& pending) const {
-  // Nearly every key is in its own slot or the next.
-  const size_t mask = slots_.size() - 1;
-  const size_t home = pending.hash & mask;
-  const char* const row = arena_.data() + slots_[(home + (slots_[home].hash != pending.hash ? 1 : 0)) & mask].place;
-  const size_t reach = std::clamp<size_t>(pending.row.bytes().size(), Row::kHeaderBytes + kShortBytes, 128) - 2;
-  Prefetch(row);
-  Prefetch(row + reach / 2);
-  Prefetch(row + reach);
+inline HashSlots HashTable::view() const {
+  return {slots_.data(), slots_.size() - 1, arena_.data(), arena_.size() > HashSlots::kCachedBytes,
+          static_cast<uint32_t>(hash_mask_)};
 }
 
-// Rows are taken in chunks, so that the cache misses of a chunk overlap.
-inline size_t HashTable::HashChunk(std::string_view block, std::span<Pending, kChunkRows> chunk, size_t& bytes) const {
-  const size_t mask = slots_.empty() ? 0 : slots_.size() - 1;
-  const char* at = block.data();
-  const char* const end = at + std::min(block.size(), block_bytes_);
-  size_t rows = 0;
-  for (; rows < kChunkRows && at < end; ++rows) {
-    const Row row(at);
-    const auto hash = static_cast<uint32_t>(HashKey(row.key()) & hash_mask_);
-    at += row.bytes().size();
-    chunk[rows] = {row, hash};
-    Prefetch(slots_.data() + (hash & mask));
+inline char* HashTable::Insert(HashSlot& slot, uint32_t hash, size_t row_bytes) {
+  slot = {hash, static_cast<uint32_t>(arena_.size() + 1)};
+  ++count_;
+  return arena_.Extend(row_bytes);
+}
+
+bool HashTable::FindOrAdd(std::span<const std::string_view> keys, size_t value_bytes, char** values) {
+  std::array<uint32_t, kChunkRows> hashes;   // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<uint32_t, kChunkRows> missing;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  if (slots_.empty()) MakeRoom(1, 0);
+  view().Prepare(keys, Row::kHeaderBytes + keys[0].size() + value_bytes, hashes.data());
+  const auto value_at = [&](char* arena, uint32_t place, size_t i) {
+    return arena + place - 1 + Row::kHeaderBytes + keys[i].size();
+  };
+  size_t misses = 0;
+  for (char* arena = nullptr; arena != arena_.data();) {  // Again if making room has moved the rows.
+    arena = arena_.data();
+    misses = 0;
+    size_t bytes = 0;
+    const HashSlots table = view();
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (const uint32_t place = table.slots[table.Probe(keys[i], hashes[i])].place; place != 0) [[likely]] {
+        values[i] = value_at(arena, place, i);
+      } else {
+        missing[misses++] = i;
+        bytes += Row::kHeaderBytes + keys[i].size() + value_bytes;
+        CheckRowSize(keys[i].size() + value_bytes);
+      }
+    }
+    if (misses > 0 && !MakeRoom(misses, bytes)) return false;
   }
-  bytes = at - block.data();
-  return rows;
+  for (const HashSlots table = view(); const uint32_t i : std::span(missing.data(), misses)) {
+    HashSlot& slot = slots_[table.Probe(keys[i], hashes[i])];
+    if (slot.place == 0) {
+      char* const row = Insert(slot, hashes[i], Row::kHeaderBytes + keys[i].size() + value_bytes);
+      std::memset(CopyPadded(Row::PutHeader(row, keys[i].size(), value_bytes), keys[i]), 0, value_bytes);
+    }
+    values[i] = value_at(arena_.data(), slot.place, i);
+  }
+  return true;
 }
 
 std::string_view HashTable::Add(std::string_view block) {
-  std::array<Pending, kChunkRows> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  Pending pending;
   for (size_t bytes = 0; !block.empty(); block.remove_prefix(bytes)) {
-    const std::span<const Pending> rows(chunk.data(), HashChunk(block, chunk, bytes));
-    if (!MakeRoom(rows.size(), bytes)) break;
-    if (arena_.size() > kCachedBytes) {
-      for (const Pending& pending : rows) PrefetchRow(pending);
+    size_t count = 0;
+    for (bytes = 0; count < kRowsAtOnce && bytes < std::min(block.size(), block_bytes_); ++count) {
+      const Row row(block.data() + bytes);
+      pending.keys[count] = row.key();
+      bytes += row.bytes().size();
     }
-    size_t taken = FoldInPlace(rows);
-    taken += CombineOneByOne(rows.subspan(taken));
-    if (taken < rows.size()) return block.substr(rows[taken].row.bytes().data() - block.data());
+    pending.count = count;
+    if (!MakeRoom(count, bytes)) break;
+    view().Prepare({pending.keys.data(), count}, bytes / count, pending.hashes.data());
+    const size_t taken = CombineOneByOne(pending, FoldInPlace(pending));
+    if (taken < count) return block.substr(pending.row(taken).bytes().data() - block.data());
   }
   return block;
 }
 
-[[gnu::always_inline]] inline size_t HashTable::Probe(std::string_view key, uint32_t hash) const {
-  const size_t mask = slots_.size() - 1;
-  for (size_t at = hash & mask;; at = (at + 1) & mask) {
-    const Slot& slot = slots_[at];
-    if (slot.place == 0 || (slot.hash == hash && SameKey(RowAt(slot).key(), key))) return at;
-  }
-}
-
-void HashTable::FindAll(std::string_view block, FunctionRef<void(std::span<const char* const> values)> take) const {
-  std::array<Pending, kChunkRows> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  std::array<const char*, kChunkRows> values{};
-  for (size_t bytes = 0; !block.empty(); block.remove_prefix(bytes)) {
-    const size_t rows = HashChunk(block, chunk, bytes);
-    for (size_t i = 0; i < rows && arena_.size() > kCachedBytes; ++i) PrefetchRow(chunk[i]);
-    for (size_t i = 0; i < rows && !empty(); ++i) {
-      const Slot& slot = slots_[Probe(chunk[i].row.key(), chunk[i].hash)];
-      values[i] = slot.place == 0 ? nullptr : RowAt(slot).value().data();
-    }
-    take({values.data(), rows});
-  }
-}
-
-inline void HashTable::Insert(Slot& slot, const Pending& pending) {
-  slot = {pending.hash, static_cast<uint32_t>(arena_.size() + 1)};
-  arena_.Append(pending.row.bytes());
-  ++count_;
-}
-
 // Stops at the first row that is too wide for it.
-size_t HashTable::FoldInPlace(std::span<const Pending> chunk) {
-  std::array<Combiner::Fold, kChunkRows> folds;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+size_t HashTable::FoldInPlace(const Pending& pending) {
+  std::array<Combiner::Fold, kRowsAtOnce> folds;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const size_t too_wide = combiner_.folds_below();
+  const HashSlots table = view();
   size_t count = 0;
   size_t taken = 0;
-  for (; taken < chunk.size(); ++taken) {
-    const Row row = chunk[taken].row;
-    Slot& slot = slots_[Probe(row.key(), chunk[taken].hash)];
+  for (; taken < pending.count; ++taken) {
+    const Row row = pending.row(taken);
+    HashSlot& slot = slots_[table.Probe(pending.keys[taken], pending.hashes[taken])];
     if (slot.place == 0) {
-      Insert(slot, chunk[taken]);
+      CopyPadded(Insert(slot, pending.hashes[taken], row.bytes().size()), row.bytes());
       continue;
     }
-    const std::string_view state = RowAt(slot).value();
+    const std::string_view state = table.RowAt(slot.place).value();
     if (std::max(state.size(), row.value().size()) >= too_wide) break;
     folds[count++] = {arena_.data() + (state.data() - arena_.data()), row.value().data()};
   }
@@ -131,16 +103,17 @@ size_t HashTable::FoldInPlace(std::span<const Pending> chunk) {
   return taken;
 }
 
-size_t HashTable::CombineOneByOne(std::span<const Pending> chunk) {
-  for (size_t i = 0; i < chunk.size(); ++i) {
-    const Row row = chunk[i].row;
+// Returns where it stopped.
+size_t HashTable::CombineOneByOne(const Pending& pending, size_t first) {
+  for (size_t i = first; i < pending.count; ++i) {
+    const Row row = pending.row(i);
     if (!MakeRoom(1, row.bytes().size())) return i;
-    Slot& slot = slots_[Probe(row.key(), chunk[i].hash)];
+    HashSlot& slot = slots_[view().Probe(row.key(), pending.hashes[i])];
     if (slot.place == 0) {
-      Insert(slot, chunk[i]);
+      CopyPadded(Insert(slot, pending.hashes[i], row.bytes().size()), row.bytes());
       continue;
     }
-    const std::string_view state = RowAt(slot).value();
+    const std::string_view state = view().RowAt(slot.place).value();
     combiner_.Combine(state, row.value(), combined_);
     if (combined_.size() == state.size()) {
       CopyBytes(arena_.data() + (state.data() - arena_.data()), combined_.data(), combined_.size());
@@ -151,7 +124,7 @@ size_t HashTable::CombineOneByOne(std::span<const Pending> chunk) {
     AppendRow(arena_, row.key(), combined_.view());
     has_dead_rows_ = true;
   }
-  return chunk.size();
+  return pending.count;
 }
 
 bool HashTable::MakeRoom(size_t rows, size_t bytes) {
@@ -164,7 +137,7 @@ bool HashTable::MakeRoom(size_t rows, size_t bytes) {
   const size_t slot_count = std::max(slots_.size(), std::bit_ceil(slots_needed));
   const size_t capacity =
       bytes_needed <= arena_.capacity() ? arena_.capacity() : std::max(bytes_needed, arena_.capacity() / 4 * 5);
-  const uint64_t total = uint64_t{capacity} + slot_count * sizeof(Slot);
+  const uint64_t total = uint64_t{capacity} + slot_count * sizeof(HashSlot);
   const uint64_t while_rehashing = slot_count > slots_.size() ? slots_.capacity_bytes() : 0;
   if (!empty() && (total > most_bytes_ || !reservation_.TryResize(total + while_rehashing))) return false;
 
@@ -175,10 +148,10 @@ bool HashTable::MakeRoom(size_t rows, size_t bytes) {
 }
 
 void HashTable::Rehash(size_t slot_count) {
-  const Array<Slot> old = std::exchange(slots_, {});
+  const Array<HashSlot> old = std::exchange(slots_, {});
   slots_.Resize(slot_count);
-  std::fill(slots_.begin(), slots_.end(), Slot{});
-  for (const Slot& slot : old) {
+  std::fill(slots_.begin(), slots_.end(), HashSlot{});
+  for (const HashSlot& slot : old) {
     if (slot.place == 0) continue;
     size_t at = slot.hash & (slot_count - 1);
     while (slots_[at].place != 0) at = (at + 1) & (slot_count - 1);
@@ -188,8 +161,12 @@ void HashTable::Rehash(size_t slot_count) {
 
 void HashTable::Drain(FunctionRef<void(std::string_view block)> take) {
   if (has_dead_rows_) {
-    for (const Slot& slot : slots_) {
-      if (slot.place != 0) take(RowAt(slot).bytes());
+    Scratch block;
+    for (const HashSlot& slot : slots_) {
+      if (slot.place != 0) block->Append(view().RowAt(slot.place).bytes());
+      if (block->size() < block_bytes_ && (block->empty() || &slot + 1 != slots_.end())) continue;
+      take(block->view());
+      block->Clear();
     }
   } else {
     for (std::string_view rest = arena_.view(); !rest.empty();) {
@@ -199,7 +176,7 @@ void HashTable::Drain(FunctionRef<void(std::string_view block)> take) {
       rest.remove_prefix(bytes);
     }
   }
-  std::fill(slots_.begin(), slots_.end(), Slot{});
+  std::fill(slots_.begin(), slots_.end(), HashSlot{});
   arena_.Clear();
   count_ = 0;
   has_dead_rows_ = false;

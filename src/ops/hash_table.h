@@ -3,14 +3,14 @@
 #include "base/array.h"
 #include "base/function_ref.h"
 #include "ops/combiner.h"
-#include "ops/rows.h"
+#include "ops/hash_slots.h"
 
 namespace muster {
 
 // One worker's table from keys to combined values.
 //
 // Rows lie end to end in one arena, in the form in which they travel, so a full table is sent or spilled without
-// being converted. An open-addressed array of slots, each 32 bits of hash and a place in the arena, finds them.
+// being converted.
 class HashTable {
  public:
   // The table stops growing at `most_bytes`, or when the budget says so. It always takes one row.
@@ -19,8 +19,9 @@ class HashTable {
   // Combines the rows of `block` into the table until it is full, and returns the rest.
   [[nodiscard]] std::string_view Add(std::string_view block);
 
-  // Looks up the key of each row of `block`. `take` gets where their values are, or null, some at a time and in order.
-  void FindAll(std::string_view block, FunctionRef<void(std::span<const char* const> values)> take) const;
+  // Points `values` at the value of each of up to kChunkRows keys, until the table next changes. A new key gets
+  // `value_bytes` zeros. False if the table is full; then nothing has been added.
+  [[nodiscard]] bool FindOrAdd(std::span<const std::string_view> keys, size_t value_bytes, char** values);
 
   // Passes on every row, in blocks and in no particular order, and leaves the table empty.
   void Drain(FunctionRef<void(std::string_view block)> take);
@@ -32,30 +33,28 @@ class HashTable {
   void set_most_bytes(size_t bytes) { most_bytes_ = bytes; }
 
   bool empty() const { return count_ == 0; }
+  size_t rows() const { return count_; }
   size_t row_bytes() const { return arena_.size(); }
 
  private:
   static constexpr size_t kLargestBytes = size_t{1} << 31;
-  static constexpr size_t kChunkRows = 64;
+  static constexpr size_t kRowsAtOnce = 128;
 
-  struct Slot {
-    uint32_t hash;
-    uint32_t place;  // In the arena, plus one. 0 marks an empty slot.
-  };
-  struct Pending {  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    Row row;
-    uint32_t hash;
+  // Some rows of a block.
+  struct Pending {
+    Row row(size_t i) const { return Row(keys[i].data() - Row::kHeaderBytes); }
+
+    std::array<std::string_view, kRowsAtOnce> keys;
+    std::array<uint32_t, kRowsAtOnce> hashes{};
+    size_t count = 0;
   };
 
-  size_t HashChunk(std::string_view block, std::span<Pending, kChunkRows> chunk, size_t& bytes) const;
+  HashSlots view() const;
   bool MakeRoom(size_t rows, size_t bytes);
-  void PrefetchRow(const Pending& pending) const;
   void Rehash(size_t slot_count);
-  size_t Probe(std::string_view key, uint32_t hash) const;
-  void Insert(Slot& slot, const Pending& pending);
-  size_t FoldInPlace(std::span<const Pending> chunk);
-  size_t CombineOneByOne(std::span<const Pending> chunk);
-  Row RowAt(const Slot& slot) const { return Row(arena_.data() + slot.place - 1); }
+  char* Insert(HashSlot& slot, uint32_t hash, size_t row_bytes);
+  size_t FoldInPlace(const Pending& pending);
+  size_t CombineOneByOne(const Pending& pending, size_t first);
 
   const Combiner& combiner_;
   size_t most_bytes_;
@@ -63,7 +62,7 @@ class HashTable {
   const size_t sparse_slots_;
   const uint64_t hash_mask_;
   Reservation reservation_;
-  Array<Slot> slots_;
+  Array<HashSlot> slots_;
   Buffer arena_;
   size_t count_ = 0;
   bool has_dead_rows_ = false;  // A value that changes its size moves, and leaves its old row behind.

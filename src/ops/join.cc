@@ -20,7 +20,7 @@ void Join::Side::Consume(Worker& worker, std::string_view block) {
 }
 
 bool Join::Side::Serve(Worker& worker) {
-  return shuffle.Serve(worker, [&](std::string_view block) { parts[worker].received.Add(worker, block); });
+  return shuffle.Serve(worker, [&](int, Buffer block) { parts[worker].received.Adopt(worker, std::move(block)); });
 }
 
 void Join::Side::Broadcast(Worker& worker, int workers, Row row) {
@@ -124,7 +124,7 @@ void Join::SendLeft(Worker& worker, const Plan& plan) {
       } else if (plan.broadcast_right) {
         left_.parts[worker].received.Add(worker, row.bytes());
       } else if (!hot) {
-        left_.shuffle.Send(worker, left_.shuffle.OwnerOf(row.key()), row);
+        left_.shuffle.Send(worker, left_.shuffle.PartitionOf(row.key()), row);
       } else if (hot == Hot::kOnLeft) {
         left_.shuffle.Send(worker, turn = (turn + 1) % workers, row);
       } else if (kind_ == JoinKind::kSemi) {
@@ -147,7 +147,7 @@ void Join::SendRight(Worker& worker, const Plan& plan) {
       if (plan.broadcast_right || hot == Hot::kOnLeft) {
         right_.Broadcast(worker, workers, row);
       } else if (!hot) {
-        right_.shuffle.Send(worker, right_.shuffle.OwnerOf(row.key()), row);
+        right_.shuffle.Send(worker, right_.shuffle.PartitionOf(row.key()), row);
       } else if (kind_ != JoinKind::kSemi) {
         right_.shuffle.Send(worker, turn = (turn + 1) % workers, row);
       }

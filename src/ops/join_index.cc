@@ -1,36 +1,61 @@
 #include "ops/join_index.h"
 
+#include <algorithm>
+
 namespace muster {
 
-bool JoinIndex::TryAdd(std::string_view block) {
-  if (const size_t needed = values_.size() + block.size(); needed > values_.capacity()) {
-    const size_t capacity = needed / 4 * 5 + 4;
-    if (capacity > UINT32_MAX / 2 || !reservation_.TryResize(capacity)) return false;
-    values_.Reserve(capacity);
-  }
-  entries_.Clear();
-  for (const Row row : Rows(block)) {
-    values_.Put(kNoRow);
-    values_.Put(static_cast<uint32_t>(row.value().size()));
-    AppendRow(entries_, row.key(), BytesOf(static_cast<Link>(values_.size())));
-    values_.Append(row.value());
-  }
-  return table_.Add(entries_.view()).empty();
+bool JoinIndex::TryReserve(Size size) {
+  const uint64_t bytes = size.bytes + size.rows * sizeof(Link);
+  const uint64_t slots = std::bit_ceil(std::max<uint64_t>(2 * size.rows + 1, std::min<uint64_t>(8 * size.rows, 4096)));
+  if (bytes > UINT32_MAX / 2 || !reservation_.TryResize(bytes + slots * sizeof(HashSlot))) return false;
+  rows_.Resize(bytes);
+  slots_.Resize(slots);
+  std::ranges::fill(slots_, HashSlot{});
+  row_bytes_ = size.bytes / std::max<uint64_t>(size.rows, 1);
+  return true;
 }
 
-void JoinIndex::FoldAll(std::span<const Fold> folds) const {
-  for (const Fold fold : folds) {
-    const auto link = Load<Link>(fold.value);
-    Store(values_.data() + link - kEntryHeaderBytes, Load<Link>(fold.state));
-    Store(fold.state, link);
+void JoinIndex::Add(std::string_view block) {
+  constexpr size_t kRowsAtOnce = 64;
+  Size size;
+  size.Add(block);
+  size_t at = used_.fetch_add(size.bytes + size.rows * sizeof(Link));
+  const HashSlots table = view();
+  std::array<HashSlot, kRowsAtOnce> pending{};
+  for (size_t count = 0; !block.empty(); count = 0) {
+    for (; count < kRowsAtOnce && !block.empty(); ++count) {
+      const Row row(block.data());
+      at += sizeof(Link);
+      pending[count] = {table.Hash(row.key()), static_cast<Link>(at + 1)};
+      Prefetch(table.slots + (pending[count].hash & table.mask));
+      CopyBytes(rows_.data() + at, block.data(), row.bytes().size());
+      at += row.bytes().size();
+      block.remove_prefix(row.bytes().size());
+    }
+    for (const HashSlot slot : std::span(pending.data(), count)) Insert(slot.place, slot.hash);
   }
 }
 
-void JoinIndex::FindAll(std::string_view block, Array<Link>& links) const {
-  links.Clear();
-  table_.FindAll(block, [&](std::span<const char* const> values) {
-    for (const char* value : values) links.Push(value == nullptr ? kNoRow : Load<Link>(value));
-  });
+// Keys are compared exactly here: what follows one may be another thread's to write.
+void JoinIndex::Insert(Link link, uint32_t hash) {
+  const HashSlots table = view();
+  for (size_t at = hash & table.mask;; at = (at + 1) & table.mask) {
+    const std::atomic_ref<uint64_t> slot(reinterpret_cast<uint64_t&>(slots_[at]));
+    for (uint64_t bits = slot.load(std::memory_order_acquire);;) {
+      const auto head = std::bit_cast<HashSlot>(bits);
+      if (head.place != kNoRow && (head.hash != hash || table.RowAt(head.place).key() != table.RowAt(link).key()))
+        break;
+      Store(rows_.data() + link - 1 - sizeof(Link), head.place);
+      if (slot.compare_exchange_weak(bits, std::bit_cast<uint64_t>(HashSlot{hash, link}), std::memory_order_acq_rel))
+        return;
+    }
+  }
+}
+
+void JoinIndex::FindAll(std::span<const std::string_view> keys, Link* links) const {
+  const HashSlots table = view();
+  table.Prepare(keys, row_bytes_, links);
+  for (size_t i = 0; i < keys.size(); ++i) links[i] = table.slots[table.Probe(keys[i], links[i])].place;
 }
 
 }  // namespace muster

@@ -1,49 +1,56 @@
 #pragma once
 
-#include "ops/hash_table.h"
+#include <atomic>
+
+#include "base/array.h"
+#include "ops/hash_slots.h"
 
 namespace muster {
 
-// The right side of a join, in memory: finds the rows that have a key. Once built, any number of threads may read it.
-class JoinIndex final : private Combiner {
+// The right side of a join, in memory: finds the rows that have a key. Any number of threads build it together, and
+// then read it.
+class JoinIndex {
  public:
   // Leads from one row of a key to the next.
   using Link = uint32_t;
   static constexpr Link kNoRow = 0;
 
-  explicit JoinIndex(Cluster& cluster) : reservation_(cluster.budget()), table_(cluster, *this) {}
-
-  // False if the budget has no room; the index is then of no use.
-  [[nodiscard]] bool TryAdd(std::string_view block);
-
-  // The first row of each key of `block`, whose values do not matter.
-  void FindAll(std::string_view block, Array<Link>& links) const;
-
-  // `links[i]`. It also prefetches for a later one: a whole block's rows at once would not stay in the cache.
-  Link Follow(const Array<Link>& links, size_t i) const {
-    if (const Link later = links[std::min(i + 16, links.size() - 1)]; later != kNoRow) {
-      const char* const entry = values_.data() + later - kEntryHeaderBytes;
-      Prefetch(entry);
-      Prefetch(entry + 24);  // Even a short one often lies across two cache lines.
+  struct Size {
+    void Add(std::string_view block) {
+      for ([[maybe_unused]] const Row row : Rows(block)) ++rows;
+      bytes += block.size();
     }
-    return links[i];
-  }
 
-  std::string_view ValueAt(Link link) const {
-    return {values_.data() + link, Load<uint32_t>(values_.data() + link - sizeof(uint32_t))};
-  }
-  Link Next(Link link) const { return Load<Link>(values_.data() + link - kEntryHeaderBytes); }
+    uint64_t rows = 0;
+    uint64_t bytes = 0;
+  };
+
+  explicit JoinIndex(Cluster& cluster) : hash_mask_(cluster.hash_mask()), reservation_(cluster.budget()) {}
+
+  // Once, for all that will be added. False if the budget has no room.
+  [[nodiscard]] bool TryReserve(Size size);
+
+  // Thread-safe.
+  void Add(std::string_view block);
+
+  // The first row of each of the keys, which padding follows.
+  void FindAll(std::span<const std::string_view> keys, Link* links) const;
+
+  std::string_view ValueAt(Link link) const { return view().RowAt(link).value(); }
+  Link Next(Link link) const { return Load<Link>(rows_.data() + link - 1 - sizeof(Link)); }
 
  private:
-  static constexpr size_t kEntryHeaderBytes = sizeof(Link) + sizeof(uint32_t);
+  HashSlots view() const {
+    return {slots_.data(), slots_.size() - 1, rows_.data(), rows_.size() > HashSlots::kCachedBytes, hash_mask_};
+  }
+  void Insert(Link link, uint32_t hash);
 
-  // Puts a key's new row in front of its others.
-  void FoldAll(std::span<const Fold> folds) const override;
-
+  const uint32_t hash_mask_;
   Reservation reservation_;
-  mutable Buffer values_;  // For each row: the link to the next, the value's size, and the value, which links point at.
-  HashTable table_;        // From a key to its first link.
-  Buffer entries_;
+  Array<HashSlot> slots_;  // Each leads to the last row of its key that was added.
+  Buffer rows_;            // Before each, the link to the next.
+  size_t row_bytes_ = 0;   // The mean.
+  std::atomic<size_t> used_ = 0;
 };
 
 }  // namespace muster

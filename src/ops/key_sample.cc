@@ -6,8 +6,9 @@
 namespace muster {
 
 // One worker holds all the samples in the end.
-KeySample::KeySample(const Cluster& cluster)
-    : capacity_(std::clamp<uint64_t>(cluster.sizing().worker_bytes / 8 / kKeyBytes / cluster.workers(), 64, 1024)) {}
+KeySample::KeySample(const Cluster& cluster, size_t most)
+    : capacity_(std::max<uint64_t>(
+          std::min<uint64_t>(2 * cluster.sizing().open_parcel_bytes / kKeyBytes / cluster.workers(), most), 64)) {}
 
 // Reservoir sampling that draws how many keys to pass over, so that those cost nothing (Li's Algorithm L).
 void KeySample::Take(std::string_view key) {

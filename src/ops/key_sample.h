@@ -26,10 +26,19 @@ class KeySample {
     double rows = 0;  // About how many it stands for.
   };
 
-  explicit KeySample(const Cluster& cluster);
+  // It keeps up to `most` keys, if the budget allows.
+  explicit KeySample(const Cluster& cluster, size_t most = 1024);
 
   void Add(std::string_view key) {
     if (++seen_ >= next_taken_) Take(key);
+  }
+
+  void AddAll(std::span<const std::string_view> keys) {
+    if (seen_ + keys.size() >= next_taken_) {
+      for (const std::string_view key : keys) Add(key);
+    } else {
+      seen_ += keys.size();
+    }
   }
 
   // Samples may be appended to each other.

@@ -17,18 +17,22 @@ bool EmitAloneOrPair(JoinKind kind, Row left, bool matched, JoinEmit emit) {
 }
 
 bool TryIndexJoin(Runtime runtime, Worker& worker, JoinKind kind, RowLog& left, RowLog& right, JoinEmit emit) {
+  JoinIndex::Size size;
+  if (right.bytes() > runtime.cluster.budget().limit() / 2) return false;
+  right.ForEachBlock(worker, [&](std::string_view block) { size.Add(block); });
   JoinIndex index(runtime.cluster);
-  RowLog::Reader reader(right);
-  for (std::string_view block; !(block = reader.NextBlock(worker)).empty(); worker.Checkpoint()) {
-    if (!index.TryAdd(block)) return false;
-  }
-  right.Clear();
-  Array<JoinIndex::Link> links;
+  if (!index.TryReserve(size)) return false;
+  right.Drain(worker, [&](std::string_view block) { index.Add(block); });
+  std::vector<std::string_view> keys;
+  std::vector<JoinIndex::Link> links;
   left.Drain(worker, [&](std::string_view block) {
-    index.FindAll(block, links);
+    keys.clear();
+    for (const Row row : Rows(block)) keys.push_back(row.key());
+    links.resize(keys.size());
+    index.FindAll(keys, links.data());
     size_t next = 0;
     for (const Row row : Rows(block)) {
-      JoinIndex::Link link = index.Follow(links, next++);
+      JoinIndex::Link link = links[next++];
       if (!EmitAloneOrPair(kind, row, link != JoinIndex::kNoRow, emit)) continue;
       for (; link != JoinIndex::kNoRow; link = index.Next(link)) emit(row, index.ValueAt(link));
     }

@@ -10,22 +10,6 @@ namespace muster {
 // spare, and otherwise go to the spill store: this is the one path by which operators spill.
 class RowLog {
  public:
-  // Any number of readers, on any of the rank's threads, may read a sealed log at once.
-  class Reader {
-   public:
-    explicit Reader(const RowLog& log) : log_(&log) {}
-
-    // The next block, valid until the next call; empty at the end.
-    std::string_view NextBlock(Worker& worker) {
-      return next_ < log_->blocks() ? log_->Block(worker, next_++, loaded_) : std::string_view();
-    }
-
-   private:
-    const RowLog* log_;
-    size_t next_ = 0;
-    Buffer loaded_;
-  };
-
   explicit RowLog(Runtime runtime) : runtime_(runtime), reservation_(runtime.cluster.budget()) {}
   RowLog(RowLog&&) = default;
   RowLog& operator=(RowLog&&) = delete;
@@ -38,18 +22,24 @@ class RowLog {
     bytes_ += rows.size();
   }
 
+  // Takes a block of them without copying it.
+  void Adopt(Worker& worker, Buffer block);
+
   // Makes all that was added readable.
   void Seal(Worker& worker);
   void Clear();
 
-  // Shows `visit` each block of a sealed log, with a checkpoint after each.
+  // Shows `visit` each block of a sealed log, with a checkpoint after each. Many threads may do so at once.
   void ForEachBlock(Worker& worker, FunctionRef<void(std::string_view block)> visit) const;
 
   // Seals the log and does the same, but frees each block as it goes and leaves the log empty.
   void Drain(Worker& worker, FunctionRef<void(std::string_view block)> visit);
 
+  // Removes the first block of a sealed log, whose memory or spill space is then free for others. Empty at the end.
+  std::string_view TakeBlock(Worker& worker, Buffer& holder);
+
   uint64_t bytes() const { return bytes_; }
-  size_t blocks() const { return blocks_.size(); }
+  size_t blocks() const { return blocks_.size() - taken_; }
   size_t largest_block() const { return largest_block_; }
 
   // A view of the log's own memory, or of `loaded`.
@@ -63,11 +53,12 @@ class RowLog {
 
   void StartBlock(Worker& worker, size_t at_least);
   void Free(Stored& block);
-  void StoreOpenBlock(Worker& worker);
+  void Store(Worker& worker, Buffer& block);
 
   Runtime runtime_;
   Reservation reservation_;
   std::vector<Stored> blocks_;
+  size_t taken_ = 0;  // Of blocks_.
   Buffer open_;
   uint64_t bytes_ = 0;
   size_t largest_block_ = 0;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/buffer.h"
+#include "base/short_bytes.h"
 #include "cluster/cluster.h"
 #include "storage/spill_store.h"
 
@@ -26,6 +27,13 @@ class Row {
 
   Row() = default;
   explicit Row(const char* stored) : stored_(stored) {}
+
+  // Returns where the key goes.
+  static char* PutHeader(char* to, size_t key_size, size_t value_size) {
+    Store(to, static_cast<uint32_t>(key_size));
+    Store(to + sizeof(uint32_t), static_cast<uint32_t>(value_size));
+    return to + kHeaderBytes;
+  }
 
   std::string_view key() const { return {stored_ + kHeaderBytes, key_size()}; }
   std::string_view value() const { return {stored_ + kHeaderBytes + key_size(), value_size()}; }
@@ -75,15 +83,20 @@ inline void EndRow(Buffer& block, size_t start, size_t key_end) {
 // Appends a row with room for its value, which it returns.
 inline char* AppendRow(Buffer& block, std::string_view key, size_t value_size) {
   CheckRowSize(key.size() + value_size);
-  char* const row = block.Extend(Row::kHeaderBytes + key.size() + value_size);
-  Store(row, static_cast<uint32_t>(key.size()));
-  Store(row + sizeof(uint32_t), static_cast<uint32_t>(value_size));
-  CopyBytes(row + Row::kHeaderBytes, key.data(), key.size());
-  return row + Row::kHeaderBytes + key.size();
+  char* const to = Row::PutHeader(block.Extend(Row::kHeaderBytes + key.size() + value_size), key.size(), value_size);
+  CopyBytes(to, key.data(), key.size());
+  return to + key.size();
 }
 
 inline void AppendRow(Buffer& block, std::string_view key, std::string_view value) {
   CopyBytes(AppendRow(block, key, value.size()), value.data(), value.size());
+}
+
+// Faster, for bytes that padding follows.
+[[gnu::always_inline]] inline void AppendPaddedRow(Buffer& block, std::string_view key, std::string_view value) {
+  CheckRowSize(key.size() + value.size());
+  char* const row = block.Extend(Row::kHeaderBytes + key.size() + value.size());
+  CopyPadded(CopyPadded(Row::PutHeader(row, key.size(), value.size()), key), value);
 }
 
 template <Plain T>
@@ -119,8 +132,9 @@ class RowWriter {
     AppendRow(block_, key, value);
     FlushIfFull(worker);
   }
+  // Padding follows `row`.
   void Add(Worker& worker, Row row) {
-    block_.Append(row.bytes());
+    CopyPadded(block_.Extend(row.bytes().size()), row.bytes());
     FlushIfFull(worker);
   }
 
@@ -134,6 +148,7 @@ class RowWriter {
   void Flush(Worker& worker) {
     if (!block_.empty()) sink_->Consume(worker, block_.view());
     block_.Clear();
+    if (block_.capacity() > 16 * block_bytes_) block_ = {};  // It has held a long row.
     worker.Checkpoint();
   }
 

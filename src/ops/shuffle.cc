@@ -1,28 +1,49 @@
 #include "ops/shuffle.h"
 
+#include <algorithm>
+
 namespace muster {
 
-void Shuffle::StartParcel(Worker& from, int to) {
-  Buffer& parcel = outgoing_[from][to];
-  if (!parcel.empty()) exchange_.Send(from, to, std::exchange(parcel, {}));
-  parcel.Reserve(parcel_bytes_);
+Shuffle::Shuffle(Cluster& cluster, int per_worker)
+    : cluster_(cluster),
+      per_worker_(per_worker),
+      parcel_bytes_(std::min<uint64_t>(cluster.sizing().parcel_bytes,
+                                       cluster.sizing().open_parcel_bytes / cluster.workers() / per_worker)),
+      outgoing_(cluster.threads()),
+      exchange_(cluster, cluster.sizing().window_bytes) {}
+
+// Smaller parcels would be too many to keep track of, once they are spilled.
+int Shuffle::AffordablePerWorker(const Cluster& cluster, int most_in_all) {
+  const uint64_t affordable = cluster.sizing().open_parcel_bytes / (cluster.sizing().block_bytes / 4);
+  return std::max(1, static_cast<int>(std::min<uint64_t>(affordable, most_in_all)) / cluster.workers());
+}
+
+void Shuffle::SendParcel(Worker& from, int partition) {
+  Buffer parcel = std::exchange(outgoing_[from][partition], {});
+  if (parcel.empty()) return;
+  parcel.Put(partition % per_worker_);
+  exchange_.Send(from, partition / per_worker_, std::move(parcel));
+}
+
+void Shuffle::StartParcel(Worker& from, int partition, size_t row_bytes) {
+  SendParcel(from, partition);
+  outgoing_[from][partition].Reserve(std::max(parcel_bytes_, row_bytes + Exchange::kLabelBytes));
 }
 
 Task Shuffle::Flush(Worker& worker) {
   // Each worker starts with another receiver.
-  for (int step = 0; step < cluster_.workers(); ++step) {
-    const int to = (worker.id() + step) % cluster_.workers();
-    Buffer parcel = std::exchange(outgoing_[worker][to], {});
-    if (!parcel.empty()) exchange_.Send(worker, to, std::move(parcel));
-  }
+  const int partitions = static_cast<int>(outgoing_[worker].size());
+  for (int step = 0; step < partitions; ++step) SendParcel(worker, (worker.id() * per_worker_ + step) % partitions);
+  outgoing_[worker] = std::vector<Buffer>();
   co_await Until([&] { return exchange_.Drained(worker); });
 }
 
-bool Shuffle::Serve(Worker& worker, FunctionRef<void(std::string_view block)> take) {
+bool Shuffle::Serve(Worker& worker, FunctionRef<void(int own_partition, Buffer block)> take) {
   bool served = false;
-  while (const std::optional<Exchange::Parcel> parcel = exchange_.Receive(worker.thread())) {
+  while (std::optional<Exchange::Parcel> parcel = exchange_.Receive(worker.thread())) {
     const PhaseScope phase(worker.recorder(), Phase::kReceive);
-    take(parcel->bytes.view());
+    const int partition = parcel->bytes.Pop<int>();
+    take(partition, std::move(parcel->bytes));
     exchange_.Acknowledge(*parcel);
     served = true;
   }

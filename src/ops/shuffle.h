@@ -6,37 +6,46 @@
 
 namespace muster {
 
-// Sends rows to the workers that an operator chooses, gathered into parcels.
+// Sends rows to the partitions that an operator chooses, gathered into parcels. Worker w owns the partitions from
+// w * per_worker on. Within a rank a parcel is handed over, not copied.
 class Shuffle {
  public:
   // Collective.
-  explicit Shuffle(Cluster& cluster)
-      : cluster_(cluster),
-        parcel_bytes_(cluster.sizing().parcel_bytes),
-        outgoing_(cluster.threads(), cluster.workers()),
-        exchange_(cluster, cluster.sizing().window_bytes) {}
+  explicit Shuffle(Cluster& cluster, int per_worker = 1);
 
-  // The worker that all rows with this key go to.
-  int OwnerOf(std::string_view key) const {
-    return PartOfHash(HashBytes(key) & cluster_.hash_mask(), cluster_.workers());
+  // As many as a worker can keep parcels open for, and at least one, up to `most_in_all` for the job.
+  static int AffordablePerWorker(const Cluster& cluster, int most_in_all);
+
+  int per_worker() const { return per_worker_; }
+
+  // The partition that all rows with this key go to. Its owner does not depend on per_worker.
+  int PartitionOf(std::string_view key) const {
+    return PartOfHash(HashBytes(key) & cluster_.hash_mask(), cluster_.workers() * per_worker_);
   }
 
-  void Send(Worker& from, int to, Row row) {
-    Buffer& parcel = outgoing_[from][to];
-    if (parcel.size() + row.bytes().size() > parcel.capacity()) StartParcel(from, to);
-    parcel.Append(row.bytes());
+  // Padding follows `row`.
+  void Send(Worker& from, int partition, Row row) {
+    std::vector<Buffer>& parcels = outgoing_[from];
+    if (parcels.empty()) parcels.resize(static_cast<size_t>(cluster_.workers()) * per_worker_);
+    Buffer& parcel = parcels[partition];
+    const std::string_view bytes = row.bytes();
+    if (parcel.size() + bytes.size() + Exchange::kLabelBytes > parcel.capacity())
+      StartParcel(from, partition, bytes.size());
+    CopyPadded(parcel.Extend(bytes.size()), bytes);
   }
 
   // Sends what is left. Done once every row of this worker has been taken by its receiver.
   Task Flush(Worker& worker);
 
-  // For Stage::Serve: gives `take` each block that has come for this worker.
-  bool Serve(Worker& worker, FunctionRef<void(std::string_view block)> take);
+  // For Stage::Serve: gives `take` each block that has come for this worker, and which of its partitions it is for.
+  bool Serve(Worker& worker, FunctionRef<void(int own_partition, Buffer block)> take);
 
  private:
-  void StartParcel(Worker& from, int to);
+  void SendParcel(Worker& from, int partition);
+  void StartParcel(Worker& from, int partition, size_t row_bytes);
 
   Cluster& cluster_;
+  const int per_worker_;
   const size_t parcel_bytes_;
   PerWorker<std::vector<Buffer>> outgoing_;
   Exchange exchange_;

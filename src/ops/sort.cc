@@ -2,78 +2,144 @@
 
 #include <algorithm>
 
+#include <absl/numeric/int128.h>
+
+#include "base/units.h"
 #include "ops/group.h"
 
 namespace muster {
+namespace {
 
-Sort::Sort(Runtime runtime, RowSink& out, Cuts cuts)
-    : Operator(runtime.cluster),
-      cluster_(runtime.cluster),
-      out_(out),
-      cuts_(cuts),
-      parts_(cluster_.threads(), runtime),
-      shuffle_(cluster_),
-      splitters_(cluster_.network(), cluster_.threads(), 0),
-      all_sent_(cluster_.network(), cluster_.threads(), 0) {}
+constexpr int kMostRanges = 1024;
+constexpr uint64_t kRangeBytes = kMiB;
+constexpr size_t kSamplesPerRange = 16;
 
-void Sort::Consume(Worker& worker, std::string_view block) {
+// Finds a key's range, mostly by its first 16 bytes.
+class Splitters {
+ public:
+  explicit Splitters(ByteReader in) {
+    while (!in.done()) prefixes_.push_back(PrefixOf(keys_.emplace_back(in.GetText())));
+    prefixes_.resize(std::bit_ceil(keys_.size() + 1), absl::Uint128Max());
+  }
+
+  size_t RangeOf(std::string_view key) const {
+    const absl::uint128 prefix = PrefixOf(key);
+    size_t below = 0;
+    for (size_t step = prefixes_.size() / 2; step > 0; step /= 2)
+      below += step & -size_t{prefixes_[below + step - 1] < prefix};
+    if (prefixes_[below] != prefix) [[likely]]
+      return below;
+    return std::upper_bound(keys_.begin() + static_cast<ptrdiff_t>(below), keys_.end(), key) - keys_.begin();
+  }
+
+ private:
+  static absl::uint128 PrefixOf(std::string_view key) {
+    key = key.substr(0, 16);
+    return absl::MakeUint128(BigEndian(ShortPart<uint64_t>(key, 0)), BigEndian(ShortPart<uint64_t>(key, 8)));
+  }
+
+  std::vector<std::string_view> keys_;  // The first of each range but the first.
+  std::vector<absl::uint128> prefixes_;
+};
+
+}  // namespace
+
+UnsortedRows::Part::Part(Runtime runtime)
+    : rows(runtime), sample(runtime.cluster, kSamplesPerRange * kMostRanges / runtime.cluster.workers()) {}
+
+void UnsortedRows::Consume(Worker& worker, std::string_view block) {
   Part& part = parts_[worker];
-  if (cluster_.workers() == 1) return part.sorter.Add(worker, block);
   for (const Row row : Rows(block)) part.sample.Add(cuts_ == Cuts::kByGroup ? GroupOf(row.key()) : row.key());
-  part.unsent.Add(worker, block);
+  part.rows.Add(worker, block);
 }
 
-bool Sort::Serve(Worker& worker) {
-  return shuffle_.Serve(worker, [&](std::string_view block) { parts_[worker].sorter.Add(worker, block); });
-}
+Sort::Sort(Runtime runtime, UnsortedRows& in, Ranges ranges, RowSink& out)
+    : cluster_(runtime.cluster),
+      in_(in),
+      ranges_(ranges),
+      out_(out),
+      partitions_(runtime, Shuffle::AffordablePerWorker(cluster_, kMostRanges)),
+      splitters_(cluster_.network(), cluster_.threads(), 0) {}
 
 Task Sort::Run(Worker& worker) {
-  Part& part = parts_[worker];
-  co_await InputEnd(worker);
+  UnsortedRows::Part& part = in_.parts_[worker];
+  co_await Until([&] { return part.finished; });
   Buffer samples;
   part.sample.AppendTo(samples);
+  Buffer report;
+  report.Put(part.rows.bytes());
+  report.PutText(std::exchange(samples, {}).view());
   Task agree =
-      splitters_.Decide(worker, std::move(samples), [this](std::string_view all) { return ChooseSplitters(all); });
+      splitters_.Decide(worker, std::move(report), [this](std::string_view all) { return ChooseSplitters(all); });
   co_await agree;
   SendToRanges(worker);
-  co_await shuffle_.Flush(worker);
-  co_await all_sent_.Barrier(worker);
+  co_await partitions_.Finish(worker);
 
-  part.sorter.Sort(worker);
   RowWriter writer(cluster_, out_);
-  while (const std::optional<Row> row = part.sorter.Next(worker)) {
-    writer.Add(worker, *row);
-    if (writer.block().empty()) co_await writer.Pause(worker);
+  for (int range = 0; range < partitions_.shuffle().per_worker(); ++range) {
+    Sorter& sorter = partitions_.Sort(worker, range);
+    // A range that fits in memory is passed on whole, so that the next stage has work while it waits for its turn.
+    const bool pauses = sorter.merges() || ranges_ == Ranges::kByWorker;
+    while (const std::optional<Row> row = sorter.Next(worker)) {
+      writer.Add(worker, *row);
+      if (pauses && writer.block().empty()) co_await writer.Pause(worker);
+    }
+    writer.Flush(worker);
+    co_await writer.Pause(worker);
   }
+  partitions_.Release(worker);
   writer.Finish(worker);
 }
 
-// The first key of each range but the first.
-Buffer Sort::ChooseSplitters(std::string_view samples) const {
-  const std::vector<KeySample::Weighted> keys = KeySample::Merge(samples);
+// The ranges for each worker, then the first key of each range but the first.
+Buffer Sort::ChooseSplitters(std::string_view reports) {
+  uint64_t bytes = 0;
+  Buffer samples;
+  for (ByteReader in(reports); !in.done();) {
+    bytes += in.Get<uint64_t>();
+    samples.Append(in.GetText());
+  }
+  const auto per_worker = static_cast<int>(
+      std::min<uint64_t>(bytes / kRangeBytes / cluster_.workers() + 1, partitions_.shuffle().per_worker()));
+  const int ranges = per_worker * cluster_.workers();
+  const std::vector<KeySample::Weighted> keys = KeySample::Merge(samples.view());
   double total = 0;
   for (const KeySample::Weighted& key : keys) total += key.rows;
   Buffer splitters;
+  splitters.Put(per_worker);
   double before = 0;
   int next_range = 1;
   for (const KeySample::Weighted& key : keys) {
-    for (; next_range < cluster_.workers() && before >= total * next_range / cluster_.workers(); ++next_range) {
-      splitters.PutText(key.key);
-    }
+    for (; next_range < ranges && before >= total * next_range / ranges; ++next_range) splitters.PutText(key.key);
     before += key.rows;
   }
   return splitters;
 }
 
+std::vector<int> Sort::PartitionsOfRanges(int ranges_per_worker) {
+  std::vector<int> partitions;
+  for (int first = 0, end = 0; first < cluster_.workers(); first = end) {
+    end = ranges_ == Ranges::kByWorker ? first + 1
+          : ranges_ == Ranges::kByRank ? cluster_.FirstWorkerOf(cluster_.RankOf(first) + 1)
+                                       : cluster_.workers();
+    for (int turn = 0; turn < ranges_per_worker; ++turn) {
+      for (int owner = first; owner < end; ++owner)
+        partitions.push_back(owner * partitions_.shuffle().per_worker() + turn);
+    }
+  }
+  return partitions;
+}
+
 void Sort::SendToRanges(Worker& worker) {
   const PhaseScope phase(worker.recorder(), Phase::kSend);
-  std::vector<std::string_view> splitters;
-  for (ByteReader in(splitters_.announcement()); !in.done();) splitters.push_back(in.GetText());
-  parts_[worker].unsent.Drain(worker, [&](std::string_view block) {
-    for (const Row row : Rows(block)) {
-      const auto range = std::upper_bound(splitters.begin(), splitters.end(), row.key()) - splitters.begin();
-      shuffle_.Send(worker, static_cast<int>(range), row);
-    }
+  RowLog& rows = in_.parts_[worker].rows;
+  if (rows.bytes() == 0) return;
+  ByteReader announced(splitters_.announcement());
+  const std::vector<int> partitions = PartitionsOfRanges(announced.Get<int>());
+  const Splitters splitters(announced);
+  Shuffle& shuffle = partitions_.shuffle();
+  rows.Drain(worker, [&](std::string_view block) {
+    for (const Row row : Rows(block)) shuffle.Send(worker, partitions[splitters.RangeOf(row.key())], row);
   });
 }
 

@@ -1,46 +1,67 @@
 #pragma once
 
-#include "cluster/tree.h"
 #include "ops/key_sample.h"
-#include "ops/operator.h"
-#include "ops/shuffle.h"
-#include "ops/sorter.h"
+#include "ops/partitions.h"
 
 namespace muster {
 
-// A distributed sample sort. Each worker gives `out` a range of the keys, in order, and the ranges ascend with the
-// workers' numbers. Equal keys come in any order, so a caller that cares ends its keys with a position.
-class Sort final : public Operator {
+// Rows that wait to be sorted, in memory or spilled, with a sample of their keys. It may outlive the graph that fills
+// it.
+class UnsortedRows final : public RowSink {
  public:
-  // With kByGroup the keys are grouped ones (see group.h), and no group is divided between workers.
+  // With kByGroup the keys are grouped ones (see group.h), and no group will be divided between ranges.
   enum class Cuts : bool { kAnywhere, kByGroup };
 
-  // Collective.
-  Sort(Runtime runtime, RowSink& out, Cuts cuts = Cuts::kAnywhere);
+  explicit UnsortedRows(Runtime runtime, Cuts cuts = Cuts::kAnywhere)
+      : cuts_(cuts), parts_(runtime.cluster.threads(), runtime) {}
 
   void Consume(Worker& worker, std::string_view block) override;
-  Task Run(Worker& worker) override;
-  bool Serve(Worker& worker) override;
+  void Finish(Worker& worker) override { parts_[worker].finished = true; }
 
  private:
-  struct Part {
-    explicit Part(Runtime runtime) : unsent(runtime), sample(runtime.cluster), sorter(runtime) {}
+  friend class Sort;
 
-    RowLog unsent;  // Rows wait here until the ranges are known.
+  struct Part {
+    explicit Part(Runtime runtime);
+
+    RowLog rows;
     KeySample sample;
-    Sorter sorter;
+    bool finished = false;
   };
 
-  Buffer ChooseSplitters(std::string_view samples) const;
+  const Cuts cuts_;
+  PerWorker<Part> parts_;
+};
+
+// A distributed sample sort. The keys are cut into ranges that sort in the cache, and each worker gives `out` its
+// ranges in order; no block has rows of two. Equal keys come in any order, so a caller that cares ends its keys with a
+// position.
+class Sort final : public Stage {
+ public:
+  // Who gets which ranges. Workers that take turns can all work on a result that is used from its start.
+  enum class Ranges : uint8_t {
+    kByWorker,  // They ascend with the workers' numbers.
+    kByRank,    // They ascend with the ranks, whose workers take turns.
+    kInTurn,
+  };
+
+  // Collective. Empties `in`.
+  Sort(Runtime runtime, UnsortedRows& in, Ranges ranges, RowSink& out);
+
+  Task Run(Worker& worker) override;
+  bool Serve(Worker& worker) override { return partitions_.Serve(worker); }
+
+ private:
+  Buffer ChooseSplitters(std::string_view reports);
+  std::vector<int> PartitionsOfRanges(int ranges_per_worker);
   void SendToRanges(Worker& worker);
 
   Cluster& cluster_;
+  UnsortedRows& in_;
+  const Ranges ranges_;
   RowSink& out_;
-  const Cuts cuts_;
-  PerWorker<Part> parts_;
-  Shuffle shuffle_;
+  SortedPartitions partitions_;
   Tree splitters_;
-  Tree all_sent_;
 };
 
 }  // namespace muster

@@ -6,7 +6,8 @@
 namespace muster {
 
 // Rows in memory, sorted by key; equal keys keep their order. It sorts 128-bit entries, each twelve bytes of a key and
-// the row's place, with Highway's vector quicksort, and goes further into the keys only where those tie.
+// the row's place, with Highway's vector quicksort, and goes further into the keys only where those tie. Bytes that all
+// the keys share are left out.
 class SortBuffer {
  public:
   explicit SortBuffer(MemoryBudget& budget) : reservation_(budget) {}
@@ -26,7 +27,10 @@ class SortBuffer {
   // After Sort. Reading in order is fastest.
   Row operator[](size_t i) const {
     constexpr size_t kAhead = 12;
-    if (i + kAhead < count_) Prefetch(arena_.data() + entries_[i + kAhead].place);
+    if (i + kAhead < count_) {
+      Prefetch(arena_.data() + entries_[i + kAhead].place);
+      Prefetch(arena_.data() + entries_[i + kAhead].place + 63);
+    }
     return RowOf(entries_[i]);
   }
 
@@ -38,7 +42,7 @@ class SortBuffer {
   };
 
   Row RowOf(const Entry& entry) const { return Row(arena_.data() + entry.place); }
-  void LoadKey(Entry& entry, size_t depth) const;
+  size_t LoadKeys(std::span<Entry> entries, size_t depth) const;
   void SortFrom(std::span<Entry> entries, size_t depth);
   void SortTies(std::span<Entry> entries, size_t depth);
 

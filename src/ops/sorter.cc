@@ -54,7 +54,7 @@ std::optional<Row> Sorter::NextMerged(Worker& worker) {
     if (const std::optional<Row> row = merge_->Next(worker)) return row;
   }
   merge_.reset();
-  buffer_.Release();
+  memory_ == Memory::kKept ? buffer_.Clear() : buffer_.Release();
   next_ = 0;
   return std::nullopt;
 }

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/units.h"
-#include "job/text_output.h"
+#include "job/text_table.h"
 
 namespace muster::planning {
 namespace {

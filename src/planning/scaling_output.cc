@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/units.h"
-#include "job/text_output.h"
+#include "job/text_table.h"
 #include "planning/scaling.h"
 #include "report/chart.h"
 

@@ -17,38 +17,34 @@ constexpr size_t kAtColumn = Refusal::kNoPlace - 1;
 class KeyLane {
  public:
   KeyLane(const Wiring& wiring, const std::vector<Exprs>& keys, RowSink* next) : out_(wiring.cluster(), *next) {
-    for (const Exprs& key : keys) packers_.emplace_back(Ascending(key));
+    for (const Exprs& key : keys) fields_.push_back(KeyFields(key));
   }
 
-  void Consume(Worker& worker, const Chunk& chunk) {
-    for (Packer& packer : packers_) packer.Look(chunk);
+  void Consume(Worker& worker, Chunk& chunk) {
+    std::vector<PackedRows> keys;
+    for (const PackedFields& fields : fields_) keys.emplace_back(fields, chunk);
     for (size_t row = 0; row < chunk.rows; ++row) {
-      for (const Packer& packer : packers_) {
-        const size_t start = BeginRow(out_.block());
-        packer.Append(row, out_.block());
-        EndRow(out_.block(), start, out_.block().size());
-      }
+      for (const PackedRows& key : keys) AppendRow(out_.block(), key[row], std::string_view());
       out_.FlushIfFull(worker);
     }
   }
   void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:
-  std::vector<Packer> packers_;
+  std::vector<PackedFields> fields_;
   RowWriter out_;
 };
 
 KeySpeller MakeSpeller(const std::vector<Exprs>& keys) {
-  struct Scratch {
+  struct Speller {
     std::deque<Unpacker> unpackers;
     Buffer text;
   };
-  const auto scratch = std::make_shared<Scratch>();
-  for (const Exprs& key : keys) scratch->unpackers.emplace_back(Ascending(key));
+  const auto scratch = std::make_shared<Speller>();
+  for (const Exprs& key : keys) scratch->unpackers.emplace_back(KeyFields(key));
   return [&keys, scratch](size_t key, std::string_view packed) {
     Unpacker& unpacker = scratch->unpackers[key];
-    unpacker.Clear();
-    unpacker.Unpack(packed.data(), 0);
+    unpacker.Unpack(packed.data());
     scratch->text.Clear();
     for (size_t i = 0; i < keys[key].size(); ++i) {
       if (i > 0) scratch->text.Put(',');

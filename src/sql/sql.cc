@@ -4,11 +4,9 @@
 
 #include <filesystem>
 
-#include "exec/sorted_rows.h"
-#include "job/ordered_output.h"
 #include "sql/parse/script.h"
 #include "sql/run/executor.h"
-#include "sql/run/row_text.h"
+#include "sql/run/result_writer.h"
 #include "storage/file_identity.h"
 #include "storage/input_file.h"
 
@@ -35,7 +33,8 @@ Table DescriptionOf(Plan& plan, const Table& table) {
   std::vector<Exprs> cells;
   const auto add = [&](const std::string& name, Type type) {
     rows.push_back(plan.OneRow());
-    cells.push_back({plan.exprs().Constant(Type::kText, Text(name)), plan.exprs().Constant(Type::kText, NameOf(type))});
+    cells.push_back(
+        {plan.exprs().Constant(Type::kText, Text(name)), plan.exprs().Constant(Type::kText, Text(NameOf(type)))});
   };
   for (const auto& [name, expr, hidden] : table.columns) {
     add(name, expr->type);
@@ -50,12 +49,17 @@ Table DescriptionOf(Plan& plan, const Table& table) {
   return {.columns = {{"column_name", results[0]}, {"column_type", results[1]}}, .node = node};
 }
 
+Exprs Shown(const Table& table) {
+  Exprs shown;
+  for (const NamedExpr& column : table.columns) shown.push_back(column.expr);
+  return shown;
+}
+
 // One statement in one pass.
 struct Bound {
   Table table;
-  Style style;
   std::string explanation;
-  std::unique_ptr<SortedRows> lines;  // They wait here until the pass is known to hold.
+  std::optional<ResultWriter> writer;
 };
 
 class Script {
@@ -97,35 +101,55 @@ class Script {
       for (Source& source : catalog.sources()) source.BeginPass();
       Plan plan;
       std::deque<Bound> bound;
-      std::vector<Result> results;
-      for (const Statement& statement : statements)
-        BindStatement(plan, catalog, statement, bound.emplace_back(), results);
+      for (const Statement& statement : statements) BindStatement(plan, catalog, statement, bound.emplace_back());
       // Once the inputs are known, which they may not replace; before the work, so that a bad path shows at once.
       while (outputs.size() < statements.size()) outputs.push_back(OpenOutput(statements[outputs.size()]));
-      if (!executor.Run(plan, results)) continue;
-
-      for (const Source& source : catalog.sources()) source.CheckNames();
-      for (size_t i = 0; i < statements.size(); ++i) Write(statements[i], bound[i], outputs[i]);
-      return;
+      if (RunPass(executor, plan, statements, bound, outputs, catalog)) return;
     }
   }
 
-  void BindStatement(Plan& plan, Catalog& catalog, const Statement& statement, Bound& bound,
-                     std::vector<Result>& results) {
+  static void BindStatement(Plan& plan, Catalog& catalog, const Statement& statement, Bound& bound) {
     bound.table = Bind(plan, catalog, statement.query);
-    bound.style = StyleOf(statement);
     if (statement.kind == Statement::Kind::kDescribe) bound.table = DescriptionOf(plan, bound.table);
-    Exprs shown;
-    for (const NamedExpr& column : bound.table.columns) shown.push_back(column.expr);
-    if (statement.kind == Statement::Kind::kExplain) {
-      bound.explanation = Explain(plan, bound.table.node, shown);
-      return;
+    if (statement.kind == Statement::Kind::kExplain)
+      bound.explanation = Explain(plan, bound.table.node, Shown(bound.table));
+  }
+
+  bool RunPass(Executor& executor, const Plan& plan, std::span<const Statement> statements, std::deque<Bound>& bound,
+               std::span<const OrderedOutput> outputs, Catalog& catalog) {
+    std::vector<Result> results;
+    size_t printed = 0;
+    for (size_t i = 0; i < statements.size(); ++i) {
+      const Style style = StyleOf(statements[i]);
+      const bool copies = statements[i].kind == Statement::Kind::kCopy;
+      const bool is_next = copies || printed == 0;
+      const bool follows = !copies && printed_ + printed++ > 0;
+      const std::string lead = follows && style.format != Style::Format::kNdjson ? "\n" : "";
+      if (statements[i].kind == Statement::Kind::kExplain) {
+        bound[i].explanation.insert(0, lead);
+        continue;
+      }
+      const Table& table = bound[i].table;
+      ResultWriter& writer = bound[i].writer.emplace(job_, table, style, outputs[i], lead, is_next);
+      results.push_back({table.node, Union(ColumnsOf(Shown(table)), ColumnsOf(ExprsOf(table.node->order))),
+                         [&writer](const Wiring& wiring) -> ChunkSink& { return writer.AddSink(wiring); }});
     }
-    bound.lines = std::make_unique<SortedRows>(job_.runtime());
-    results.push_back({bound.table.node, Union(ColumnsOf(shown), ColumnsOf(ExprsOf(bound.table.node->order))),
-                       [&bound](const Wiring& wiring) -> ChunkSink& {
-                         return AddRowText(wiring, bound.table, bound.style, *bound.lines);
-                       }});
+    if (!executor.Run(plan, results)) {
+      for (Bound& one : bound) {
+        if (one.writer) one.writer->Discard();
+      }
+      return false;
+    }
+    for (const Source& source : catalog.sources()) source.CheckNames();
+    for (size_t i = 0; i < statements.size(); ++i) {
+      if (bound[i].writer) {
+        bound[i].writer->Finish();
+      } else if (job_.is_first_rank()) {
+        outputs[i].file()->Write(job_.main_worker(), bound[i].explanation);
+      }
+    }
+    printed_ += printed;
+    return true;
   }
 
   OrderedOutput OpenOutput(const Statement& statement) {
@@ -141,32 +165,10 @@ class Script {
     return *main_output_;
   }
 
-  void Write(const Statement& statement, Bound& bound, const OrderedOutput& output) {
-    const auto write_on_first_rank = [&](std::string_view text) {
-      if (job_.is_first_rank()) output.file()->Write(job_.main_worker(), text);
-    };
-    if (statement.kind != Statement::Kind::kCopy && std::exchange(has_written_, true) &&
-        bound.style.format != Style::Format::kNdjson) {
-      write_on_first_rank("\n");
-    }
-    if (!bound.lines) return write_on_first_rank(bound.explanation);
-
-    std::optional<AlignedTable> table;
-    if (bound.style.format == Style::Format::kTable) table.emplace(bound.table);
-    const auto finished = [&](std::string_view line) { return table ? table->Add(line) : line; };
-    write_on_first_rank(finished(HeadingText(bound.table, bound.style)));
-    Graph graph(job_.runtime());
-    RowSink& sink = output.AddTo(graph, OrderedOutput::Rows::kInOrder, false,
-                                 [&](Worker& worker, Row row) { output.file()->Write(worker, finished(row.value())); });
-    bound.lines->AddReplay(graph, sink);
-    graph.Run();
-    if (table) write_on_first_rank(table->Finish());
-  }
-
   Job& job_;
   const Options& options_;
   std::optional<OrderedOutput> main_output_;
-  bool has_written_ = false;
+  size_t printed_ = 0;  // Results that have gone to it.
   std::set<std::string> pipes_read_;
 };
 

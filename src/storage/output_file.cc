@@ -74,15 +74,22 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::Write(Worker& worker, std::string_view bytes) {
-  if (pending_.size() + bytes.size() > kBufferBytes) {
+  const bool is_long = bytes.size() >= kBufferBytes / 4;
+  if (is_long || pending_.size() + bytes.size() > kBufferBytes) {
     WriteThrough(worker, pending_.view());
     pending_.Clear();
   }
-  if (bytes.size() > kBufferBytes) {
-    WriteThrough(worker, bytes);
-  } else {
-    pending_.Append(bytes);
-  }
+  is_long ? WriteThrough(worker, bytes) : pending_.Append(bytes);
+}
+
+void OutputFile::Truncate(uint64_t size) {
+  if (size >= written_) return pending_.Resize(size - written_);
+  const auto end = static_cast<off_t>(size);
+  if (ftruncate(descriptor_.get(), end) != 0 || lseek(descriptor_.get(), end, SEEK_SET) != end)
+    throw SystemError("cannot write", name_);
+  pending_.Clear();
+  written_ = size;
+  written_back_ = std::min(written_back_, size);
 }
 
 void OutputFile::WriteThrough(Worker& worker, std::string_view bytes) {

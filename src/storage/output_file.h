@@ -21,6 +21,11 @@ class OutputFile {
 
   void Write(Worker& worker, std::string_view bytes);
 
+  // Whether what has been written can be taken back, and the call that keeps only its first `size` bytes.
+  bool can_truncate() const { return !hidden_path_.empty(); }
+  uint64_t size() const { return written_ + pending_.size(); }
+  void Truncate(uint64_t size);
+
   // Writes what is buffered. Every error that a full disk can cause has shown by the time this returns. A file
   // that will replace another is on the disk by then, so that a power cut cannot lose both.
   void Close(Worker& worker);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
+#include "formats/csv/csv_writer.h"
 
 namespace muster::tweets {
 namespace {
@@ -86,14 +87,15 @@ void Answers::AddTravelledAuthor(Worker& worker, uint64_t place, uint64_t author
     AppendRow(rows, key.view(), "");
   }
   author_cities_.Add(worker, rows.view());
-  const std::string field = CsvField(fmt::format("{} (#{} tweets - {})", cities.size(), total, coded));
+  const std::string field = CsvWriter().Field(fmt::format("{} (#{} tweets - {})", cities.size(), total, coded));
   WriteLine(task3_, worker, fmt::format("{},{},{}", place, author, field));
   travelled_.Add(
       {std::to_string(place), std::to_string(author), std::to_string(cities.size()), FormatCount(total), named});
 }
 
 void Answers::AddPlace(Worker& worker, std::string_view name, uint64_t tweets, PlaceMatch match) {
-  WriteLine(places_, worker, fmt::format("{},{},{}", SpreadsheetSafeCsvField(name), tweets, match.text));
+  const std::string field = name.empty() ? "" : CsvWriter{.guard = CsvWriter::Guard::kFormulas}.Field(name);
+  WriteLine(places_, worker, fmt::format("{},{},{}", field, tweets, match.text));
   if (match.is_city()) {
     tweets_by_city_[match.text] += tweets;
   } else {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "job/job.h"
-#include "job/text_output.h"
+#include "job/text_table.h"
 #include "ops/sorter.h"
 #include "tweets/place_rule.h"
 

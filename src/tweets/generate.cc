@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "formats/json/json_writer.h"
 #include "tweets/invented_places.h"
-#include "tweets/json_writer.h"
 
 namespace muster::tweets {
 namespace {

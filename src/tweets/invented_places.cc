@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "tweets/json_writer.h"
+#include "formats/json/json_writer.h"
 
 namespace muster::tweets {
 namespace {

@@ -34,7 +34,7 @@ Format TweetFormat(const Job& job) {
   const auto bare_or_in_row = [](std::string_view path) {
     return std::vector{ParseJsonPath(path), ParseJsonPath(fmt::format("doc.{}", path))};
   };
-  return JsonFormat({.fields = {{bare_or_in_row(kAuthorPath), Type::kUint64},
+  return JsonFormat({.fields = {{bare_or_in_row(kAuthorPath), Type::kUnsigned},
                                 {bare_or_in_row(kPlacePath), Type::kText, kLongestPlaceName}},
                      .records = job.options().records,
                      .record_keys = {"data", "doc"},

@@ -45,7 +45,7 @@ TEST(Scan, NothingReadUnderAWrongGuessIsSeen) {
   const std::string record = R"({"a":[)" + Repeat(R"({"v":"bad"},{"v":9},)", 10'000) + R"({}],"v":1})";
   const std::string path = dir.Write("f", Repeat(record + "\n", 12));
   const auto slow = [](Worker&) { std::this_thread::sleep_for(20ms); };
-  const Scanned scanned = ScanJson({path}, Field("v", Type::kUint64), {{3, 2}, 150'000, slow});
+  const Scanned scanned = ScanJson({path}, Field("v", Type::kUnsigned), {{3, 2}, 150'000, slow});
   EXPECT_EQ(scanned.failure, "");
   EXPECT_EQ(scanned.rows, std::vector<std::string>(12, "1"));
   EXPECT_GT(scanned.Total(&Counters::reread_splits), 0U);
@@ -84,7 +84,7 @@ TEST(Scan, CorruptionIsBlamedOnTheCompressedDataNotOnTheJson) {
   std::string stored = Gzip(text);
   stored.replace(stored.size() / 4, 4, "oops");
   for (const Layout& layout : kAwkwardLayouts) {
-    EXPECT_THAT(ScanJson({dir.Write("f.gz", stored)}, Field("v", Type::kUint64), {layout, 10'000}).failure,
+    EXPECT_THAT(ScanJson({dir.Write("f.gz", stored)}, Field("v", Type::kUnsigned), {layout, 10'000}).failure,
                 HasSubstr("cannot read gzip: the data is corrupt"));
   }
 }

@@ -74,7 +74,7 @@ TEST(CsvReader, GivesRandomTablesBackAtAnySplitSize) {
                              .first = {.names = {"id", "a", "b"}, .has_header = true}};
     const Scanned scanned =
         ScanFiles({dir.Write("f", random.Percent(20) ? Gzip(text) : text)}, CsvFormat(options),
-                  {Type::kText, Type::kInt64, Type::kText},
+                  {Type::kText, Type::kInt, Type::kText},
                   {random.Pick(kAwkwardLayouts), 1 + random.Below(uint64_t{1} << random.Between(3, 10))});
     ASSERT_EQ(scanned.failure, "") << "seed " << seed;
     ASSERT_EQ(scanned.rows, expected) << "seed " << seed;

@@ -14,7 +14,7 @@ using ::testing::HasSubstr;
 std::string Read(const std::string& text, const Format& format, size_t columns) {
   const TempDir dir;
   const auto read = [&](const std::string& path, const ScanSetup& setup) {
-    const Scanned scanned = ScanFiles({path}, format, std::vector(columns, Type::kText), setup);
+    const Scanned scanned = ScanFiles({path}, format, std::vector<Type>(columns, Type::kText), setup);
     if (!scanned.failure.empty()) return scanned.failure.substr(scanned.failure.find(": ") + 2);
     EXPECT_EQ(scanned.Total(&Counters::reread_splits), 0U);
     std::string rows;

@@ -95,14 +95,14 @@ TEST(JsonValues, PathsEscapesAndRepeatedKeys) {
 
 TEST(JsonValues, IntegersKeepEveryDigit) {
   EXPECT_EQ(Read({R"({"v":9007199254740992}{"v":"9007199254740993"}{"v":18446744073709551615}{"v":"\u00312"})"},
-                 Field("v", Type::kUint64)),
+                 Field("v", Type::kUnsigned)),
             "9007199254740992 9007199254740993 18446744073709551615 12");
-  EXPECT_EQ(Read({R"({"v":-9223372036854775808})"}, Field("v", Type::kInt64)), "-9223372036854775808");
+  EXPECT_EQ(Read({R"({"v":-9223372036854775808})"}, Field("v", Type::kInt)), "-9223372036854775808");
   EXPECT_EQ(Read({R"({"v":-1.5e3})"}, Field("v", Type::kDouble)), "-1500");
   const TempDir dir;
   for (std::string digits = "1"; digits.size() <= 20; digits += static_cast<char>('0' + (digits.size() + 1) % 10)) {
     const auto read = [&](const std::string& text) {
-      return ScanJson({dir.Write("f", "{\"v\":\"" + text + "\"}")}, Field("v", Type::kUint64));
+      return ScanJson({dir.Write("f", "{\"v\":\"" + text + "\"}")}, Field("v", Type::kUnsigned));
     };
     EXPECT_THAT(read(digits).rows, ElementsAre(digits));
     for (size_t at = 0; at < digits.size(); ++at) {
@@ -112,12 +112,21 @@ TEST(JsonValues, IntegersKeepEveryDigit) {
 }
 
 TEST(JsonValues, ABadOneIsLocatedOrSkipped) {
-  const std::vector<std::pair<Type, std::string>> cases = {
-      {Type::kUint64, R"("12a")"},  {Type::kUint64, "-1"},         {Type::kUint64, "18446744073709551616"},
-      {Type::kUint64, "1.5"},       {Type::kUint64, "012345678"},  {Type::kUint64, R"("")"},
-      {Type::kDouble, "nan"},       {Type::kDouble, "1e999"},      {Type::kText, R"("\x")"},
-      {Type::kText, R"("\ud83d")"}, {Type::kText, "\"\xC0\xAF\""}, {Type::kText, "\"a\x1F\""},
-      {Type::kText, "nul"},         {Type::kText, "[]"},           {Type::kJson, "[1 2]"}};
+  const std::vector<std::pair<Type, std::string>> cases = {{Type::kUnsigned, R"("12a")"},
+                                                           {Type::kUnsigned, "-1"},
+                                                           {Type::kUnsigned, "18446744073709551616"},
+                                                           {Type::kUnsigned, "1.5"},
+                                                           {Type::kUnsigned, "012345678"},
+                                                           {Type::kUnsigned, R"("")"},
+                                                           {Type::kDouble, "nan"},
+                                                           {Type::kDouble, "1e999"},
+                                                           {Type::kText, R"("\x")"},
+                                                           {Type::kText, R"("\ud83d")"},
+                                                           {Type::kText, "\"\xC0\xAF\""},
+                                                           {Type::kText, "\"a\x1F\""},
+                                                           {Type::kText, "nul"},
+                                                           {Type::kText, "[]"},
+                                                           {Type::kJson, "[1 2]"}};
   const TempDir dir;
   for (const auto& [type, value] : cases) {
     const std::string path = dir.Write("f", R"({"v":1}{"v":)" + value + R"(}{"v":2})");

@@ -13,7 +13,7 @@ namespace {
 using ::testing::HasSubstr;
 
 Scanned ScanRing(const std::string& path, const ScanSetup& setup = {}) {
-  return ScanFiles({path}, RingFormat({}), {Type::kText, Type::kUint64}, setup);
+  return ScanFiles({path}, RingFormat({}), {Type::kText, Type::kUnsigned}, setup);
 }
 
 // The failure, or else the number of rows and the last one's first byte; the same at every split size, and compressed.

@@ -14,15 +14,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     return 0;
   }
   // Each column is read as text, and in one of the ways that give a number.
-  std::vector<bool> is_text;
   for (size_t column = 0; column < std::min<size_t>(request.first.names.size(), 8); ++column) {
     const auto other =
         static_cast<Reading>(1 + (size + column) % static_cast<size_t>(Reading::kShortYearFirstTimestamp));
-    for (const Reading reading : {Reading::kText, other}) {
-      request.fields.push_back({column, reading});
-      is_text.push_back(IsKeptAsText(reading));
-    }
+    for (const Reading reading : {Reading::kText, other}) request.fields.push_back({column, reading});
   }
-  testing::ThreeReadings({data, size}, CsvFormat(request), is_text, testing::StepFor(size)).RequireAgreement();
+  testing::ThreeReadings({data, size}, CsvFormat(request), testing::StepFor(size)).RequireAgreement();
   return 0;
 }

@@ -4,6 +4,6 @@
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace muster;
   const Format format = EdgeFormat({.mirror_symmetric = size % 2 == 0, .on_error = testing::OnErrorFor(size)});
-  testing::ThreeReadings({data, size}, format, {true, true}, testing::StepFor(size)).RequireAgreement();
+  testing::ThreeReadings({data, size}, format, testing::StepFor(size)).RequireAgreement();
   return 0;
 }

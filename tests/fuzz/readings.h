@@ -22,9 +22,9 @@ inline Window FuzzWindow(size_t chunk_bytes = Window::kDefaultChunkBytes) {
 // refused, but then in every way; otherwise every way gives the same rows.
 class ThreeReadings {
  public:
-  // `is_text` has an entry for each column. `step` is the size of splits, blocks and reads.
-  ThreeReadings(std::string_view bytes, Format format, std::vector<bool> is_text, size_t step)
-      : bytes_(bytes), format_(std::move(format)), is_text_(std::move(is_text)), step_(step) {}
+  // `step` is the size of splits, blocks and reads.
+  ThreeReadings(std::string_view bytes, Format format, size_t step)
+      : bytes_(bytes), format_(std::move(format)), step_(step) {}
 
   void RequireAgreement() {
     const std::string whole = RowsOf(Way::kWhole);
@@ -104,11 +104,15 @@ class ThreeReadings {
   void Append(const Batch& batch, std::map<uint64_t, std::string>& by_offset) const {
     for (size_t row = 0; row < batch.rows(); ++row) {
       std::string& rows = by_offset[batch.offsets[row]];
-      for (size_t index = 0; index < is_text_.size(); ++index) {
+      for (size_t index = 0; index < batch.columns.size(); ++index) {
         const Column& column = batch.columns[index];
         rows += column.IsNull(row) ? "~" : "|";
         if (column.IsNull(row)) continue;
-        rows += is_text_[index] ? std::string(column.GetText(row)) : std::to_string(column.Get<uint64_t>(row));
+        rows += WithCell(column.type(), [&]<class T>(T /*cell*/) {
+          const T value = column.Get<T>(row);
+          if constexpr (std::is_same_v<T, Text>) return std::string(value);
+          return std::string(reinterpret_cast<const char*>(&value), sizeof value);
+        });
       }
       rows += '\n';
     }
@@ -116,7 +120,6 @@ class ThreeReadings {
 
   std::string_view bytes_;
   Format format_;
-  std::vector<bool> is_text_;
   size_t step_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "job/console.h"
-#include "job/text_output.h"
+#include "job/text_table.h"
 
 namespace muster {
 namespace {
@@ -12,12 +12,6 @@ TEST(ProgressLine, ShowsRateAndTimeLeft) {
             "[#####               ]  25%  1.0 GiB of 4.0 GiB  102.4 MiB/s  30 s left");
   EXPECT_EQ(ProgressLine(kGiB, std::nullopt, 2), "1.0 GiB read  512.0 MiB/s");
   EXPECT_EQ(ProgressLine(0, 0, 0), "0 B read  0 B/s");
-}
-
-TEST(Csv, QuotesWhatItMustAndDefusesFormulas) {
-  EXPECT_EQ(CsvField("plain text"), "plain text");
-  EXPECT_EQ(CsvField("a \"b\", c"), R"("a ""b"", c")");
-  EXPECT_EQ(SpreadsheetSafeCsvField("=SUM(A1,A2)"), "\"'=SUM(A1,A2)\"");
 }
 
 TEST(TextTable, LinesColumnsUp) {

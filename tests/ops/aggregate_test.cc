@@ -79,6 +79,19 @@ TEST(Aggregate, ALargeTableIsSpreadOverAllWorkers) {
   for (int worker = 0; worker < 4; ++worker) EXPECT_NEAR(sink.of_worker(worker).size(), 25'000, 1000);
 }
 
+TEST(Aggregate, GroupsThatFitInMemoryNeverSpillHoweverManyRowsTheyHave) {
+  constexpr uint64_t kGroups = 6000;  // Too many for a worker's first table.
+  Pairs input;
+  for (uint64_t i = 0; i < 60 * kGroups; ++i) input.emplace_back(NumberBytes(i * 7 / 2 % kGroups), NumberBytes(1));
+  PairSink sink;
+  const Outcome outcome = RunAggregate({1, 2, 2 * kMiB}, input, SumCombiner(1), sink);
+  uint64_t rows = 0;
+  for (const auto& [key, count] : sink.Sorted()) rows += Load<uint64_t>(count.data());
+  EXPECT_EQ(rows, input.size());
+  EXPECT_GT(outcome.Total(&Counters::shuffled_bytes), kMiB);
+  EXPECT_EQ(outcome.Total(&Counters::spilled_bytes), 0U);
+}
+
 TEST(Aggregate, ARowFarLargerThanAMessageArrivesIntact) {
   Pairs input;
   for (uint64_t i = 1; i <= 1000; ++i) input.emplace_back(std::string(1000, 'k'), NumberBytes(i));

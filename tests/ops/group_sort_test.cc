@@ -46,10 +46,11 @@ TEST(Group, StreamsEachGroupsValuesInOrderLikeAMap) {
       if (values.empty() || GroupOf(key).size() % 2 == 0) values += value;
     }
     for (const Layout& layout : kHarshLayouts) {
+      const auto order = &layout == &kHarshLayouts[4] || keys == 2 ? Group::Order::kByKey : Group::Order::kAny;
       Concatenate consumer;
       const Outcome outcome = RunOn(layout, [&](Runtime runtime) {
         Graph graph(runtime);
-        graph.Add<PairSource>(runtime.cluster, input, graph.Add<Group>(runtime, consumer));
+        graph.Add<PairSource>(runtime.cluster, input, graph.Add<Group>(runtime, consumer, order));
         graph.Run();
       });
       EXPECT_EQ(consumer.groups, expected) << layout;
@@ -60,10 +61,13 @@ TEST(Group, StreamsEachGroupsValuesInOrderLikeAMap) {
   }
 }
 
-void RunSort(const Layout& layout, const Pairs& input, Sort::Cuts cuts, PairSink& sink) {
+void RunSort(const Layout& layout, const Pairs& input, UnsortedRows::Cuts cuts, PairSink& sink,
+             Sort::Ranges ranges = Sort::Ranges::kByWorker) {
   RunOn(layout, [&](Runtime runtime) {
     Graph graph(runtime);
-    graph.Add<PairSource>(runtime.cluster, input, graph.Add<Sort>(runtime, sink, cuts));
+    auto& unsorted = graph.Add<UnsortedRows>(runtime, cuts);
+    graph.Add<Sort>(runtime, unsorted, ranges, sink);
+    graph.Add<PairSource>(runtime.cluster, input, unsorted);
     graph.Run();
   });
 }
@@ -74,12 +78,12 @@ TEST(Sort, GivesTheWorkersAscendingRangesAndKeepsGroupsWhole) {
     Pairs expected = input;
     std::sort(expected.begin(), expected.end());
     for (const Layout& layout : kHarshLayouts) {
-      for (const auto cuts : {Sort::Cuts::kAnywhere, Sort::Cuts::kByGroup}) {
+      for (const auto cuts : {UnsortedRows::Cuts::kAnywhere, UnsortedRows::Cuts::kByGroup}) {
         PairSink sink;
         RunSort(layout, input, cuts, sink);
         EXPECT_EQ(sink.InWorkerOrder(), expected) << layout;
         std::map<std::string_view, int> owners;
-        for (int worker = 0; cuts == Sort::Cuts::kByGroup && worker < layout.ranks * layout.threads; ++worker) {
+        for (int worker = 0; cuts == UnsortedRows::Cuts::kByGroup && worker < layout.ranks * layout.threads; ++worker) {
           for (const Pair& row : sink.of_worker(worker))
             ASSERT_EQ(owners.emplace(GroupOf(row.first), worker).first->second, worker);
         }
@@ -90,8 +94,54 @@ TEST(Sort, GivesTheWorkersAscendingRangesAndKeepsGroupsWhole) {
 
 TEST(Sort, BalancesEvenWhenAllKeysAreEqualButForTheirPosition) {
   PairSink sink;
-  RunSort({4, 2}, Grouped(Pairs(40'000, {"same", ""})), Sort::Cuts::kAnywhere, sink);
+  RunSort({4, 2}, Grouped(Pairs(40'000, {"same", ""})), UnsortedRows::Cuts::kAnywhere, sink);
   for (int worker = 0; worker < 8; ++worker) EXPECT_NEAR(sink.of_worker(worker).size(), 5000, 1000);
+}
+
+TEST(Sort, WorkersTakeTurnsAtManyRanges) {
+  Pairs input = Grouped(RandomPairs(3, 20'000, 5000));
+  for (Pair& row : input) row.second.assign(600, 'v');
+  for (const auto ranges : {Sort::Ranges::kByRank, Sort::Ranges::kInTurn}) {
+    PairSink sink;
+    RunSort({2, 2}, input, UnsortedRows::Cuts::kAnywhere, sink, ranges);
+    std::map<std::string, int> owners;
+    for (int worker = 0; worker < 4; ++worker) {
+      EXPECT_TRUE(std::ranges::is_sorted(sink.of_worker(worker)));
+      for (const Pair& row : sink.of_worker(worker)) owners[row.first] = worker;
+    }
+    EXPECT_EQ(owners.size(), input.size());
+    std::string turns;
+    for (const auto& [key, worker] : owners) {
+      if (!turns.ends_with('0' + worker)) turns += static_cast<char>('0' + worker);
+    }
+    EXPECT_EQ(turns, ranges == Sort::Ranges::kByRank ? "0101010123232323" : "0123012301230123");
+  }
+}
+
+TEST(Sorter, OrdersKeysThatShareMostBytesLikeAStableSort) {
+  for (size_t seed = 0; seed < Seeds(24); ++seed) {
+    Random random(seed);
+    const std::string common(random.Below(300), static_cast<char>(seed % 2));
+    Pairs input(random.Below(4) == 0 ? seed % 3 : 1500);
+    for (size_t i = 0; i < input.size(); ++i) {
+      std::string key = common.substr(0, common.size() - random.Below(std::min<size_t>(common.size(), seed % 5) + 1));
+      for (size_t at = seed % 7; at < key.size(); at += 1 + seed)
+        key[at] = static_cast<char>(random.Percent(8) ? 255 : 0);
+      input[i] = {key, NumberBytes(i)};
+    }
+    Pairs sorted;
+    RunOn({}, [&](Runtime runtime) {
+      Worker& worker = runtime.cluster.worker(0);
+      Sorter sorter(runtime);
+      Buffer block;
+      for (const auto& [key, value] : input) AppendRow(block, key, value);
+      sorter.Add(worker, block.view());
+      sorter.Sort(worker);
+      while (const std::optional<Row> row = sorter.Next(worker)) sorted.emplace_back(row->key(), row->value());
+    });
+    std::ranges::stable_sort(input, {}, &Pair::first);
+    EXPECT_EQ(sorted, input) << seed;
+  }
 }
 
 }  // namespace

@@ -11,9 +11,9 @@ namespace {
 
 std::string Show(const Column& column, Type type, size_t row) {
   if (column.IsNull(row)) return "~";
-  switch (type) {
-    case Type::kUint64: return std::to_string(column.Get<uint64_t>(row));
-    case Type::kInt64: return std::to_string(column.Get<int64_t>(row));
+  switch (type.id()) {
+    case Type::kUnsigned: return std::to_string(column.Get<uint64_t>(row));
+    case Type::kInt: return std::to_string(column.Get<int64_t>(row));
     case Type::kDouble: return fmt::format("{}", column.Get<double>(row));
     default: return std::string(column.GetText(row));
   }

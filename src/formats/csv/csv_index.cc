@@ -95,6 +95,7 @@ void IndexCsv(std::string_view text, const CsvDialect& dialect, CsvIndex& index)
   const char separator = dialect.separator;
   const char quote = dialect.quote;
   uint64_t quoted_breaks = 0;
+  uint64_t high_bytes = 0;
   for (size_t begin = 0; begin < text.size(); begin += kBlocksAtOnce * kBlockBytes) {
     size_t blocks = 0;
     for (size_t at = begin; blocks < kBlocksAtOnce && at < text.size(); ++blocks, at += kBlockBytes) {
@@ -106,10 +107,12 @@ void IndexCsv(std::string_view text, const CsvDialect& dialect, CsvIndex& index)
       field_ends[blocks] = ends & ~quoted;
       row_ends[blocks] = breaks & ~quoted;
       quoted_breaks |= breaks & quoted;
+      high_bytes |= HighBytes(block) & valid;
     }
     AppendEnds({field_ends.data(), blocks}, begin, index.field_ends);
     AppendEnds({row_ends.data(), blocks}, begin, index.row_ends);
   }
+  index.is_ascii = high_bytes == 0;
   index.has_quoted_breaks = quoted_breaks != 0;
   index.ends_in_quotes = tracker.inside();
 }

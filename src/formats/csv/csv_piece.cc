@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/units.h"
+#include "columns/number_text.h"
 #include "formats/csv/csv_sample.h"
 #include "storage/transcode.h"
 
@@ -11,14 +12,6 @@ namespace muster {
 namespace {
 
 constexpr std::string_view kAdviceToSkip = "--on-error skip leaves such rows out";
-
-// The texts lie end to end and are checked at once, so no character may begin in one and end in the next.
-bool IsUtf8(Column& column) {
-  const std::string_view all = column.text().view();
-  const auto ends_a_character = [&](uint64_t end) { return end == all.size() || BeginsCharacter(all[end]); };
-  return ValidUtf8Bytes(all) == all.size() &&
-         std::all_of(column.cells(), column.cells() + column.size(), ends_a_character);
-}
 
 }  // namespace
 
@@ -32,7 +25,9 @@ std::string AdviceOnQuotes(std::string_view row, const CsvDialect& dialect) {
 void CsvPieceDecoder::Decode(const Piece& piece, RecordReader::Emit emit) {
   piece_ = &piece;
   text_ = piece.window.At(piece.offset);
-  batch_.Reset(request_.fields.size());
+  const std::string_view all(text_, piece.index.row_ends.end()[-1]);
+  is_utf8_ = piece.index.is_ascii || ValidUtf8Bytes(all) == all.size();
+  batch_.Clear();
   empty_rows_.Clear();
   fault_.reset();
   short_rows_.clear();
@@ -53,7 +48,7 @@ void CsvPieceDecoder::Decode(const Piece& piece, RecordReader::Emit emit) {
   if (fault_) throw InputError(*fault_);
   if (!request_.hints.keep_empty_rows) return;
   for (size_t next = 0; next < empty_rows_.size(); emit(batch_)) {
-    for (batch_.Reset(request_.fields.size()); next < empty_rows_.size() && !batch_.full(); ++next) {
+    for (batch_.Clear(); next < empty_rows_.size() && !batch_.full(); ++next) {
       for (Column& column : batch_.columns) column.AddNull();
       batch_.offsets.Push(piece.offset + empty_rows_[next]);
     }
@@ -222,16 +217,14 @@ bool CsvPieceDecoder::DecodeFields() {
   batch_.misfits.clear();
   for (size_t field = 0; field < columns_.size(); ++field) {
     Column& column = batch_.columns[field];
-    column.Truncate(0);
+    column.Clear();
     const Reading reading = request_.fields[field].reading;
     if (IsKeptAsText(reading)) {
-      DecodeText(field);
-      if (IsUtf8(column)) continue;
-      RejectRows([&](size_t row) {
-        const bool valid = ValidUtf8Bytes(column.GetText(row)) == column.GetText(row).size();
-        return valid ? "" : fmt::format("the text is not UTF-8; {}", kAdviceOnEncoding);
-      });
-      return false;
+      Column& texts = reading == Reading::kHuge ? digits_ : column;
+      DecodeText(field, texts);
+      if (!is_utf8_ && RejectsRowsThatAreNotUtf8(texts)) return false;
+      if (reading == Reading::kHuge) DecodeHuge(field);
+      continue;
     }
     if (reading == Reading::kInt) {
       DecodeNumbers(field, [](std::string_view value, uint64_t& cell) { return ReadShortInt(value, cell); });
@@ -258,7 +251,10 @@ template <class ReadShort>
 [[gnu::noinline]] void CsvPieceDecoder::DecodeNumbers(size_t field, ReadShort read_short) {
   const CsvRequest::Field& wanted = request_.fields[field];
   const std::string& null_text = request_.hints.null_text;
-  const auto [cells, present] = batch_.columns[field].Extend(rows_.size());
+  Column& column = batch_.columns[field];
+  column.Resize(rows_.size());
+  auto* const cells = column.cells<uint64_t>();
+  uint8_t* const present = column.present();
   const Fields fields = FieldsOf(columns_[field]);
   const RowPlace* const rows = rows_.data();
   std::fill_n(present, rows_.size(), 1);
@@ -284,19 +280,18 @@ template <class ReadShort>
   }
 }
 
-[[gnu::noinline]] void CsvPieceDecoder::DecodeText(size_t field) {
-  Column& out = batch_.columns[field];
-  const auto [cells, present] = out.Extend(rows_.size());
+// The cells point into the piece, unless unquoting changes them.
+[[gnu::noinline]] void CsvPieceDecoder::DecodeText(size_t field, Column& out) {
+  const size_t count = rows_.size();
+  out.Clear();
+  out.Resize(count);
+  Text* const cells = out.cells<Text>();
+  uint8_t* const present = out.present();
   const Fields fields = FieldsOf(columns_[field]);
   const RowPlace* const rows = rows_.data();
-  const size_t count = rows_.size();
-  size_t most_bytes = 0;
-  for (size_t row = 0; row < count; ++row) most_bytes += fields[rows[row]].size();
-  char* const copied = out.text().Extend(most_bytes + 1);
   const char quote = layout_.dialect.quote;
   const Reading own = request_.fields[field].own_reading;
   const bool plain = !layout_.dialect.padded && request_.hints.null_text.empty() && own == Reading::kText;
-  size_t size = 0;
   for (size_t row = 0; row < count; ++row) {
     std::string_view value = fields[rows[row]];
     bool null = value.empty();
@@ -305,22 +300,35 @@ template <class ReadShort>
       value = Unquote(value);
       null =
           !quoted && ((own == Reading::kText ? value : TrimBlanks(value)).empty() || value == request_.hints.null_text);
-      if (null) value = value.substr(0, 0);
+      if (value.data() == unquoted_.data()) value = out.arena().Keep(value);
     }
-    // Both have padding, and a copy of a fixed size has no branch to mispredict.
-    std::memcpy(copied + size, value.data(), 32);
-    if (value.size() > 32) std::memcpy(copied + size, value.data(), value.size());
-    cells[row] = size += value.size();
+    cells[row] = value;
     present[row] = null ? 0 : 1;
   }
-  out.text().Resize(size);
-  if (request_.fields[field].reading != Reading::kHuge) return;
-  for (size_t row = 0; row < count; ++row) {
-    if (present[row] == 0 || ReadCell(out.GetText(row), Reading::kHuge)) continue;
-    present[row] = 0;
-    batch_.AddMisfit(field, Readings::OfText(out.GetText(row)), piece_->offset + (fields[rows[row]].data() - text_),
-                     out.GetText(row));
+}
+
+void CsvPieceDecoder::DecodeHuge(size_t field) {
+  Column& out = batch_.columns[field];
+  for (size_t row = 0; row < rows_.size(); ++row) {
+    const Text text = digits_.GetText(row);
+    if (!digits_.IsNull(row) && ReadCell(text, Reading::kHuge)) {
+      out.Add(ParseHuge(text).value_or(0));
+      continue;
+    }
+    out.AddNull();
+    if (digits_.IsNull(row)) continue;
+    const uint64_t offset = piece_->offset + (FieldsOf(columns_[field])[rows_[row]].data() - text_);
+    batch_.AddMisfit(field, Readings::OfText(text), offset, text);
   }
+}
+
+bool CsvPieceDecoder::RejectsRowsThatAreNotUtf8(const Column& column) {
+  const size_t before = rows_.size();
+  RejectRows([&](size_t row) {
+    const bool valid = ValidUtf8Bytes(column.GetText(row)) == column.GetText(row).size();
+    return valid ? "" : fmt::format("the text is not UTF-8; {}", kAdviceOnEncoding);
+  });
+  return rows_.size() < before;
 }
 
 }  // namespace muster

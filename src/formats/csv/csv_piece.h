@@ -18,7 +18,9 @@ class CsvPieceDecoder {
 
   // All three must outlive it. `columns` has the file's column for each wanted field.
   CsvPieceDecoder(const CsvRequest& request, const CsvLayout& layout, const std::vector<uint32_t>& columns)
-      : request_(request), layout_(layout), columns_(columns) {}
+      : request_(request), layout_(layout), columns_(columns) {
+    for (const CsvRequest::Field& field : request.fields) batch_.columns.emplace_back(TypeOf(field.reading));
+  }
 
   // A bad row that may not be skipped throws, after the rows before it have been emitted.
   void Decode(const Piece& piece, RecordReader::Emit emit);
@@ -58,7 +60,9 @@ class CsvPieceDecoder {
   bool DecodeFields();
   template <class ReadShort>
   void DecodeNumbers(size_t field, ReadShort read_short);
-  void DecodeText(size_t field);
+  void DecodeText(size_t field, Column& out);
+  void DecodeHuge(size_t field);
+  bool RejectsRowsThatAreNotUtf8(const Column& column);
 
   const CsvRequest& request_;
   const CsvLayout& layout_;
@@ -71,7 +75,9 @@ class CsvPieceDecoder {
   std::vector<std::pair<uint32_t, size_t>> short_rows_;  // Where each begins, and its fields.
   Buffer padded_text_;
   std::optional<InputError> fault_;  // The first. rows_ ends before it.
+  bool is_utf8_ = false;             // The whole piece.
   Buffer unquoted_;
+  Column digits_{Type::kText};
   Batch batch_;
 };
 

@@ -32,9 +32,13 @@ class CsvReader final : public RecordReader {
     return kUnknownOffset;
   }
 
+  // Only a line break in quotes can mislead a guess.
+  bool guesses_well() const override { return !layout_.quoted_breaks && !has_seen_quoted_breaks_; }
+
   uint64_t Read(Window& window, const Range& range, Emit emit) override {
     char byte_before = 0;
     return ForEachPiece(window, range, [&](uint64_t offset) {
+      has_seen_quoted_breaks_ |= index_.has_quoted_breaks;
       decoder_.Decode({window, offset, index_, byte_before}, emit);
       byte_before = *window.At(offset + index_.row_ends.end()[-1]);
     });
@@ -134,6 +138,7 @@ class CsvReader final : public RecordReader {
   CsvLayout layout_;
   std::vector<uint32_t> columns_;  // For each field.
   CsvIndex index_;
+  bool has_seen_quoted_breaks_ = false;
   CsvPieceDecoder decoder_{options_, layout_, columns_};
 };
 

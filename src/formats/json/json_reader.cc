@@ -19,7 +19,10 @@ constexpr uint64_t kLongestGapInBlock = 4 * kKiB;
 
 class JsonReader final : public RecordReader {
  public:
-  explicit JsonReader(JsonOptions options) : options_(std::move(options)), finder_(options_) {}
+  explicit JsonReader(JsonOptions options) : options_(std::move(options)), finder_(options_) {
+    for (const JsonField& field : options_.fields)
+      batch_.columns.emplace_back(field.guess ? TypeOf(*field.guess) : field.type);
+  }
 
   OnError on_error() const override { return options_.on_error; }
   Preamble ReadPreamble(Window& window) override { return JsonFraming::Detect(window, options_); }
@@ -55,7 +58,7 @@ class JsonReader final : public RecordReader {
 
  private:
   uint64_t Read(Window& window, const JsonFraming& framing, bool top_level, uint64_t start, uint64_t end, Emit emit) {
-    batch_.Reset(options_.fields.size());
+    batch_.Clear();
     JsonRecords records(window, index_, framing, start);
     for (; records.start() < end; records.Advance()) {
       const std::string_view record = records.Load();
@@ -65,7 +68,7 @@ class JsonReader final : public RecordReader {
       AddRow(window, records.start());
       if (batch_.full()) {
         emit(batch_);
-        batch_.Reset(options_.fields.size());
+        batch_.Clear();
       }
     }
     if (!batch_.empty()) emit(batch_);
@@ -110,7 +113,7 @@ class JsonReader final : public RecordReader {
           throw BadJsonValue{fmt::format("{} is longer than {} bytes, the limit", Excerpt(values[field]), longest)};
         }
         if (const std::optional<Reading> guess = options_.fields[field].guess; !guess) {
-          AddJsonValue(values[field], options_.fields[field].type, batch_.columns[field]);
+          AddJsonValue(values[field], batch_.columns[field]);
         } else if (!AddGuessedJsonValue(values[field], *guess, batch_.columns[field])) {
           batch_.AddMisfit(field, Readings::OfJson(values[field]), OffsetOf(window, values[field]), values[field],
                            ExcerptOfJson);
@@ -124,7 +127,7 @@ class JsonReader final : public RecordReader {
                     fmt::format("{}: {}; --on-error skip leaves such records out",
                                 FormatJsonPath(options_.fields[field].paths.front()), bad.cause));
       }
-      for (Column& column : batch_.columns) column.Truncate(batch_.rows());
+      for (Column& column : batch_.columns) column.Resize(batch_.rows());
       ++batch_.skipped;
     }
   }

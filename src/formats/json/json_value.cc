@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "columns/number_text.h"
 #include "formats/json/json_cursor.h"
 
 namespace muster {
@@ -69,8 +70,8 @@ void AddNumber(std::string_view value, std::string_view complaint, Column& colum
 
 void AddText(std::string_view value, Column& column) {
   if (IsString(value)) {
-    if (!DecodeJsonString(Unquoted(value), column.text())) Reject(value, ComplaintOnString(value));
-    return column.EndText();
+    if (!DecodeJsonString(Unquoted(value), column.arena().Begin())) Reject(value, ComplaintOnString(value));
+    return column.Add(column.arena().End());
   }
   if (!IsJsonWord(value)) Reject(value, IsOpeningBracket(value.front()) ? "is not text" : "is not a JSON value");
   column.AddText(value);
@@ -78,8 +79,7 @@ void AddText(std::string_view value, Column& column) {
 
 void AddWithoutSpace(std::string_view value, Column& column) {
   JsonCursor(value).SkipValue();
-  const size_t before = column.text().size();
-  char* const begin = column.text().Extend(value.size());
+  char* const begin = column.arena().Allocate(value.size());
   char* out = begin;
   bool in_string = false;
   for (size_t at = 0; at < value.size(); ++at) {
@@ -87,8 +87,7 @@ void AddWithoutSpace(std::string_view value, Column& column) {
     if (value[at] == '\\') *out++ = value[at++];
     if (in_string || !IsJsonSpace(value[at])) *out++ = value[at];
   }
-  column.text().Resize(before + (out - begin));
-  column.EndText();
+  column.Add(Text(begin, out));
 }
 
 std::optional<uint64_t> ReadJsonCell(std::string_view value, Reading reading) {
@@ -102,14 +101,14 @@ std::optional<uint64_t> ReadJsonCell(std::string_view value, Reading reading) {
 
 }  // namespace
 
-void AddJsonValue(std::string_view value, Type type, Column& column) {
+void AddJsonValue(std::string_view value, Column& column) {
   if (value.empty() || value == "null") return column.AddNull();
-  switch (type) {
-    case Type::kUint64: return AddNumber<uint64_t>(value, "is not a whole number from 0 to 2^64 - 1", column);
-    case Type::kInt64: return AddNumber<int64_t>(value, "is not a whole number that fits 64 bits", column);
+  switch (column.type().id()) {
+    case Type::kUnsigned: return AddNumber<uint64_t>(value, "is not a whole number from 0 to 2^64 - 1", column);
+    case Type::kInt: return AddNumber<int64_t>(value, "is not a whole number that fits 64 bits", column);
     case Type::kDouble: return AddNumber<double>(value, "is not a number that fits a double", column);
     case Type::kText: return AddText(value, column);
-    case Type::kJson: JsonCursor(value).SkipValue(); return column.AddText(value);
+    default: JsonCursor(value).SkipValue(); return column.AddText(value);
   }
 }
 
@@ -126,7 +125,7 @@ bool AddGuessedJsonValue(std::string_view value, Reading reading, Column& column
     column.AddNull();
     return false;
   } else if (reading == Reading::kHuge) {
-    column.AddText(value);
+    column.Add(ParseHuge(value).value_or(0));
   } else {
     column.Add(*cell);
   }

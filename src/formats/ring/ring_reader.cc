@@ -7,7 +7,9 @@ namespace {
 
 class RingReader final : public RecordReader {
  public:
-  explicit RingReader(RingOptions options) : options_(options) {}
+  explicit RingReader(RingOptions options) : options_(options) {
+    for (const Type type : {Type::kText, Type::kInt}) batch_.columns.emplace_back(type);
+  }
 
   uint64_t expansion() const override { return 2; }
 
@@ -36,21 +38,18 @@ class RingReader final : public RecordReader {
 
   uint64_t Read(Window& window, const Range& range, Emit emit) override {
     return ForEachRun(window, range, [&](uint64_t offset, std::string_view bytes) {
-      const bool cut = ends_.empty();
-      const size_t rows = cut ? 1 : ends_.size();
-      batch_.Reset(2);
+      const size_t rows = std::max<size_t>(ends_.size(), 1);
       batch_.offsets.Resize(rows);
-      const auto [ends, whole] = batch_.columns[kItemColumn].Extend(rows);
-      const auto [formats, known] = batch_.columns[kFormatColumn].Extend(rows);
-      std::fill_n(whole, rows, cut ? 0 : 1);
-      std::fill_n(known, rows, 1);
-      std::fill_n(formats, rows, range.layout[0]);
-      ends[0] = 0;
-      std::ranges::copy(ends_, ends);
-      batch_.offsets[0] = offset;
-      std::transform(ends, ends + rows - 1, batch_.offsets.begin() + 1,
-                     [offset](uint64_t end) { return offset + end; });
-      if (!cut) batch_.columns[kItemColumn].text().Append(bytes);
+      for (Column& column : batch_.columns) column.Resize(rows);
+      size_t begin = 0;
+      for (size_t row = 0; row < rows; ++row) {
+        const size_t end = ends_.empty() ? 0 : ends_[row];
+        batch_.offsets[row] = offset + begin;
+        batch_.columns[kItemColumn].Set(row, Text(bytes.data() + begin, end - begin));
+        batch_.columns[kFormatColumn].Set<Int>(row, range.layout[0]);
+        begin = end;
+      }
+      if (ends_.empty()) batch_.columns[kItemColumn].present()[0] = 0;
       emit(batch_);
     });
   }

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/units.h"
-#include "job/text_output.h"
+#include "job/text_table.h"
 #include "spectra/events/event_census.h"
 
 namespace muster::spectra {

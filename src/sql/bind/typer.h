@@ -11,6 +11,8 @@ class Typer {
 
   explicit Typer(Plan& plan) : plan_(plan), exprs_(plan.exprs()) {}
 
+  ExprPool& exprs() const { return exprs_; }
+
   // Any scalar function, operator or form of Term::Kind::kCall.
   const Expr* Call(const std::string& name, Exprs args);
   const Expr* Cast(const Expr* expr, Type to, CastMode mode = CastMode::kImplicit);

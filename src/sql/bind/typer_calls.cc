@@ -33,7 +33,7 @@ void RequireArguments(const std::string& name, const Exprs& args, size_t least, 
 }
 
 [[noreturn]] void RefuseArguments(const std::string& name, const Exprs& args, const std::vector<Overload>& overloads) {
-  std::vector<std::string_view> types;
+  std::vector<std::string> types;
   std::string advice;
   for (size_t i = 0; i < args.size(); ++i) {
     types.push_back(NameOf(args[i]->type));
@@ -46,7 +46,7 @@ void RequireArguments(const std::string& name, const Exprs& args, size_t least, 
   if (advice.empty() && (name == "+" || name == "-") && std::ranges::count(args, Type::kTimestamp, &Expr::type) == 1) {
     advice = "; give the unit, as in INTERVAL 1 DAY";
   } else if (advice.empty()) {
-    std::vector<std::string_view> wanted;
+    std::vector<std::string> wanted;
     std::ranges::transform(overloads.front().parameters, std::back_inserter(wanted), NameOf);
     advice = fmt::format("; it takes, for one, ({})", fmt::join(wanted, ", "));
   }
@@ -79,6 +79,7 @@ void JoinTextsKernel(const Call& call) {
     for (const Vector& part : call.args.subspan(1)) {
       if (part.present[row] == 0) continue;
       if (!std::exchange(first, false)) out.Append(call.args[0].as<Text>()[row]);
+      call.arena.RequireRoomFor(out.size() + part.as<Text>()[row].size());
       out.Append(part.as<Text>()[row]);
     }
     static_cast<Text*>(call.cells)[row] = call.arena.End();
@@ -259,7 +260,7 @@ const Expr* Typer::CallWithPart(const std::string& name, Exprs args) {
                                part;
   const auto found = Functions::All().by_name.find(function);
   if (found == Functions::All().by_name.end() ||
-      found->second.front().parameters != std::vector(args.size() - 1, Type::kTimestamp)) {
+      found->second.front().parameters != std::vector<Type>(args.size() - 1, Type::kTimestamp)) {
     throw Unsupported(fmt::format("{} of {}", name, Excerpt(part)));
   }
   return CallOverload(function, {args.begin() + 1, args.end()});

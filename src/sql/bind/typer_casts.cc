@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "formats/calendar.h"
+#include "formats/json/json_writer.h"
 #include "sql/bind/typer.h"
 #include "sql/functions/functions.h"
 #include "sql/parse/script.h"
@@ -15,13 +16,31 @@ bool IsTextLiteral(const Expr* expr) { return expr->is_constant() && expr->type 
 
 bool HasCommaNumbers(const Shape& shape) { return shape.has_strays() && !shape.numbers->Has(Reading::kDouble); }
 
-bool HasShortYears(const Expr* expr) { return expr->origin != nullptr && expr->origin->shape->has_short_years(); }
+// The columns of dates such as 9/18/12 that its value may come from.
+std::vector<const Origin*> ShortYearOrigins(const Expr* expr) {
+  std::vector<const Origin*> origins = expr->origin != nullptr ? std::vector{expr->origin} : expr->copied_from;
+  std::erase_if(origins, [](const Origin* origin) { return !origin->shape->has_short_years(); });
+  return origins;
+}
+
+bool HasShortYears(const Expr* expr) { return !ShortYearOrigins(expr).empty(); }
+
+// How the input spells it, if in a local way.
+std::optional<Reading> LocalTimeReading(const Expr* expr) {
+  if (!IsTime(expr->type)) return std::nullopt;
+  if (HasShortYears(expr)) return ShortYearOrigins(expr)[0]->shape->reading();
+  if (expr->origin == nullptr || !IsLocalTime(expr->origin->shape->reading())) return std::nullopt;
+  return expr->origin->shape->reading();
+}
 
 // A date that has been grouped has lost the input's spelling. If that is asked for, the column is text after all.
-Kernel SpellingLostKernel(const Origin& origin) {
-  return [&origin](const Call& call) {
+Kernel SpellingLostKernel(std::vector<const Origin*> origins) {
+  return [origins = std::move(origins)](const Call& call) {
     const Misfit misfit{0, Readings::Only(Reading::kText), 0, "a date that is used as text"};
-    if (const auto cause = origin.source->ReportMisfit(*origin.shape, true, UINT64_MAX, misfit)) throw BadValue{*cause};
+    for (const Origin* origin : origins) {
+      const std::optional<std::string> cause = origin->source->ReportMisfit(*origin->shape, true, UINT64_MAX, misfit);
+      if (cause) throw BadValue{*cause};
+    }
     std::fill_n(call.present, call.rows, 0);
   };
 }
@@ -45,7 +64,7 @@ constexpr auto kQuoteAsJson = [](TextArena& arena, Text text) {
 };
 
 std::optional<Type> Wider(Type a, Type b, bool compared) {
-  using enum Type;
+  using enum Type::Id;
   if (a > b) std::swap(a, b);
   if (a == b || a == kNull || b <= kDouble || (a == kDate && b == kTimestamp)) return b;
   if (a == kText && b == kJson) return kText;
@@ -57,7 +76,7 @@ std::optional<Type> Wider(Type a, Type b, bool compared) {
 }  // namespace
 
 std::optional<int> CostOfCast(const Expr* expr, Type to) {
-  using enum Type;
+  using enum Type::Id;
   const Type from = expr->type;
   if (from == to) return 0;
   if (from == kNull) return 1;
@@ -68,7 +87,7 @@ std::optional<int> CostOfCast(const Expr* expr, Type to) {
   if (IsTextLiteral(expr) && to != kList) return to == kDouble ? 13 : 12;
   if (from == kHuge && to == kInt) return 15;
   // What was only guessed to be a number or a date is text too.
-  if (to == kText && expr->origin != nullptr) return 20;
+  if (to == kText && (expr->origin != nullptr || HasShortYears(expr))) return 20;
   return std::nullopt;
 }
 
@@ -114,12 +133,12 @@ const Expr* Typer::CastValue(const Expr* expr, Type to, CastMode mode) {
   if (expr->is_null()) return exprs_.Null(to);
   const bool implicit = mode == CastMode::kImplicit;
   if (to == Type::kText && HasShortYears(expr)) {
-    return exprs_.Make(Expr::Kind::kCall, to, "spelling", {expr}, SpellingLostKernel(*expr->origin));
+    return exprs_.Make(Expr::Kind::kCall, to, "spelling", {expr}, SpellingLostKernel(ShortYearOrigins(expr)));
   }
   Kernel kernel = CastKernel(expr->type, to, implicit);
   if (!kernel) throw Refusal{fmt::format("{} cannot be cast to {}", NameOf(expr->type), NameOf(to))};
   if (mode != CastMode::kTry) {
-    const std::string type = implicit && to == Type::kHuge ? "a whole number" : std::string(NameOf(to));
+    const std::string type = implicit && to == Type::kHuge ? "a whole number" : NameOf(to);
     kernel = Insisting(std::move(kernel), expr->type,
                        fmt::format(" cannot be cast to {}; TRY_CAST gives NULL instead", type));
   }
@@ -172,11 +191,9 @@ const Expr* Typer::Condition(const Expr* expr) {
 
 // Text that is compared with a column of dates such as 9/18/12 may be spelt as that column is.
 void Typer::MatchLocalTimes(Exprs& exprs) {
-  const auto column = std::ranges::find_if(exprs, [](const Expr* expr) {
-    return IsTime(expr->type) && expr->origin != nullptr && IsLocalTime(expr->origin->shape->reading());
-  });
+  const auto column = std::ranges::find_if(exprs, [](const Expr* expr) { return LocalTimeReading(expr).has_value(); });
   if (column == exprs.end()) return;
-  const Reading reading = (*column)->origin->shape->reading();
+  const Reading reading = LocalTimeReading(*column).value_or(Reading::kText);
   bool as_text = false;
   Exprs read = exprs;
   for (const Expr*& expr : read) {

@@ -17,13 +17,10 @@ bool IsFromJson(const Expr* expr) {
 
 // Reads JSON values as a scan would, and like it reports those that do not fit.
 Kernel ReadingKernel(Source& source, const Shape& shape) {
-  struct Scratch {
-    Column column;
-    std::optional<VectorStore> store;
-  };
-  return [&source, &shape, reading = shape.reading(), scratch = Unshared<Scratch>()](const Call& call) mutable {
-    auto& [column, store] = scratch.value;
-    column.Truncate(0);
+  using Kept = Unshared<std::optional<Column>>;
+  return [&source, &shape, reading = shape.reading(), kept = Kept()](const Call& call) mutable {
+    Column& column = kept.value ? *kept.value : kept.value.emplace(TypeOf(reading));
+    column.Clear();
     std::optional<Readings> reported;
     for (size_t row = 0; row < call.rows; ++row) {
       const Text value = call.present[row] != 0 ? call.args[0].as<Text>()[row] : Text();
@@ -32,11 +29,8 @@ Kernel ReadingKernel(Source& source, const Shape& shape) {
       if (const auto cause = source.ReportMisfit(shape, true, UINT64_MAX, {0, *reported, 0, ExcerptOfJson(value)}))
         throw BadValue{*cause, row};
     }
-    const Type type = TypeOf(reading);
-    if (!store) store.emplace(type);
-    const Vector values = ViewOf(column, type, 0, call.rows, *store);
-    std::memcpy(call.cells, values.cells, call.rows * WithCell(type, [](auto cell) { return sizeof cell; }));
-    std::memcpy(call.present, values.present, call.rows);
+    std::memcpy(call.cells, column.view().cells, call.rows * CellBytes(column.type()));
+    std::memcpy(call.present, column.present(), call.rows);
   };
 }
 

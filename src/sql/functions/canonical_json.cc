@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/json/json_token.h"
+#include "formats/json/json_writer.h"
 #include "sql/values/list.h"
 #include "sql/values/value_text.h"
 

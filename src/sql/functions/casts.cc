@@ -59,7 +59,7 @@ Kernel FromText(Type from, Parse parse) {
 }
 
 Kernel ParsingKernel(Type from, Type to, bool whole_only) {
-  switch (to) {
+  switch (to.id()) {
     case Type::kBool: return FromText(from, ParseBool);
     case Type::kInt: return Lift([=](Text text) { return Narrowed(WholeOf(from, text, whole_only)); });
     case Type::kHuge: return Lift([=](Text text) { return WholeOf(from, text, whole_only); });
@@ -76,18 +76,20 @@ Kernel ParsingKernel(Type from, Type to, bool whole_only) {
         return interval && interval->months == 0 ? std::optional(interval->time) : std::nullopt;
       });
     case Type::kJson:
-      return Lift([column = Unshared<Column>()](TextArena& arena, Text text) mutable -> std::optional<Text> {
-        column.value.Truncate(0);
-        try {
-          JsonCursor cursor(text);
-          cursor.SkipValue();
-          if (cursor.Peek() != JsonCursor::kEnd) return std::nullopt;
-          AddGuessedJsonValue(text, Reading::kJson, column.value);
-        } catch (const BadJsonValue&) {
-          return std::nullopt;
-        }
-        return arena.Keep(column.value.IsNull(0) ? "null" : column.value.GetText(0));
-      });
+      return Lift(
+          [kept = Unshared<std::optional<Column>>()](TextArena& arena, Text text) mutable -> std::optional<Text> {
+            Column& column = kept.value ? *kept.value : kept.value.emplace(Type::kJson);
+            column.Clear();
+            try {
+              JsonCursor cursor(text);
+              cursor.SkipValue();
+              if (cursor.Peek() != JsonCursor::kEnd) return std::nullopt;
+              AddGuessedJsonValue(text, Reading::kJson, column);
+            } catch (const BadJsonValue&) {
+              return std::nullopt;
+            }
+            return arena.Keep(column.IsNull(0) ? "null" : column.GetText(0));
+          });
     default: return {};
   }
 }
@@ -103,7 +105,7 @@ Kernel PrintingKernel(Type from) {
 }
 
 Kernel NumberKernel(Type from, Type to) {
-  using enum Type;
+  using enum Type::Id;
   if (from == kDouble) {
     if (to == kBool) return Lift([](double x) { return x != 0; });
     if (to == kHuge) return Lift([](double x) { return Whole(std::nearbyint(x)); });
@@ -123,7 +125,7 @@ Kernel NumberKernel(Type from, Type to) {
 }  // namespace
 
 Kernel CastKernel(Type from, Type to, bool whole_only) {
-  using enum Type;
+  using enum Type::Id;
   if (from == kNull) return [](const Call& /*call*/) {};
   if (to == kText) return PrintingKernel(from);
   if (from == kText || from == kJson) return ParsingKernel(from, to, whole_only);

@@ -1,8 +1,8 @@
 // Where a time lies in the calendar, in its year and in its week.
 #pragma once
 
+#include "columns/type.h"
 #include "formats/calendar.h"
-#include "sql/values/type.h"
 
 namespace muster::sql {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "sql/values/chunk.h"
+#include "columns/column.h"
 
 namespace muster::sql {
 
@@ -24,12 +24,22 @@ struct Call {
   }
 
   size_t rows;
-  std::span<const Vector> args;
+  std::span<const Vector> args;  // Flat.
   void* cells;
   // On entry, the rows that are wanted; for a strict function, less those with a null argument. Others must be left be.
   uint8_t* present;
   TextArena& arena;
   uint8_t* skipped;
+};
+
+// A member that a copy of its owner does not share or inherit: each worker's copy of a kernel gets its own.
+template <class T>
+struct Unshared {
+  Unshared() = default;
+  Unshared(const Unshared& /*other*/) {}
+  Unshared& operator=(const Unshared&) = delete;
+
+  T value{};
 };
 
 // Each worker has its own copy.

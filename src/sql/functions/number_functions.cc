@@ -96,7 +96,7 @@ double Positive(double x) {
 }
 
 void AddDoubleFunctions(Functions& all) {
-  using enum Type;
+  using enum Type::Id;
   const auto unary = [&](std::string_view names, double (*function)(double)) {
     all.Define(names, {kDouble}, kDouble, [function](double x) { return function(x); });
   };

@@ -104,8 +104,8 @@ void AddDefault(Functions& all, std::string_view names, T value) {
 }
 
 void AddListPatternFunctions(Functions& all) {
-  using enum Type;
-  all.Define("regexp_extract_all", {kText, kText, kInt, kText}, kList,
+  using enum Type::Id;
+  all.Define("regexp_extract_all", {kText, kText, kInt, kText}, kTextList,
              [last = LastPattern()](TextArena& arena, Text text, Text pattern, Int group, Text flags) mutable {
                Buffer& list = arena.Begin();
                const RE2& compiled = last.Get(pattern, flags);
@@ -119,7 +119,7 @@ void AddListPatternFunctions(Functions& all) {
              });
   AddDefault(all, "regexp_extract_all", kEmptyText);
   AddDefault(all, "regexp_extract_all", Int{0});
-  all.Define("regexp_split_to_array,string_split_regex,str_split_regex", {kText, kText}, kList,
+  all.Define("regexp_split_to_array,string_split_regex,str_split_regex", {kText, kText}, kTextList,
              [last = LastPattern()](TextArena& arena, Text text, Text pattern) mutable {
                Buffer& list = arena.Begin();
                const char* rest = text.data();
@@ -138,7 +138,7 @@ void AddListPatternFunctions(Functions& all) {
 }  // namespace
 
 void AddPatternFunctions(Functions& functions) {
-  using enum Type;
+  using enum Type::Id;
   functions.Define("like", {kText, kText, kText}, kBool,
                    [](Text text, Text pattern, Text escape) { return IsLike(text, pattern, escape); });
   AddDefault(functions, "like", kEmptyText);

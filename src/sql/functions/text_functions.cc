@@ -98,6 +98,7 @@ Text Reverse(TextArena& arena, Text text) {
 
 Text Pad(TextArena& arena, Text text, Int length, Text filling, bool left) {
   LimitMadeText(length);
+  arena.RequireRoomFor(std::max<Int>(length, 0));
   text = FirstCharacters(text, length);
   Int missing = std::max<Int>(length, 0) - CountCharacters(text);
   if (missing > 0 && CountCharacters(filling) == 0) throw BadValue{"there is nothing to pad with"};
@@ -120,7 +121,7 @@ Text Split(TextArena& arena, Text text, Text separator) {
 }
 
 void AddCuttingFunctions(Functions& all) {
-  using enum Type;
+  using enum Type::Id;
   all.Define("substr,substring", {kText, kInt, kInt}, kText,
              [](Text text, Int start, Int length) { return Substring(text, start, length); });
   all.Define("substr,substring", {kText, kInt}, kText,
@@ -140,9 +141,9 @@ void AddCuttingFunctions(Functions& all) {
       return Trim(text, left, right, [&](Text character) { return characters.find(character) != Text::npos; });
     });
   }
-  all.Define("string_split,str_split,split,string_to_array", {kText, kText}, kList,
+  all.Define("string_split,str_split,split,string_to_array", {kText, kText}, kTextList,
              [](TextArena& arena, Text text, Text separator) { return Split(arena, text, separator); });
-  all.Define("list of", {kText}, kList, [](TextArena& arena, Text text) {
+  all.Define("list of", {kText}, kTextList, [](TextArena& arena, Text text) {
     AppendItem(arena.Begin(), text);
     return arena.End();
   });
@@ -152,7 +153,7 @@ void AddCuttingFunctions(Functions& all) {
 }
 
 void AddMakingFunctions(Functions& all) {
-  using enum Type;
+  using enum Type::Id;
   all.Define("lower,lcase", {kText}, kText, [](TextArena& arena, Text text) { return ChangeCase<false>(arena, text); });
   all.Define("upper,ucase", {kText}, kText, [](TextArena& arena, Text text) { return ChangeCase<true>(arena, text); });
   all.Define("||", {kText, kText}, kText, [](TextArena& arena, Text a, Text b) {
@@ -165,6 +166,7 @@ void AddMakingFunctions(Functions& all) {
     Buffer& out = arena.Begin();
     for (size_t at = 0; !from.empty() && (at = text.find(from)) != Text::npos; text.remove_prefix(at + from.size())) {
       out.Append(text.substr(0, at));
+      arena.RequireRoomFor(out.size() + to.size());
       out.Append(to);
     }
     out.Append(text);
@@ -173,6 +175,7 @@ void AddMakingFunctions(Functions& all) {
   all.Define("reverse", {kText}, kText, [](TextArena& arena, Text text) { return Reverse(arena, text); });
   all.Define("repeat", {kText, kInt}, kText, [](TextArena& arena, Text text, Int count) {
     LimitMadeText(Huge(count) * text.size());
+    arena.RequireRoomFor(std::max<Int>(count, 0) * text.size());
     for (Buffer& out = arena.Begin(); count > 0 && !text.empty(); --count) out.Append(text);
     return arena.End();
   });
@@ -192,23 +195,23 @@ void AddMakingFunctions(Functions& all) {
 }
 
 void AddListFunctions(Functions& all) {
-  using enum Type;
-  all.Define("length,len,array_length", {kList}, kInt, [](Text list) { return Items(kList, list).Count(); });
+  using enum Type::Id;
+  all.Define("length,len,array_length", {kTextList}, kInt, [](Text list) { return Items(kList, list).Count(); });
   all.Define("length,len,array_length", {kJson}, kInt,
              [](Text json) { return json.front() == '[' ? std::optional(Items(kJson, json).Count()) : std::nullopt; });
   all.Define("json_array_length", {kJson}, kInt, [](Text json) { return Items(kJson, json).Count(); });
-  all.Define("[],list_extract", {kList, kInt}, kText, [](Text list, Int place) {
+  all.Define("[],list_extract", {kTextList, kInt}, kText, [](Text list, Int place) {
     const std::optional<Text> item = Items(kList, list).At(place);
     return item == kNullItem ? std::nullopt : item;
   });
   all.Define("[]", {kJson, kInt}, kJson, [](Text json, Int place) { return Items(kJson, json).At(place); });
-  all.Define("list_contains", {kList, kText}, kBool, [](Text list, Text wanted) {
+  all.Define("list_contains", {kTextList, kText}, kBool, [](Text list, Text wanted) {
     for (Items items(kList, list); const std::optional<Text> item = items.Next();) {
       if (*item == wanted) return true;
     }
     return false;
   });
-  all.Define("array_to_string", {kList, kText}, kText, [](TextArena& arena, Text list, Text separator) {
+  all.Define("array_to_string", {kTextList, kText}, kText, [](TextArena& arena, Text list, Text separator) {
     Buffer& out = arena.Begin();
     bool first = true;
     for (Items items(kList, list); const std::optional<Text> item = items.Next();) {
@@ -223,7 +226,7 @@ void AddListFunctions(Functions& all) {
 }  // namespace
 
 void AddTextFunctions(Functions& functions) {
-  using enum Type;
+  using enum Type::Id;
   functions.Define("length,len,char_length", {kText}, kInt, [](Text text) { return CountCharacters(text); });
   functions.Define("strlen", {kText}, kInt, [](Text text) { return text.size(); });
   functions.Define("ascii", {kText}, kInt, [](Text text) { return text.empty() ? 0 : TakeCharacter(text); });

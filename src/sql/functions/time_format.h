@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/buffer.h"
-#include "sql/values/type.h"
+#include "columns/type.h"
 
 namespace muster::sql {
 

@@ -66,7 +66,7 @@ class LastFormat {
 };
 
 void AddPartFunctions(Functions& all) {
-  using enum Type;
+  using enum Type::Id;
   const auto part = [&](std::string_view names, Int (*of)(Int)) {
     all.Define(names, {kTimestamp}, kInt, [of](Int time) { return of(time); });
   };
@@ -111,7 +111,7 @@ void AddPartFunctions(Functions& all) {
 }
 
 void AddTimeArithmetic(Functions& all) {
-  using enum Type;
+  using enum Type::Id;
   for (const Int sign : {1, -1}) {
     const std::string_view name = sign > 0 ? "+" : "-";
     all.Define(name, {kDate, kInt}, kDate,
@@ -135,7 +135,7 @@ void AddTimeArithmetic(Functions& all) {
 }  // namespace
 
 void AddTimeFunctions(Functions& functions) {
-  using enum Type;
+  using enum Type::Id;
   AddPartFunctions(functions);
   AddTimeArithmetic(functions);
   functions.Define("to_timestamp", {kDouble}, kTimestamp, [](double seconds) { return Microseconds(seconds); });

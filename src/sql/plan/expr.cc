@@ -11,6 +11,17 @@ constexpr size_t kLongestDescription = 200;
 
 bool BySlot(const Expr* a, const Expr* b) { return a->slot < b->slot; }
 
+std::vector<const Origin*> OriginsOfTimes(const Exprs& values) {
+  std::vector<const Origin*> origins;
+  for (const Expr* value : values) {
+    if (!IsTime(value->type)) continue;
+    for (const Origin* origin : value->origin != nullptr ? std::vector{value->origin} : value->copied_from) {
+      if (std::ranges::find(origins, origin) == origins.end()) origins.push_back(origin);
+    }
+  }
+  return origins;
+}
+
 void DescribeTo(const Expr* expr, Buffer& out) {
   if (out.size() > kLongestDescription) return;
   if (expr->is_column()) return out.Append(expr->name);
@@ -61,6 +72,12 @@ Expr* ExprPool::Column(Type type, std::string name) {
   return &column;
 }
 
+Expr* ExprPool::CopyOf(const Exprs& values, std::string name) {
+  Expr* const column = Column(values[0]->type, std::move(name));
+  column->copied_from = OriginsOfTimes(values);
+  return column;
+}
+
 const Expr* ExprPool::Constant(Type type, Vector value) {
   Expr constant{.kind = Expr::Kind::kConstant, .type = type};
   constant.present = value.present != nullptr ? *value.present : 0;
@@ -85,12 +102,13 @@ const Expr* ExprPool::Make(Expr::Kind kind, Type type, std::string name, Exprs a
   Expr& expr = exprs_.emplace_back(Expr{kind, type, std::move(name), std::move(args), std::move(kernel)});
   expr.columns = ColumnsOf(expr.args);
   expr.origin = origin;
+  if (kind == Expr::Kind::kCase || kind == Expr::Kind::kCoalesce) expr.copied_from = OriginsOfTimes(expr.args);
   for (const Expr* arg : expr.args) expr.depth = std::max(expr.depth, arg->depth + 1);
   if (expr.depth > kDeepestExpression) throw Error("an expression is nested over 1,000 deep, the limit");
   known = &expr;
   if (origin != nullptr || !std::ranges::all_of(expr.args, &Expr::is_constant)) return known;
   try {
-    Program program({&expr});
+    Program program({&expr}, 0);
     Chunk one_row(0);
     one_row.rows = 1;
     program.Run(one_row, 0, nullptr);

@@ -1,6 +1,7 @@
 // Typed expressions.
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "sql/functions/kernel.h"
@@ -43,8 +44,9 @@ struct Expr {
   std::vector<const Expr*> columns;  // All that it reads, by slot.
   int depth = 0;
 
-  const Origin* origin = nullptr;  // If it is a value of an input as it was read.
-  const Expr* same_as = nullptr;   // For a column that a scan reads in place of a cast: that cast.
+  const Origin* origin = nullptr;          // If it is a value of an input as it was read.
+  const Expr* same_as = nullptr;           // For a column that a scan reads in place of a cast: that cast.
+  std::vector<const Origin*> copied_from;  // For a date or time without an origin: the values that it may be one of.
 
   Buffer cell;
   Buffer text;
@@ -65,6 +67,8 @@ std::string Describe(const Expr* expr);
 class ExprPool {
  public:
   Expr* Column(Type type, std::string name);
+  // A column each of whose values is one of `values`, which have one type.
+  Expr* CopyOf(const Exprs& values, std::string name);
 
   const Expr* Null(Type type = Type::kNull) { return Constant(type, Vector{}); }
   const Expr* Bool(bool value) { return Constant(Type::kBool, Int{value ? 1 : 0}); }

@@ -135,7 +135,7 @@ const Expr* Plan::Field(const Origin& origin, Reading reading, const Expr* same_
 const Node* Plan::OneRow() { return Add({OneRowStep{}}, {}); }
 
 const Expr* Plan::ResultFor(const Expr* value, bool inputs_stay) {
-  Expr* const column = exprs_.Column(value->type, Describe(value));
+  Expr* const column = exprs_.CopyOf({value}, Describe(value));
   if (inputs_stay) {
     column->origin = value->origin;
   } else if (value->origin != nullptr) {
@@ -302,7 +302,11 @@ const Node* Plan::UnionAll(std::vector<const Node*> inputs, std::vector<Exprs> c
     Append(step.columns[i], {exprs_.Constant(Type::kInt, static_cast<Int>(i)), Packed(inputs[i]->order)});
     inputs[i] = Project(inputs[i], step.columns[i]);
   }
-  for (const Expr* column : step.columns[0]) step.results.push_back(exprs_.Column(column->type, column->name));
+  for (size_t column = 0; column < step.columns[0].size(); ++column) {
+    Exprs values;
+    for (const Exprs& branch : step.columns) values.push_back(branch[column]);
+    step.results.push_back(exprs_.CopyOf(values, values[0]->name));
+  }
   results.assign(step.results.begin(), step.results.end() - 2);
   const SortKeys order = Ascending({step.results.end() - 2, step.results.end()});
   return Add({step, std::move(inputs), order}, step.results, false);

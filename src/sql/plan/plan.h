@@ -18,7 +18,6 @@ struct SortKey {
   const Expr* expr = nullptr;
   bool descending = false;
   bool nulls_first = false;
-  bool keeps_minus_zero = false;  // For a value that is only carried.
 };
 using SortKeys = std::vector<SortKey>;
 

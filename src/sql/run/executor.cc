@@ -76,11 +76,13 @@ class Executor::Pass {
   bool Run() {
     for (round_ = schedule_.first_round(); round_ >= 0; --round_) {
       {
+        job_.cluster().ShareAmong(schedule_.CountOperators(round_));
         Graph graph(job_.runtime());
         const Wiring wiring{graph, plan_.exprs().slots(), pending_error_};
         AddRound(wiring);
         graph.Run();
       }
+      job_.cluster().ShareAmong(1);
       if (!RoundHolds()) return false;
       pending_error_.ThrowIfSet();
     }
@@ -119,12 +121,12 @@ class Executor::Pass {
       if (source.inputs().size() > 1 || source.HasUnseenNames() || schedule_[limit->inputs[0]].round != read.round)
         return;
     } else {
-      const auto dear_to_repeat = [&](const Read& other) {
+      const auto costly_to_rescan = [&](const Read& other) {
         return &other != &read && (other.source->has_pipe() || other.source->bytes() > source.bytes() / 16);
       };
       const std::vector<Prefix> prefixes = PrefixesOf(source);
       const size_t tried = executor_.prefixes_tried_[&source];
-      if (tried >= prefixes.size() || std::ranges::any_of(reads_, dear_to_repeat)) return;
+      if (tried >= prefixes.size() || std::ranges::any_of(reads_, costly_to_rescan)) return;
       prefix = prefixes[tried];
     }
     read = {read.source, read.round, prefix.inputs, limit, std::make_shared<std::atomic<uint64_t>>(prefix.end)};
@@ -132,11 +134,15 @@ class Executor::Pass {
 
   // Collective.
   bool RoundHolds() {
-    const Source* spoilt = nullptr;
-    for (Source& source : executor_.catalog_.sources()) spoilt = source.Absorb() ? &source : spoilt;
-    if (spoilt != nullptr) {
+    if (AllSum(job_.network(), job_.main_worker(), {optimism_.disappointed ? 1U : 0U}).front() > 0) {
+      executor_.optimistic_ = false;
+      return false;
+    }
+    const Source* invalidated = nullptr;
+    for (Source& source : executor_.catalog_.sources()) invalidated = source.WidenTypes() ? &source : invalidated;
+    if (invalidated != nullptr) {
       const std::string cause =
-          fmt::format("the first rows of {} did not show all its types or keys", spoilt->spec().path());
+          fmt::format("the first rows of {} did not show all its types or keys", invalidated->spec().path());
       for (const Read& read : reads_) {
         if (read.round < round_ || !read.source->has_pipe()) continue;
         throw Error(
@@ -175,9 +181,12 @@ class Executor::Pass {
         AddStep(wiring, node, next);
       }
     }
+    const bool optimistic =
+        executor_.optimistic_ && std::ranges::none_of(reads_, [](const Read& read) { return read.source->has_pipe(); });
     for (const Read& read : reads_) {
       if (read.round != round_) continue;
-      AddScan(wiring, job_, *read.source, read.inputs, std::move(readers[read.source]), read.end);
+      AddScan(wiring, job_, *read.source, read.inputs, std::move(readers[read.source]), read.end,
+              optimistic ? &optimism_ : nullptr);
     }
   }
 
@@ -214,7 +223,7 @@ class Executor::Pass {
   void Connect(const Wiring& wiring, Schedule::Use use, ChunkSink& inlet) {
     Edge& edge = edges_[use];
     edge.inlet = &inlet;
-    if (edge.kept) AddReplay(wiring.graph, *edge.kept, AddUnpacking(wiring, {{}, KeptForm(use).value}, inlet));
+    if (edge.kept) AddReplay(wiring.graph, *edge.kept, AddUnpacking(wiring, {}, KeptForm(use).value, inlet));
   }
 
   void AddStep(const Wiring& wiring, const Node* node, ChunkSink& next) {
@@ -260,6 +269,7 @@ class Executor::Pass {
   std::vector<Read> reads_;
   std::map<Schedule::Use, Edge> edges_;
   PendingError pending_error_;
+  Scan::Optimism optimism_;
   int round_ = 0;
 };
 

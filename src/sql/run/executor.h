@@ -11,8 +11,9 @@ struct Result {
   std::function<ChunkSink&(const Wiring&)> add_sink;
 };
 
-// A pass over the data may have to be made again: when a value does not fit the type that was guessed, or when a LIMIT
-// was not reached in the part of an input that was tried. An executor serves all passes for the same statements.
+// A pass over the data may have to be made again: when a value does not fit the type that was guessed, when a LIMIT
+// was not reached in the part of an input that was tried, or when a split did not start where it was trusted to. An
+// executor serves all passes for the same statements.
 class Executor {
  public:
   Executor(Job& job, Catalog& catalog) : job_(job), catalog_(catalog) {}
@@ -25,6 +26,7 @@ class Executor {
 
   Job& job_;
   Catalog& catalog_;
+  bool optimistic_ = true;
   std::map<const Source*, size_t> prefixes_tried_;
 };
 

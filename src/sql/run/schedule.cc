@@ -63,6 +63,20 @@ void Schedule::MoveRoundsForward() {
   }
 }
 
+size_t Schedule::CountOperators(int round) const {
+  size_t count = 0;
+  for (const auto& [node, entry] : entries_) {
+    if (entry.round != round) continue;
+    count += std::ranges::count_if(entry.uses, [&](Use use) { return entries_.at(use.consumer).round != round; });
+    count += entry.uses.empty() || Is<JoinStep>(node) || Is<WindowStep>(node) ? 1 : 0;
+    if (const auto* step = std::get_if<AggregateStep>(&node->step)) {
+      count += 1 + std::ranges::count_if(step->calls,
+                                         [](const auto& call) { return call.distinct || call.needs_sorting(); });
+    }
+  }
+  return count;
+}
+
 std::vector<const Node*> Schedule::ScansOf(const Source& source) const {
   std::vector<const Node*> scans;
   std::ranges::copy_if(nodes_, std::back_inserter(scans), [&](const Node* node) {

@@ -32,6 +32,9 @@ class Schedule {
   const Entry& operator[](const Node* node) const { return entries_.at(node); }
   int first_round() const { return first_round_; }
 
+  // How many operators hold rows in that round.
+  size_t CountOperators(int round) const;
+
   // Those of nodes() that scan `source`.
   std::vector<const Node*> ScansOf(const Source& source) const;
 

@@ -36,13 +36,43 @@ bool HasOutlier(std::array<double, 2> terms) {
   return ScaledDouble(terms[0]).is_outlier() || ScaledDouble(terms[1]).is_outlier();
 }
 
+// Calls `update` with the slot and the cell of each row that is not null.
+template <class T, class Update>
+[[gnu::always_inline]] inline void UpdateEach(Vector values, std::span<char* const> states, size_t at, Update update) {
+  const T* const cells = values.as<T>();
+  if (values.HasNull(states.size())) {
+    for (size_t i = 0; i < states.size(); ++i) {
+      if (values.present[i] != 0) update(states[i] + at, cells[i]);
+    }
+    return;
+  }
+  const size_t rows = states.size();
+#pragma GCC unroll 4
+  for (size_t i = 0; i < rows; ++i) update(states[i] + at, cells[i]);
+}
+
+void Count(char* slot) { Store(slot, Load<uint64_t>(slot) + 1); }
+
+// A new extreme soon becomes rare, so this seldom stores.
+void KeepLarger(char* slot, uint64_t word) {
+  if (word > Load<uint64_t>(slot)) [[unlikely]]
+    Store(slot, word);
+}
+
+void AddInt(char* slot, Int number) {
+  uint64_t low = 0;
+  const Int carry = __builtin_add_overflow(Load<uint64_t>(slot), static_cast<uint64_t>(number), &low);
+  Store(slot, low);
+  Store(slot + 8, Load<Int>(slot + 8) + carry + (number >> 63));
+}
+
 }  // namespace
 
 States::States(std::vector<AggregateCall> calls) : calls_(std::move(calls)) {
   for (const AggregateCall& call : calls_) sources_.push_back(SourcesFor(call));
 }
 
-size_t States::PartFor(Part::Kind kind, const AggregateCall& call, const Expr* arg, SortKeys best) {
+size_t States::PartFor(Part::Kind kind, const AggregateCall& call, const Expr* arg, PackedFields best) {
   constexpr std::array<size_t, 8> kBytes = {8, sizeof(Huge), kWideBytes, 8, 8, kWideBytes, kWideBytes, 0};
   const Expr* const feed = call.distinct && !call.needs_sorting() ? call.arg : nullptr;
   for (size_t i = 0; i < parts_.size(); ++i) {
@@ -66,10 +96,10 @@ States::Sources States::SourcesFor(const AggregateCall& call) {
   } else if (call.kind == Function::kMin || call.kind == Function::kMax) {
     const bool largest = call.kind == Function::kMax;
     sources.value = cell == Cell::kInt || cell == Cell::kDouble ? PartFor(largest ? kMax : kMin, call, arg)
-                                                                : PartFor(kBest, call, arg, {{arg, largest}});
+                                                                : PartFor(kBest, call, arg, FieldsOf({{arg, largest}}));
   } else if (call.kind == Function::kFirst) {
-    SortKeys best = call.order;
-    best.push_back(Carried({call.arg}).front());
+    PackedFields best = FieldsOf(call.order);
+    best.push_back(CarriedFields({call.arg}).front());
     sources.value = PartFor(kBest, call, arg, std::move(best));
   } else if (call.kind == Function::kVariance || call.kind == Function::kSampleVariance) {
     sources.value = PartFor(kDoubleSum, call, arg);
@@ -122,95 +152,106 @@ void States::Combine(std::string_view state, std::string_view value, Buffer& com
   }
 }
 
-StateWriter::StateWriter(const States& states, const Expr* feed) : states_(states), feed_(feed) {
-  for (const States::Part& part : states.parts_) packers_.emplace_back(part.best);
+std::string_view States::ItemOf(const Part& part, std::string_view state) const {
+  state.remove_prefix(fixed_bytes_);
+  for (size_t item = 0; item < part.item; ++item) TakeItem(state);
+  return TakeItem(state);
 }
 
-bool StateWriter::Look(const Chunk& chunk) {
+StateWriter::StateWriter(const States& states, const Expr* feed, Chunk& chunk)
+    : states_(states), feed_(feed), chunk_(chunk) {
+  for (const States::Part& part : states.parts_) {
+    if (part.feed == feed && part.kind == States::Part::Kind::kBest) best_.try_emplace(&part, part.best, chunk);
+  }
+  may_have_tails_ = !best_.empty();
+}
+
+void StateWriter::Update(size_t first, std::span<char* const> states) {
   using enum States::Part::Kind;
-  bool has_tails = false;
-  for (size_t i = 0; i < packers_.size(); ++i) {
-    const States::Part& part = states_.parts_[i];
-    if (part.feed != feed_ || part.kind < kDoubleSum) continue;
-    packers_[i].Look(chunk);
-    has_tails |= part.kind == kBest;
-    const Vector values = chunk.columns[part.arg->slot];
-    if (part.kind == kDoubleSum && AreOrdinary({values.as<double>(), chunk.rows})) continue;
-    for (size_t row = 0; row < chunk.rows && !has_tails; ++row) {
-      has_tails = values.present[row] != 0 && HasOutlier(TermsOf(values.as<double>()[row], part.kind == kSquareSum));
+  bool all_added = true;
+  for (const States::Part& part : states_.parts_) {
+    if (part.feed != feed_) continue;
+    const size_t at = part.at;
+    if (part.arg == nullptr) {
+      for (char* const state : states) Count(state + at);
+      continue;
+    }
+    const Vector values = Flat(chunk_, part.arg).From(first, part.arg->type);
+    const uint64_t flip = part.kind == kMin ? ~uint64_t{0} : 0;
+    if (part.kind == kCount) {
+      UpdateEach<char>(values, states, at, [](char* slot, char /*cell*/) { Count(slot); });
+    } else if (part.kind == kIntSum) {
+      UpdateEach<Int>(values, states, at, [](char* slot, Int number) { AddInt(slot, number); });
+    } else if (part.kind == kHugeSum) {
+      UpdateEach<Huge>(values, states, at, [](char* slot, Huge number) {
+        std::array<char, kWideBytes> term{};
+        StoreWide(term.data(), number);
+        AddWide(slot, term.data());
+      });
+    } else if (part.kind == kDoubleSum) {
+      UpdateEach<double>(values, states, at, [&](char* slot, double number) __attribute__((always_inline)) {
+        if (!TryAddDouble(slot, number)) all_added = false;
+      });
+    } else if (part.kind == kSquareSum) {
+      UpdateEach<double>(values, states, at, [&](char* slot, double number) {
+        for (const double term : TermsOf(number, true)) all_added &= TryAddDouble(slot, term);
+      });
+    } else if (part.kind != kBest && part.arg->type == Type::kDouble) {
+      UpdateEach<double>(values, states, at, [=](char* slot, double x) { KeepLarger(slot, OrderedBits(x) ^ flip); });
+    } else if (part.kind != kBest) {
+      UpdateEach<uint64_t>(values, states, at, [=](char* slot, uint64_t x) { KeepLarger(slot, x ^ kTopBit ^ flip); });
     }
   }
-  return has_tails;
+  may_have_tails_ |= !all_added;
 }
 
-void StateWriter::AppendTail(const Chunk& chunk, size_t row, Buffer& block) {
+void StateWriter::UpdateNew(size_t first, std::span<char*> states) {
+  const size_t bytes = states_.fixed_bytes_;
+  new_states_->Resize(states.size() * bytes + 1);
+  std::memset(new_states_->data(), 0, new_states_->size());
+  for (size_t i = 0; i < states.size(); ++i) states[i] = new_states_->data() + i * bytes;
+  Update(first, states);
+}
+
+bool StateWriter::HasOutlierIn(const States::Part& part, size_t row) const {
+  return HasOutlier(
+      TermsOf(chunk_.columns[part.arg->slot].as<double>()[row], part.kind == States::Part::Kind::kSquareSum));
+}
+
+bool StateWriter::ChangesTail(size_t row, std::string_view state) const {
+  using enum States::Part::Kind;
+  return std::ranges::any_of(states_.parts_, [&](const States::Part& part) {
+    if (part.kind < kDoubleSum || part.feed != feed_ || chunk_.columns[part.arg->slot].present[row] == 0) return false;
+    if (part.kind != kBest) return HasOutlierIn(part, row);
+    const std::string_view best = states_.ItemOf(part, state);
+    return best.empty() || best_.at(&part)[row] < best;
+  });
+}
+
+void StateWriter::AppendTail(size_t row, Buffer& block) const {
   using enum States::Part::Kind;
   const size_t begin = block.size();
-  for (size_t i = 0; i < packers_.size(); ++i) {
-    const States::Part& part = states_.parts_[i];
+  for (const States::Part& part : states_.parts_) {
     if (part.kind < kDoubleSum) continue;
-    const Vector values = chunk.columns[part.arg->slot];
-    const size_t item = block.size();
-    PutItem(block, {});
-    if (part.feed != feed_ || values.present[row] == 0) continue;
-    if (part.kind == kBest) {
-      packers_[i].Append(row, block);
-      Store(block.data() + item, static_cast<uint32_t>(block.size() - item - sizeof(uint32_t)));
-    } else if (const auto terms = TermsOf(values.as<double>()[row], part.kind == kSquareSum); HasOutlier(terms)) {
+    const Vector values = chunk_.columns[part.arg->slot];
+    if (part.feed != feed_ || values.present[row] == 0 || (part.kind != kBest && !HasOutlierIn(part, row))) {
+      PutItem(block, {});
+    } else if (part.kind == kBest) {
+      PutItem(block, best_.at(&part)[row]);
+    } else {
       ExactSum outliers;
-      for (const double term : terms) outliers += ExactSum(ScaledDouble(term).is_outlier() ? term : 0);
-      block.Resize(item);
+      for (const double term : TermsOf(values.as<double>()[row], part.kind == kSquareSum))
+        outliers += ExactSum(ScaledDouble(term).is_outlier() ? term : 0);
       PutOutliers(block, outliers);
     }
   }
   if (block.size() == begin + states_.items_ * sizeof(uint32_t)) block.Resize(begin);
 }
 
-void StateWriter::FillSlots(const Chunk& chunk, size_t first, size_t last, char* block) const {
-  using enum States::Part::Kind;
-  static constexpr std::array<uint8_t, kChunkRows> kNoRows{};
-  for (const States::Part& part : states_.parts_) {
-    Vector values =
-        part.arg != nullptr && part.feed == feed_ ? chunk.columns[part.arg->slot] : Vector{nullptr, kNoRows.data()};
-    // `fill` gets the slot and the row; a null's slot is all zeros.
-    const auto each = [=, slots = block + part.at, places = places_.data()](auto zero, auto fill) {
-      for (size_t row = first; row < last; ++row) {
-        if (values.present[row] != 0) {
-          fill(slots + places[row], row);
-        } else {
-          Store(slots + places[row], zero);
-        }
-      }
-    };
-    const uint64_t flip = part.kind == kMin ? ~uint64_t{0} : 0;
-    const std::array<char, kWideBytes> wide{};
-    if (part.kind == kCount) {
-      each(uint64_t{part.arg == nullptr && feed_ == nullptr}, [](char* to, size_t) { Store(to, uint64_t{1}); });
-    } else if (part.kind == kIntSum) {
-      each(Huge(0), [=](char* to, size_t row) { Store(to, Huge(values.as<Int>()[row])); });
-    } else if (part.kind == kHugeSum) {
-      each(wide, [=](char* to, size_t row) { StoreWide(to, values.as<Huge>()[row]); });
-    } else if (part.kind == kDoubleSum) {
-      each(wide, [=](char* to, size_t row) { StoreWide(to, values.as<double>()[row]); });
-    } else if (part.kind == kSquareSum) {
-      each(wide, [=](char* to, size_t row) {
-        const auto [high, low] = TermsOf(values.as<double>()[row], true);
-        std::array<char, kWideBytes> rest{};
-        StoreWide(to, high);
-        StoreWide(rest.data(), low);
-        AddWide(to, rest.data());
-      });
-    } else if (part.kind != kBest && part.arg->type == Type::kDouble) {
-      each(uint64_t{0}, [=](char* to, size_t row) { Store(to, OrderedBits(values.as<double>()[row]) ^ flip); });
-    } else if (part.kind != kBest) {
-      each(uint64_t{0}, [=](char* to, size_t row) { Store(to, values.as<uint64_t>()[row] ^ kTopBit ^ flip); });
-    }
-  }
-}
-
-StateReader::StateReader(const States& states) : states_(states) {
+StateReader::StateReader(const States& states, PendingError& pending_error)
+    : states_(states), pending_error_(pending_error) {
   for (size_t call = 0; call < states.calls_.size(); ++call) {
-    stores_.emplace_back(states.calls_[call].result->type);
+    results_.emplace_back(states.calls_[call].result->type);
     const States::Part& part = states.parts_[states.sources_[call].value];
     if (part.kind == States::Part::Kind::kBest) best_.emplace(call, part.best);
   }
@@ -220,74 +261,71 @@ Int StateReader::CountOf(size_t call, std::string_view state) const {
   return Load<Int>(state.data() + states_.parts_[states_.sources_[call].count].at);
 }
 
-std::string_view StateReader::ItemOf(const States::Part& part, std::string_view state) const {
-  state.remove_prefix(states_.fixed_bytes_);
-  for (size_t item = 0; item < part.item; ++item) TakeItem(state);
-  return TakeItem(state);
-}
-
 ExactSum StateReader::ExactSumOf(const States::Part& part, std::string_view state) const {
-  return WideAsExactSum(state.data() + part.at) + OutliersIn(ItemOf(part, state));
+  return WideAsExactSum(state.data() + part.at) + OutliersIn(states_.ItemOf(part, state));
 }
 
-void StateReader::Read(std::string_view state, size_t row) {
+void StateReader::Read(const RowCursors& rows, Chunk& chunk) {
+  for (size_t call = 0; call < results_.size(); ++call) {
+    if (states_.calls_[call].needs_sorting()) continue;
+    const bool is_best = best_.contains(call);
+    is_best ? ReadBest(call, rows) : ReadNumbers(call, rows);
+    chunk.columns[states_.calls_[call].result->slot] = is_best ? best_.at(call).last() : results_[call].view();
+  }
+}
+
+void StateReader::ReadBest(size_t call, const RowCursors& rows) {
+  Unpacker& best = best_.at(call);
+  std::array<const char*, kChunkRows> items;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const std::string_view item = states_.ItemOf(states_.parts_[states_.sources_[call].value], rows.row(row).value());
+    items[row] = (item.empty() ? best.nulls() : item).data();
+  }
+  best.Unpack({items.data(), rows.size()});
+}
+
+void StateReader::ReadNumbers(size_t call, const RowCursors& rows) {
   using enum AggregateCall::Kind;
-  for (size_t call = 0; call < stores_.size(); ++call) {
-    const AggregateCall::Kind kind = states_.calls_[call].kind;
-    const Int count = CountOf(call, state);
-    const States::Sources& sources = states_.sources_[call];
+  const AggregateCall::Kind kind = states_.calls_[call].kind;
+  const States::Sources sources = states_.sources_[call];
+  const size_t count_at = states_.parts_[sources.count].at;
+  Column& results = results_[call];
+  results.Resize(rows.size());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const std::string_view state = rows.row(row).value();
+    const Int count = Load<Int>(state.data() + count_at);
     if (kind == kCount) {
-      stores_[call].Set(row, count);
-    } else if (const Int freedom = count - (kind == kSampleVariance ? 1 : 0); freedom <= 0 || kind >= kQuantile) {
-      stores_[call].present()[row] = 0;
-      if (const auto best = best_.find(call); best != best_.end()) best->second.SetNull(row);
+      results.Set(row, count);
+    } else if (const Int freedom = count - (kind == kSampleVariance ? 1 : 0); freedom <= 0) {
+      results.present()[row] = 0;
     } else if (kind == kVariance || kind == kSampleVariance) {
       const double scaled = ScaledSquaredDeviations(count, ExactSumOf(states_.parts_[sources.value], state),
                                                     ExactSumOf(states_.parts_[sources.squares], state));
-      stores_[call].Set(row, scaled / (static_cast<double>(count) * static_cast<double>(freedom)));
+      results.Set(row, scaled / (static_cast<double>(count) * static_cast<double>(freedom)));
     } else {
       ReadValue(call, state, row);
     }
   }
 }
 
-void StateReader::ReadValue(size_t call, std::string_view state, size_t row) {
+inline void StateReader::ReadValue(size_t call, std::string_view state, size_t row) {
   using enum States::Part::Kind;
   const States::Part& part = states_.parts_[states_.sources_[call].value];
   const char* const slot = state.data() + part.at;
-  VectorStore& store = stores_[call];
+  Column& results = results_[call];
   if (part.kind == kIntSum) {
-    store.Set(row, Load<Huge>(slot));
+    results.Set(row, Load<Huge>(slot));
   } else if (part.kind == kHugeSum) {
-    if (!WideAsHuge(slot)) throw Error(states_.calls_[call].result->name + " overflows HUGEINT; cast to DOUBLE");
-    store.Set(row, *WideAsHuge(slot));
+    if (!WideAsHuge(slot)) pending_error_.Set(states_.calls_[call].result->name + " overflows HUGEINT; cast to DOUBLE");
+    results.Set(row, WideAsHuge(slot).value_or(0));
   } else if (part.kind == kDoubleSum) {
-    store.Set(row, ItemOf(part, state).empty() ? WideAsDouble(slot) : ExactSumOf(part, state).value());
-  } else if (part.kind == kBest) {
-    best_.at(call).Unpack(ItemOf(part, state).data(), row);
+    results.Set(row, states_.ItemOf(part, state).empty() ? WideAsDouble(slot) : ExactSumOf(part, state).value());
   } else if (const uint64_t bits = Load<uint64_t>(slot) ^ (part.kind == kMin ? ~uint64_t{0} : 0);
              part.arg->type == Type::kDouble) {
-    store.Set(row, FromOrderedBits(bits));
+    results.Set(row, FromOrderedBits(bits));
   } else {
-    store.Set(row, static_cast<Int>(bits ^ kTopBit));
+    results.Set(row, static_cast<Int>(bits ^ kTopBit));
   }
-}
-
-void StateReader::Show(Chunk& chunk) const {
-  for (size_t call = 0; call < stores_.size(); ++call) {
-    chunk.columns[states_.calls_[call].result->slot] =
-        best_.contains(call) ? best_.at(call).last() : stores_[call].view();
-  }
-}
-
-size_t StateReader::text_bytes() const {
-  size_t bytes = 0;
-  for (const auto& [call, unpacker] : best_) bytes += unpacker.text_bytes();
-  return bytes;
-}
-
-void StateReader::Clear() {
-  for (auto& [call, unpacker] : best_) unpacker.Clear();
 }
 
 }  // namespace muster::sql

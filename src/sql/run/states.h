@@ -1,14 +1,14 @@
 // The state of a group's aggregates, as the value of a row. All zeros is the state of no rows.
 //
-// Counts, sums and numeric extremes are slots of a fixed width, which the hash table folds in place. What has no fixed
-// width follows as a tail of items, each with its length: the outliers of a sum, or the packed values of the best row
-// so far. A state whose items are all empty may leave the tail out.
+// Counts, sums and numeric extremes are slots of a fixed width, which are updated in place, a column at a time. What
+// has no fixed width follows as a tail of items, each with its length: the outliers of a sum, or the packed values of
+// the best row so far. A state whose items are all empty may leave the tail out.
 #pragma once
 
 #include <muster/exact_sum.h>
 
 #include "ops/combiner.h"
-#include "sql/plan/codec.h"
+#include "sql/run/wiring.h"
 
 namespace muster::sql {
 
@@ -19,6 +19,9 @@ class States final : public Combiner {
 
   const std::vector<AggregateCall>& calls() const { return calls_; }
   size_t fixed_bytes() const { return fixed_bytes_; }
+
+  // How many rows to take at once, so that their states stay small.
+  size_t rows_at_once() const { return std::clamp<size_t>(Batch::kFullBytes * 2 / (fixed_bytes_ + 1), 1, kChunkRows); }
 
   // What rows must be written: null for the input as it is, or an argument whose distinct values are aggregated.
   Exprs feeds() const;
@@ -46,8 +49,8 @@ class States final : public Combiner {
 
     Kind kind;
     const Expr* feed;
-    const Expr* arg;  // A row in which it is null adds nothing. May be absent for kCount.
-    SortKeys best;    // The row in which these are least wins; the last is the result.
+    const Expr* arg;    // A row in which it is null adds nothing. May be absent for kCount.
+    PackedFields best;  // The row in which these are least wins; the last is the result.
     size_t at = 0;
     size_t item = 0;
   };
@@ -59,7 +62,8 @@ class States final : public Combiner {
     size_t squares = 0;
   };
 
-  size_t PartFor(Part::Kind kind, const AggregateCall& call, const Expr* arg, SortKeys best = {});
+  size_t PartFor(Part::Kind kind, const AggregateCall& call, const Expr* arg, PackedFields best = {});
+  std::string_view ItemOf(const Part& part, std::string_view state) const;
   Sources SourcesFor(const AggregateCall& call);
 
   std::vector<AggregateCall> calls_;
@@ -69,66 +73,52 @@ class States final : public Combiner {
   size_t items_ = 0;
 };
 
-// Makes the states of single rows, for one worker.
+// Adds the rows of one chunk to states.
 class StateWriter {
  public:
-  StateWriter(const States& states, const Expr* feed);
+  StateWriter(const States& states, const Expr* feed, Chunk& chunk);
 
-  // Adds a row to `out` for each of the chunk's. `begin(row, block)` appends its key and whatever precedes the state
-  // in its value, and returns where in the block the key ends.
-  template <class Begin>
-  void Write(Worker& worker, const Chunk& chunk, RowWriter& out, Begin begin) {
-    const bool has_tails = Look(chunk);
-    const size_t fixed_bytes = states_.fixed_bytes();
-    Buffer& block = out.block();
-    for (size_t first = 0, row = 0; first < chunk.rows; first = row) {
-      do {
-        const size_t start = BeginRow(block);
-        const size_t key_end = begin(row, block);
-        places_[row] = block.size();
-        block.Extend(fixed_bytes);
-        if (has_tails) AppendTail(chunk, row, block);
-        EndRow(block, start, key_end);
-      } while (++row < chunk.rows && !out.full());
-      FillSlots(chunk, first, row, block.data());
-      out.FlushIfFull(worker);
-    }
-  }
+  // Adds row `first + i` to the slots of states[i].
+  void Update(size_t first, std::span<char* const> states);
+
+  // The same for new states, which it points `states` at. They are valid until the next call.
+  void UpdateNew(size_t first, std::span<char*> states);
+
+  // What an updated row has for a tail is not added in place: it must be combined with its state.
+  bool may_have_tails() const { return may_have_tails_; }
+  bool ChangesTail(size_t row, std::string_view state) const;
+  void AppendTail(size_t row, Buffer& block) const;
 
  private:
-  // Whether any row may need a tail.
-  bool Look(const Chunk& chunk);
-  void AppendTail(const Chunk& chunk, size_t row, Buffer& block);
-  void FillSlots(const Chunk& chunk, size_t first, size_t last, char* block) const;
+  bool HasOutlierIn(const States::Part& part, size_t row) const;
 
   const States& states_;
   const Expr* const feed_;
-  std::vector<Packer> packers_;  // For each part.
-  std::array<size_t, kChunkRows> places_{};
+  Chunk& chunk_;
+  std::map<const States::Part*, PackedRows> best_;
+  bool may_have_tails_ = false;
+  Scratch new_states_;
 };
 
 // Turns states into the calls' results, for one worker.
 class StateReader {
  public:
-  explicit StateReader(const States& states);
+  StateReader(const States& states, PendingError& pending_error);
 
-  // A call that needs sorting is left null, for the caller to set in store().
-  void Read(std::string_view state, size_t row);
+  // The states are the values of `rows`; text may point into them. Calls that need sorting are left out.
+  void Read(const RowCursors& rows, Chunk& chunk);
+
   Int CountOf(size_t call, std::string_view state) const;
-  VectorStore& store(size_t call) { return stores_[call]; }
-
-  // As in Unpacker.
-  void Show(Chunk& chunk) const;
-  size_t text_bytes() const;
-  void Clear();
 
  private:
-  std::string_view ItemOf(const States::Part& part, std::string_view state) const;
   ExactSum ExactSumOf(const States::Part& part, std::string_view state) const;
+  void ReadBest(size_t call, const RowCursors& rows);
+  void ReadNumbers(size_t call, const RowCursors& rows);
   void ReadValue(size_t call, std::string_view state, size_t row);
 
   const States& states_;
-  std::vector<VectorStore> stores_;
+  PendingError& pending_error_;
+  std::vector<Column> results_;
   std::map<size_t, Unpacker> best_;  // By call.
 };
 

@@ -6,70 +6,81 @@
 namespace muster::sql {
 namespace {
 
-template <class T>
-std::vector<T> Joined(std::vector<T> first, const std::vector<T>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 class ComputeLane {
  public:
   ComputeLane(const Wiring& wiring, const ComputeStep& step, const Exprs& passed, bool skips, ChunkSink* next)
       : results_(step.results),
         filters_(step.filter != nullptr),
         skips_(skips),
-        program_(filters_ ? Exprs{step.filter} : step.values),
-        picker_(Joined(passed, results_)),
-        picked_(wiring.slots),
+        makes_text_(std::ranges::any_of(results_, [](const Expr* one) { return CellOf(one->type) == Cell::kText; })),
+        program_(filters_ ? Exprs{step.filter} : step.values, wiring.cluster().sizing().worker_bytes),
+        passed_(SelectionOf(passed)),
+        computed_(SelectionOf(results_)),
+        divider_(DividerOf(wiring, Joined(passed, results_))),
+        slots_(wiring.slots),
         pending_error_(wiring.pending_error),
         next_(*next) {}
 
   void Consume(Worker& worker, Chunk& chunk) {
-    for (size_t first = 0, last = 0; first < chunk.rows && !failed_; first = last) {
-      last = Evaluate(chunk, first);
+    for (size_t first = 0, rows = 0; first < chunk.rows && !failed_; first += rows) {
+      rows = Evaluate(chunk, first);
       if (failed_) return;
       for (size_t i = 0; i < results_.size(); ++i) chunk.columns[results_[i]->slot] = program_.result(i);
-      const bool chooses = filters_ || skips_ || last - first < chunk.rows;
-      const size_t kept = chooses ? ChooseRows(worker, first, last) : chunk.rows;
-      if (kept == chunk.rows) return next_.Consume(worker, chunk);
+      const bool chooses = filters_ || skips_ || rows < chunk.rows;
+      const size_t kept = chooses ? ChooseRows(worker, first, rows) : chunk.rows;
+      if (kept == chunk.rows) return Pass(worker, chunk);
       if (kept == 0) continue;
-      picker_.Pick(chunk, kept, picked_);
-      next_.Consume(worker, picked_);
+      chosen_.columns.resize(slots_);
+      if (!results_.empty()) computed_.Apply(chunk, kept, chosen_);
+      passed_.Apply(chunk, kept, chosen_);
+      Pass(worker, chosen_);
     }
   }
   void Finish(Worker& worker) { next_.Finish(worker); }
 
  private:
-  size_t Evaluate(const Chunk& chunk, size_t first) {
+  void Pass(Worker& worker, Chunk& chunk) {
+    makes_text_ ? divider_.Pass(worker, chunk, next_) : next_.Consume(worker, chunk);
+  }
+
+  size_t Evaluate(Chunk& chunk, size_t first) {
     try {
       if (skips_) skipped_.fill(0);
       return program_.Run(chunk, first, skips_ ? skipped_.data() : nullptr);
     } catch (const BadValue& bad) {
-      if (chunk.offsets != nullptr) throw InputError(chunk.input, chunk.offsets[bad.row], bad.cause);
+      if (chunk.offsets != nullptr) throw InputError(chunk.input, chunk.offsets[first + bad.row], bad.cause);
       pending_error_.Set(bad.cause);
       failed_ = true;
-      return first;
+      return 0;
     }
   }
 
-  size_t ChooseRows(Worker& worker, size_t first, size_t last) {
-    if (skips_) worker.counters().skipped += std::count(&skipped_[first], skipped_.data() + last, 1);
-    uint16_t* const picks = picker_.picks();
+  // The results count their rows from `first`.
+  size_t ChooseRows(Worker& worker, size_t first, size_t rows) {
+    if (skips_) worker.counters().skipped += std::count(skipped_.data(), skipped_.data() + rows, 1);
+    uint32_t* const chosen = passed_.List(rows);
     const Vector condition = filters_ ? program_.result(0) : Vector();
+    const size_t stride = condition.is_flat() ? 1 : 0;
     size_t kept = 0;
-    for (size_t row = first; row < last; ++row) {
-      picks[kept] = static_cast<uint16_t>(row);
-      kept += (filters_ ? condition.present[row] & condition.as<Int>()[row] : 1) & ~skipped_[row];
+    for (size_t row = 0; row < rows; ++row) {
+      chosen[kept] = first + row;
+      kept += (filters_ ? condition.present[row * stride] & condition.as<Int>()[row * stride] : 1) & ~skipped_[row];
     }
+    if (!results_.empty())
+      std::transform(chosen, chosen + kept, computed_.List(kept), [first](uint32_t row) { return row - first; });
     return kept;
   }
 
   const Exprs results_;
   const bool filters_;
   const bool skips_;
+  const bool makes_text_;
   Program program_;
-  Picker picker_;
-  Chunk picked_;
+  Selection passed_;
+  Selection computed_;
+  ChunkDivider divider_;
+  const size_t slots_;
+  Chunk chosen_{0};
   std::array<uint8_t, kChunkRows> skipped_{};
   PendingError& pending_error_;
   bool failed_ = false;
@@ -80,21 +91,23 @@ class UnnestLane {
  public:
   UnnestLane(const Wiring& wiring, const UnnestStep& step, const Exprs& passed, ChunkSink* next)
       : list_(step.list),
-        picker_(passed),
-        items_(step.item->type),
-        ordinals_(Type::kInt),
+        passed_(SelectionOf(passed)),
+        divider_(DividerOf(wiring, Joined(passed, {step.item, step.ordinal}))),
+        items_(step.item->type, kChunkRows),
+        ordinals_(Type::kInt, kChunkRows),
         out_(wiring.slots),
         next_(*next) {
     out_.columns[step.item->slot] = items_.view();
     out_.columns[step.ordinal->slot] = ordinals_.view();
   }
 
-  void Consume(Worker& worker, const Chunk& chunk) {
-    const Vector lists = chunk.columns[list_->slot];
+  void Consume(Worker& worker, Chunk& chunk) {
+    const Vector lists = Flat(chunk, list_);
+    uint32_t* const rows = passed_.List(kChunkRows);
     size_t count = 0;
     const auto flush = [&] {
-      picker_.Pick(chunk, std::exchange(count, 0), out_);
-      next_.Consume(worker, out_);
+      passed_.Apply(chunk, std::exchange(count, 0), out_);
+      divider_.Pass(worker, out_, next_);
       worker.Checkpoint();
     };
     for (size_t row = 0; row < chunk.rows; ++row) {
@@ -104,7 +117,7 @@ class UnnestLane {
         items_.Set(count, *item);
         if (item == kNullItem) items_.present()[count] = 0;
         ordinals_.Set(count, ordinal);
-        picker_.picks()[count] = static_cast<uint16_t>(row);
+        rows[count] = row;
         if (++count == kChunkRows) flush();
       }
     }
@@ -114,9 +127,10 @@ class UnnestLane {
 
  private:
   const Expr* const list_;
-  Picker picker_;
-  VectorStore items_;
-  VectorStore ordinals_;
+  Selection passed_;
+  ChunkDivider divider_;
+  Column items_;
+  Column ordinals_;
   Chunk out_;
   ChunkSink& next_;
 };

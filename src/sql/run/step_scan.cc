@@ -1,5 +1,5 @@
 // From a reader's batches to chunks.
-#include "exec/scan.h"
+#include "columns/number_text.h"
 #include "formats/prefix_format.h"
 #include "job/job.h"
 #include "sql/run/steps.h"
@@ -21,7 +21,7 @@ struct SharedScan {
 class ScanLane {
  public:
   ScanLane(const Wiring& wiring, const SharedScan* scan) : scan_(*scan), source_(scan->source), chunk_(wiring.slots) {
-    for (const auto& [column, field] : scan_.columns) stores_.emplace_back(column->type);
+    for (const Source::Field& field : scan_.fields) typed_.columns.emplace_back(TypeOf(field.reading));
     for (const Expr* position : scan_.positions) chunk_.columns[position->slot] = positions_.view();
     std::memset(positions_.present(), 1, kChunkRows);
   }
@@ -31,7 +31,7 @@ class ScanLane {
     const Batch& batch = source_.is_json() || source_.is_csv() ? read : Typed(read);
     ReportSurprises(batch);
     // What follows is only read to learn of other surprises, so that one more pass is enough.
-    if (source_.spoilt()) return;
+    if (source_.invalidated()) return;
     for (size_t first = 0; first < batch.rows(); first += kChunkRows) {
       Slice(batch, first);
       for (const ScanReader& reader : scan_.readers) reader.next->Consume(worker, chunk_);
@@ -47,10 +47,8 @@ class ScanLane {
     chunk_.rows = std::min(batch.rows() - first, kChunkRows);
     chunk_.input = name_;
     chunk_.offsets = batch.offsets.data() + first;
-    for (size_t i = 0; i < stores_.size(); ++i) {
-      const auto [column, field] = scan_.columns[i];
-      chunk_.columns[column->slot] = ViewOf(batch.columns[field], column->type, first, chunk_.rows, stores_[i]);
-    }
+    for (const auto& [column, field] : scan_.columns)
+      chunk_.columns[column->slot] = batch.columns[field].view().From(first, column->type);
     if (scan_.positions.empty()) return;
     const uint64_t base = batch.input << (63 - std::bit_width(source_.inputs().size()));
     std::transform(chunk_.offsets, chunk_.offsets + chunk_.rows, positions_.cells<uint64_t>(),
@@ -72,7 +70,7 @@ class ScanLane {
 
   // The readers of lines and edges give bytes. This does for them what those of CSV and JSON do by themselves.
   const Batch& Typed(const Batch& read) {
-    typed_.Reset(scan_.fields.size());
+    typed_.Clear();
     typed_.input = read.input;
     for (size_t row = 0; row < read.rows(); ++row) {
       for (size_t field = 0; field < scan_.fields.size(); ++field) AddTyped(read, row, field);
@@ -90,10 +88,12 @@ class ScanLane {
     } else if (const std::optional<uint64_t> number = ReadCell(text, reading); !number) {
       column.AddNull();
       typed_.AddMisfit(field, Readings::OfText(text), read.offsets[row], text);
-    } else if (reading == Reading::kInt) {
-      column.Add(*number);
+    } else if (reading == Reading::kHuge) {
+      column.Add(ParseHuge(text).value_or(0));
+    } else if (IsKeptAsText(reading)) {
+      column.Add(text);
     } else {
-      column.AddText(text);
+      column.Add(*number);
     }
   }
 
@@ -102,15 +102,14 @@ class ScanLane {
   uint64_t input_ = UINT64_MAX;
   std::string name_;
   Batch typed_;
-  std::vector<VectorStore> stores_;  // For each column.
-  VectorStore positions_{Type::kInt};
+  Column positions_{Type::kInt, kChunkRows};
   Chunk chunk_;
 };
 
 }  // namespace
 
 void AddScan(const Wiring& wiring, Job& job, Source& source, size_t inputs, std::vector<ScanReader> readers,
-             const std::shared_ptr<const std::atomic<uint64_t>>& end) {
+             const std::shared_ptr<const std::atomic<uint64_t>>& end, Scan::Optimism* optimism) {
   auto& scan = wiring.graph.Add<SharedScan>(SharedScan{source, std::move(readers)});
   for (const ScanReader& reader : scan.readers) {
     if (Has(reader.needs, reader.step->position)) scan.positions.push_back(reader.step->position);
@@ -125,7 +124,7 @@ void AddScan(const Wiring& wiring, Job& job, Source& source, size_t inputs, std:
   BatchSink& sink = wiring.graph.Add<SinkOfLanes<BatchSink, const Batch&, ScanLane>>(wiring.AddLanes<ScanLane>(&scan));
   const std::vector<Input> read(source.inputs().begin(), source.inputs().begin() + static_cast<ptrdiff_t>(inputs));
   wiring.graph.Add<Scan>(wiring.cluster(), read, end ? PrefixFormat(format, end) : format, job.options().split_bytes,
-                         std::vector{&sink});
+                         std::vector{&sink}, optimism);
 }
 
 }  // namespace muster::sql

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "exec/kept_rows.h"
+#include "exec/scan.h"
 #include "sql/run/wiring.h"
 
 namespace muster::sql {
@@ -29,6 +30,6 @@ struct ScanReader {
   ChunkSink* next;
 };
 void AddScan(const Wiring& wiring, Job& job, Source& source, size_t inputs, std::vector<ScanReader> readers,
-             const std::shared_ptr<const std::atomic<uint64_t>>& end);
+             const std::shared_ptr<const std::atomic<uint64_t>>& end, Scan::Optimism* optimism);
 
 }  // namespace muster::sql

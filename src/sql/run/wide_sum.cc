@@ -24,6 +24,23 @@ void AddProduct(ExactSum& sum, double a, double b) {
 
 }  // namespace
 
+bool TryAddAnyDouble(char* sum, double number) {
+  const ScaledDouble scaled(number);
+  if (scaled.is_outlier()) return false;
+  uint64_t carry = 0;
+  const auto add = [&](size_t at, uint64_t term) {
+    uint64_t word = 0;
+    const bool first = __builtin_add_overflow(Load<uint64_t>(sum + at), term, &word);
+    carry = uint64_t{first} + uint64_t{__builtin_add_overflow(word, carry, &word)};
+    Store(sum + at, word);
+  };
+  size_t at = scaled.shift / 64 * 8;
+  add(at, static_cast<uint64_t>(scaled.digits) << (scaled.shift % 64));
+  add(at + 8, scaled.digits >> 1 >> (63 - scaled.shift % 64));
+  for (at += 16; at < kWideBytes; at += 8) add(at, scaled.digits >> 63);
+  return true;
+}
+
 std::optional<Huge> WideAsHuge(const char* sum) {
   const auto low = Load<Huge>(sum);
   return Load<Huge>(sum + 16) == low >> 127 ? std::optional(low) : std::nullopt;

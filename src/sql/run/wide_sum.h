@@ -6,12 +6,11 @@
 
 #include <bit>
 #include <optional>
-#include <span>
 
 #include <muster/exact_sum.h>
 
 #include "base/bytes.h"
-#include "sql/values/type.h"
+#include "columns/type.h"
 
 namespace muster::sql {
 
@@ -54,26 +53,27 @@ struct ScaledDouble {
   int shift = 0;
 };
 
-// A quick test that rules out outliers among nearly all that have none.
-inline bool AreOrdinary(std::span<const double> numbers) {
-  uint64_t least = UINT64_MAX;
-  uint64_t most = 0;
-  for (const double number : numbers) {
-    least = std::min(least, (std::bit_cast<uint64_t>(number) << 1) - 1);  // Zero wraps round.
-    most = std::max(most, std::bit_cast<uint64_t>(number) << 1);
-  }
-  return least >> 53 >= 1023 + 52 - 128 && most >> 53 < 1023 + 64;
-}
+// False, with nothing added, for an outlier.
+bool TryAddAnyDouble(char* sum, double number);
 
-// An outlier is stored as 0.
-inline void StoreWide(char* to, double number) {
-  ScaledDouble scaled(number);
-  if (scaled.is_outlier()) scaled = ScaledDouble(0);
-  const size_t at = scaled.shift / 64 * 8;
-  Store(to, Huge(0));
-  Store(to + 16, Huge(scaled.digits >> 63));
-  Store(to + at, static_cast<uint64_t>(scaled.digits) << (scaled.shift % 64));
-  Store(to + at + 8, scaled.digits >> 1 >> (63 - scaled.shift % 64));
+// The same, and faster for zero and from 2^-12 to 2^52, which are 128-bit counts of 2^-64ths.
+[[gnu::always_inline]] inline bool TryAddDouble(char* sum, double number) {
+  const auto bits = std::bit_cast<uint64_t>(number);
+  const uint64_t nonzero = -uint64_t{bits << 1 != 0};
+  const uint64_t shift = ((bits << 1 >> 53) - (1023 - 12)) & nonzero;
+  if (shift > 63) [[unlikely]]
+    return TryAddAnyDouble(sum, number);
+  const Int sign = static_cast<Int>(bits) >> 63;
+  const Int digits = (static_cast<Int>((bits << 11 | uint64_t{1} << 63) >> 11 & nonzero) ^ sign) - sign;
+  uint64_t low = 0;
+  uint64_t high = 0;
+  const Int carry = __builtin_add_overflow(Load<uint64_t>(sum + 8), static_cast<uint64_t>(digits) << shift, &low);
+  const Int rest = (digits >> 1 >> (63 - shift)) + carry;
+  const Int overflow = __builtin_add_overflow(Load<uint64_t>(sum + 16), static_cast<uint64_t>(rest), &high);
+  Store(sum + 8, low);
+  Store(sum + 16, high);
+  Store(sum + 24, Load<uint64_t>(sum + 24) + (overflow + (rest >> 63)));
+  return true;
 }
 
 // Nothing if it does not fit.

@@ -20,72 +20,94 @@ class FanOut final : public ChunkSink {
 class PackingLane {
  public:
   PackingLane(const Wiring& wiring, const RowForm& form, RowSink* next)
-      : key_(form.key), value_(Carried(form.value)), null_keys_(form.null_keys), out_(wiring.cluster(), *next) {}
+      : form_(form), key_(FieldsOf(form.key)), value_(CarriedFields(form.value)), out_(wiring.cluster(), *next) {}
 
-  void Consume(Worker& worker, const Chunk& chunk) {
-    key_.Look(chunk);
-    value_.Look(chunk);
-    Buffer& block = out_.block();
+  void Consume(Worker& worker, Chunk& chunk) {
+    const PackedRows keys(key_, chunk);
+    const PackedRows values(value_, chunk);
+    std::array<uint8_t, kChunkRows> keyed;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    MarkKeyedRows(chunk, keys, keyed.data());
+    const bool drops = form_.null_keys == RowForm::NullKeys::kDropped;
     for (size_t row = 0; row < chunk.rows; ++row) {
-      const bool keyless = null_keys_ != RowForm::NullKeys::kPacked && key_.HasNull(row);
-      if (keyless && null_keys_ == RowForm::NullKeys::kDropped) continue;
-      const size_t start = BeginRow(block);
-      if (!keyless) key_.Append(row, block);
-      const size_t key_end = block.size();
-      value_.Append(row, block);
-      EndRow(block, start, key_end);
+      if (drops && keyed[row] == 0) continue;
+      AppendPaddedRow(out_.block(), {keys[row].data(), keys[row].size() * keyed[row]}, values[row]);
       out_.FlushIfFull(worker);
     }
   }
   void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:
-  Packer key_;
-  Packer value_;
-  const RowForm::NullKeys null_keys_;
+  void MarkKeyedRows(const Chunk& chunk, const PackedRows& keys, uint8_t* keyed) const {
+    std::memset(keyed, 1, chunk.rows);
+    if (form_.null_keys == RowForm::NullKeys::kPacked) return;
+    for (const PackedField& field : key_)
+      std::transform(keyed, keyed + chunk.rows, chunk.columns[field.slot].present, keyed, std::bit_and());
+    if (form_.wanted_keys == nullptr) return;
+    for (size_t row = 0; row < chunk.rows; ++row) keyed[row] &= form_.wanted_keys->MayHave(keys[row]) ? 1 : 0;
+  }
+
+  const RowForm form_;
+  const PackedFields key_;
+  const PackedFields value_;
   RowWriter out_;
 };
 
 class UnpackingLane {
  public:
-  UnpackingLane(const Wiring& wiring, const RowForm& form, ChunkSink* next)
-      : key_(form.key), value_(Carried(form.value)), out_(wiring, *next, key_, value_) {}
+  UnpackingLane(const Wiring& wiring, const PackedFields& key, const PackedFields& value, ChunkSink* next)
+      : key_(key), value_(value), chunk_(wiring.slots), next_(*next) {}
 
   void Consume(Worker& worker, std::string_view block) {
-    for (const Row row : Rows(block)) {
-      key_.Unpack(row.key().data(), out_.row());
-      value_.Unpack(row.value().data(), out_.row());
-      out_.EndRow(worker);
+    for (RowCursors rows(block); rows.Next();) {
+      key_.Unpack(rows.keys());
+      value_.Unpack(rows.values());
+      key_.Show(chunk_);
+      value_.Show(chunk_);
+      chunk_.rows = rows.size();
+      next_.Consume(worker, chunk_);
     }
   }
-  void Finish(Worker& worker) { out_.Finish(worker); }
+  void Finish(Worker& worker) { next_.Finish(worker); }
 
  private:
   Unpacker key_;
   Unpacker value_;
-  ChunkFiller<Unpacker, Unpacker> out_;
+  Chunk chunk_;
+  ChunkSink& next_;
 };
-
-template <class T>
-void PickCells(const T* from, std::span<const uint16_t> rows, T* to) {
-  for (const uint16_t row : rows) *to++ = from[row];
-}
 
 }  // namespace
 
-void Picker::Pick(const Chunk& from, size_t count, Chunk& to) {
-  const std::span<const uint16_t> rows(picks_.data(), count);
-  for (size_t i = 0; i < columns_.size(); ++i) {
-    if (i == stores_.size()) stores_.emplace_back(columns_[i]->type);
-    const Vector values = from.columns[columns_[i]->slot];
-    WithCell(columns_[i]->type, [&]<class T>(T /*cell*/) { PickCells(values.as<T>(), rows, stores_[i].cells<T>()); });
-    PickCells(values.present, rows, stores_[i].present());
-    to.columns[columns_[i]->slot] = stores_[i].view();
+bool RowCursors::Next() {
+  const char* at = rest_.data();
+  const char* const end = at + rest_.size();
+  size_t count = 0;
+  for (; count < kChunkRows && at < end; ++count) {
+    const Row row(at);
+    at += row.bytes().size();
+    values_[count] = row.value().data();
+    keys_[count] = row.key().data();
   }
-  if (from.offsets != nullptr) PickCells(from.offsets, rows, offsets_.data());
-  to.offsets = from.offsets != nullptr ? offsets_.data() : nullptr;
-  to.input = from.input;
-  to.rows = count;
+  rest_ = {at, end};
+  size_ = count;
+  return count > 0;
+}
+
+Selection SelectionOf(const Exprs& columns) {
+  std::vector<size_t> slots;
+  for (const Expr* column : columns) slots.push_back(column->slot);
+  return Selection(std::move(slots));
+}
+
+ChunkDivider DividerOf(const Wiring& wiring, const Exprs& columns) {
+  std::vector<std::pair<size_t, Type>> typed;
+  for (const Expr* column : columns) typed.emplace_back(column->slot, column->type);
+  return {std::move(typed), std::max(8 * wiring.cluster().sizing().block_bytes, Batch::kFullBytes)};
+}
+
+Exprs Joined(Exprs first, const Exprs& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 ChunkSink& AddFanOut(const Wiring& wiring, std::vector<ChunkSink*> sinks) {
@@ -96,8 +118,8 @@ ChunkSink& AddPacking(const Wiring& wiring, const RowForm& form, RowSink& next) 
   return wiring.AddChunkSink<PackingLane>(form, &next);
 }
 
-RowSink& AddUnpacking(const Wiring& wiring, const RowForm& form, ChunkSink& next) {
-  return wiring.AddRowSink<UnpackingLane>(form, &next);
+RowSink& AddUnpacking(const Wiring& wiring, const PackedFields& key, const Exprs& value, ChunkSink& next) {
+  return wiring.AddRowSink<UnpackingLane>(key, CarriedFields(value), &next);
 }
 
 }  // namespace muster::sql

@@ -4,12 +4,14 @@
 #include <mutex>
 
 #include "exec/graph.h"
+#include "formats/batch.h"
+#include "ops/bloom_filter.h"
 #include "ops/group.h"
 #include "sql/plan/codec.h"
 
 namespace muster::sql {
 
-// An error in rows that may have been made from incomplete data. It only counts if the pass turns out not to be spoilt.
+// An error in rows that may have been made from incomplete data. It only counts if the pass turns out to be valid.
 class PendingError {
  public:
   void Set(const std::string& message) {
@@ -113,61 +115,32 @@ class Funnel final : public Sink {
 using ChunkFunnel = Funnel<ChunkSink, Chunk&>;
 using RowFunnel = Funnel<RowSink, std::string_view>;
 
-// A chunk that one worker fills a row at a time, from Unpackers and the like.
-template <class... Parts>
-class ChunkFiller {
+inline Vector Flat(Chunk& chunk, const Expr* column) { return chunk.Flat(column->slot, column->type); }
+
+Selection SelectionOf(const Exprs& columns);
+ChunkDivider DividerOf(const Wiring& wiring, const Exprs& columns);
+Exprs Joined(Exprs first, const Exprs& second);
+
+// Takes a block's rows a chunk at a time, with cursors for Unpackers.
+class RowCursors {
  public:
-  // The parts hold the columns, and must outlive this.
-  ChunkFiller(const Wiring& wiring, ChunkSink& next, Parts&... parts)
-      : chunk_(wiring.slots), most_text_(wiring.cluster().sizing().block_bytes), next_(next), parts_(parts...) {
-    (parts.Show(chunk_), ...);
-  }
+  explicit RowCursors(std::string_view block) : rest_(block) {}  // NOLINT(cppcoreguidelines-pro-type-member-init)
 
-  Chunk& chunk() { return chunk_; }
-  size_t row() const { return chunk_.rows; }
+  // False at the end.
+  bool Next();
 
-  // Counts the row that was just filled. True if the chunk must be flushed now.
-  [[nodiscard]] bool CountRow() {
-    return ++chunk_.rows == kChunkRows ||
-           std::apply([](auto&... parts) { return (parts.text_bytes() + ...); }, parts_) >= most_text_;
-  }
-  void EndRow(Worker& worker) {
-    if (CountRow()) Flush(worker);
-  }
+  size_t size() const { return size_; }
+  std::span<const char*> keys() { return {keys_.data(), size_}; }
+  std::span<const char*> values() { return {values_.data(), size_}; }
 
-  void Flush(Worker& worker) {
-    if (chunk_.rows > 0) next_.Consume(worker, chunk_);
-    chunk_.rows = 0;
-    std::apply([](auto&... parts) { (parts.Clear(), ...); }, parts_);
-    worker.Checkpoint();
-  }
-  void Finish(Worker& worker) {
-    Flush(worker);
-    next_.Finish(worker);
-  }
+  // Before its key is unpacked.
+  Row row(size_t i) const { return Row(keys_[i] - Row::kHeaderBytes); }
 
  private:
-  Chunk chunk_;
-  const size_t most_text_;
-  ChunkSink& next_;
-  std::tuple<Parts&...> parts_;
-};
-
-// Copies chosen rows of some columns, for one worker. Text is not copied.
-class Picker {
- public:
-  explicit Picker(Exprs columns) : columns_(std::move(columns)) {}
-
-  // Where the rows to pick are listed.
-  uint16_t* picks() { return picks_.data(); }
-  // Gives `to` the first `count` of them.
-  void Pick(const Chunk& from, size_t count, Chunk& to);
-
- private:
-  Exprs columns_;
-  std::vector<VectorStore> stores_;
-  std::array<uint16_t, kChunkRows> picks_{};
-  std::array<uint64_t, kChunkRows> offsets_{};
+  std::string_view rest_;
+  size_t size_ = 0;
+  std::array<const char*, kChunkRows> keys_;
+  std::array<const char*, kChunkRows> values_;
 };
 
 // Gives the same chunks to all of `sinks`.
@@ -178,12 +151,13 @@ struct RowForm {
 
   SortKeys key;
   Exprs value;
-  NullKeys null_keys = NullKeys::kPacked;  // What becomes of a row with a null in its key.
+  NullKeys null_keys = NullKeys::kPacked;    // What becomes of a row with a null in its key.
+  const BloomFilter* wanted_keys = nullptr;  // If set, a key that it does not have counts as null.
 };
 
 ChunkSink& AddPacking(const Wiring& wiring, const RowForm& form, RowSink& next);
 
-// Gives the values of rows back as chunks, and the keys too unless form.key is empty.
-RowSink& AddUnpacking(const Wiring& wiring, const RowForm& form, ChunkSink& next);
+// Gives rows back as chunks. `key` may be only the first fields of their keys, or none.
+RowSink& AddUnpacking(const Wiring& wiring, const PackedFields& key, const Exprs& value, ChunkSink& next);
 
 }  // namespace muster::sql

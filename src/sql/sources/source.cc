@@ -5,11 +5,11 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
+#include "columns/type.h"
 #include "exec/edge_input.h"
 #include "formats/json/json_outline.h"
 #include "formats/line_reader.h"
 #include "sql/parse/script.h"
-#include "sql/values/type.h"
 #include "storage/input_file.h"
 
 namespace muster::sql {
@@ -51,7 +51,8 @@ void Source::BeginPass() {
   lookouts_.clear();
   starred_ = false;
   warnings_.clear();
-  spoilt_ = false;
+  invalidated_ = false;
+  findings_.clear();
 }
 
 void Source::NoteName(Shape& shape, const JsonPath* path, size_t at) {
@@ -117,7 +118,7 @@ std::optional<std::string> Source::ReportMisfit(const Shape& shape, bool used, u
       Report({{input, misfit.offset}, end->id, misfit.fitting, misfit.excerpt});
   }
   if (!used || misfit.fitting.Has(Reading::kNull)) return std::nullopt;
-  spoilt_ = true;
+  invalidated_ = true;
   if (!has_pipe()) return std::nullopt;
   Shape wider = shape;
   wider.Narrow(misfit.fitting);
@@ -130,15 +131,15 @@ std::optional<std::string> Source::ReportMisfit(const Shape& shape, bool used, u
 
 std::optional<std::string> Source::ReportKey(const std::string& key, uint64_t input, uint64_t offset) {
   Report({.position = {input, offset}, .text = key, .is_key = true});
-  spoilt_ = true;
+  invalidated_ = true;
   if (!has_pipe()) return std::nullopt;
   return fmt::format("the key {} is new here, and a pipe cannot be read again; name the columns instead of *",
                      Excerpt(key));
 }
 
-bool Source::Absorb() {
+bool Source::WidenTypes() {
   Buffer mine;
-  mine.Put(spoilt());
+  mine.Put(invalidated());
   for (const Finding& finding : std::exchange(findings_, {})) {
     mine.Put(finding.position.first);
     mine.Put(finding.position.second);
@@ -150,7 +151,7 @@ bool Source::Absorb() {
   std::vector<Finding> all;
   for (const std::string& theirs : AllGather(job_.network(), job_.main_worker(), mine.view())) {
     ByteReader in(theirs);
-    if (in.Get<bool>()) spoilt_ = true;
+    if (in.Get<bool>()) invalidated_ = true;
     while (!in.done()) {
       all.push_back({{in.Get<uint64_t>(), in.Get<uint64_t>()},
                      static_cast<size_t>(in.Get<uint64_t>()),
@@ -171,7 +172,7 @@ bool Source::Absorb() {
         shape.blame += fmt::format(" at byte {} of {}", offset, DisplayName(inputs_[input].path));
     }
   }
-  return spoilt();
+  return invalidated();
 }
 
 bool Source::HasUnseenNames() const {

@@ -59,13 +59,14 @@ class Source {
   // Collective. `fields` gets those added that only look out for names.
   Format MakeFormat(std::vector<Field>& fields);
 
-  // From any worker. If the value is `used`, the pass is spoilt; on a pipe that is an error, whose cause is returned.
+  // From any worker. If the value is `used`, the pass is invalidated; on a pipe that is an error, whose cause is
+  // returned.
   std::optional<std::string> ReportMisfit(const Shape& shape, bool used, uint64_t input, const Misfit& misfit);
   std::optional<std::string> ReportKey(const std::string& key, uint64_t input, uint64_t offset);
-  bool spoilt() const { return spoilt_.load(std::memory_order_relaxed); }
+  bool invalidated() const { return invalidated_.load(std::memory_order_relaxed); }
 
-  // Collective. Widens the shapes to fit all that was reported, and returns whether the pass was spoilt.
-  bool Absorb();
+  // Collective. Widens the shapes to fit all that was reported, and returns whether the pass was invalidated.
+  bool WidenTypes();
 
   bool sampled_whole() const { return sampled_whole_; }
   bool HasUnseenNames() const;
@@ -106,7 +107,7 @@ class Source {
 
   std::mutex mutex_;  // Guards findings_.
   std::vector<Finding> findings_;
-  std::atomic<bool> spoilt_ = false;
+  std::atomic<bool> invalidated_ = false;
 };
 
 // The sources of some statements. Equal ones are shared, and so are their scans.

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "sql/values/type.h"
+#include "columns/type.h"
 
 namespace muster::sql {
 

@@ -4,9 +4,13 @@
 #include <optional>
 
 #include "base/buffer.h"
-#include "sql/values/type.h"
+#include "base/text.h"
+#include "columns/type.h"
 
 namespace muster::sql {
+
+// The only kind of list so far.
+inline const Type kTextList = Type::ListOf(Type::kText);
 
 // A list is its items end to end, each followed by this byte, which UTF-8 never has.
 inline constexpr char kEndOfItem = '\xFF';

@@ -1,6 +1,6 @@
 #include "sql/values/value_text.h"
 
-#include <charconv>
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/compile.h>
@@ -11,21 +11,6 @@
 
 namespace muster::sql {
 namespace {
-
-constexpr size_t kLongestNumber = 64;
-
-char* WriteHuge(char* out, Huge value) {
-  if (value == static_cast<Int>(value)) return std::to_chars(out, out + kLongestNumber, static_cast<Int>(value)).ptr;
-  constexpr Int kEighteenDigits = 1'000'000'000'000'000'000;
-  const auto low = static_cast<Int>(value % kEighteenDigits);
-  return fmt::format_to(WriteHuge(out, value / kEighteenDigits), FMT_COMPILE("{:018}"), std::abs(low));
-}
-
-char* WriteDouble(char* out, double value) {
-  char* end = fmt::format_to(out, FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value);
-  if (std::all_of(out + 1, end, IsDigit)) end = std::copy_n(".0", 2, end);
-  return end;
-}
 
 char* WriteTwoDigits(char* out, Int number, char after) {
   out[0] = static_cast<char>('0' + number / 10);
@@ -91,54 +76,15 @@ void AppendValue(Buffer& out, Type type, Vector values, size_t row) {
   if (type == Type::kBool) return out.Append(values.as<Int>()[row] != 0 ? "true" : "false");
   char* const begin = out.Extend(kLongestNumber);
   const char* end = nullptr;
-  switch (type) {
+  switch (type.id()) {
     case Type::kHuge: end = WriteHuge(begin, values.as<Huge>()[row]); break;
     case Type::kDouble: end = WriteDouble(begin, values.as<double>()[row]); break;
     case Type::kDate:
     case Type::kTimestamp: end = WriteTime(begin, values.as<Int>()[row], type == Type::kTimestamp); break;
     case Type::kInterval: end = WriteInterval(begin, values.as<Int>()[row]); break;
-    default: end = std::to_chars(begin, begin + kLongestNumber, values.as<Int>()[row]).ptr;
+    default: end = WriteInt(begin, values.as<Int>()[row]);
   }
   out.Resize(end - out.data());
-}
-
-void AppendJsonString(Buffer& out, std::string_view text) {
-  constexpr std::string_view kEscaped = "\"\\\n\r\t";
-  out.Put('"');
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\') {
-      out.Put(c);
-    } else if (const size_t letter = kEscaped.find(c); letter != std::string_view::npos) {
-      out.Put('\\');
-      out.Put("\"\\nrt"[letter]);
-    } else {
-      fmt::format_to(out.Extend(6), FMT_COMPILE("\\u{:04x}"), int{c});
-    }
-  }
-  out.Put('"');
-}
-
-std::optional<Huge> ParseHuge(std::string_view text) {
-  text = TrimBlanks(text);
-  const bool negative = text.starts_with('-');
-  text.remove_prefix(negative || text.starts_with('+') ? 1 : 0);
-  const absl::uint128 largest = absl::uint128(absl::Int128Max()) + (negative ? 1 : 0);
-  constexpr absl::uint128 kRoomForADigit = absl::MakeUint128(UINT64_MAX / 16, 0);
-  absl::uint128 number = 0;
-  for (const char c : text) {
-    if (!IsDigit(c) || number > kRoomForADigit) return std::nullopt;
-    number = number * 10 + (c - '0');
-  }
-  if (text.empty() || number > largest) return std::nullopt;
-  return Huge(negative ? -number : number);
-}
-
-std::optional<double> ParseDouble(std::string_view text) {
-  text = TrimBlanks(text);
-  text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 std::optional<Interval> ParseInterval(std::string_view text) {

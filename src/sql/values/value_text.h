@@ -3,18 +3,14 @@
 
 #include <optional>
 
-#include "sql/values/chunk.h"
+#include "base/buffer.h"
+#include "columns/number_text.h"
+#include "columns/vector.h"
 
 namespace muster::sql {
 
 // The value must not be null. A JSON string loses its quotes.
 void AppendValue(Buffer& out, Type type, Vector values, size_t row);
-
-void AppendJsonString(Buffer& out, std::string_view text);
-
-// These take blanks around the value, and leading zeros.
-std::optional<Huge> ParseHuge(std::string_view text);
-std::optional<double> ParseDouble(std::string_view text);
 
 struct Interval {
   Int months = 0;

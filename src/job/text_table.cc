@@ -1,19 +1,8 @@
-#include "job/text_output.h"
+#include "job/text_table.h"
 
 #include <algorithm>
 
 namespace muster {
-
-std::string CsvField(std::string_view text) {
-  if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
-  std::string field = "\"";
-  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
-  return field + '"';
-}
-
-std::string SpreadsheetSafeCsvField(std::string_view text) {
-  return LooksLikeFormula(text) ? CsvField('\'' + std::string(text)) : CsvField(text);
-}
 
 std::string TextTable::Render() const {
   std::vector<std::vector<std::string>> lines(1);

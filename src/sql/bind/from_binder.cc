@@ -1,10 +1,9 @@
-// FROM: inputs, joins and UNNEST.
+#include "sql/bind/from_binder.h"
+
 #include <filesystem>
 
 #include <fmt/core.h>
 
-#include "base/units.h"
-#include "sql/bind/block.h"
 #include "sql/sources/table_functions.h"
 
 namespace muster::sql {
@@ -16,9 +15,20 @@ bool IsUnnest(const FromItem& item) {
 
 }  // namespace
 
-Table Block::BindSource(const SourceSpec& spec, size_t at) {
+Exprs Conjuncts(const Expr* condition) {
+  if (condition->kind != Expr::Kind::kAnd) return {condition};
+  Exprs all;
+  for (const Expr* arg : condition->args) {
+    for (const Expr* part : Conjuncts(arg)) {
+      if (!Has(all, part)) all.push_back(part);
+    }
+  }
+  return all;
+}
+
+Table FromBinder::BindSource(const SourceSpec& spec, size_t at) {
   try {
-    Source& source = catalog_.Open(spec);
+    Source& source = scope_.catalog().Open(spec);
     const std::string file = std::filesystem::path(spec.path()).filename();
     Node* const scan = plan_.Scan(source);
     Table table{.name = file.substr(0, file.find('.')), .node = scan};
@@ -35,49 +45,31 @@ Table Block::BindSource(const SourceSpec& spec, size_t at) {
   }
 }
 
-Table Block::BindTable(const FromItem& item) {
+Table FromBinder::BindTable(const FromItem& item) {
   const Term& term = item.term;
   if (item.with_ordinality) throw Unsupported("WITH ORDINALITY after anything but UNNEST", term.at);
-  if (term.kind == Term::Kind::kQuery) return BindNested(*term.query);
+  if (term.kind == Term::Kind::kQuery) return BindQuery(scope_.Nested(*term.query));
   if (term.kind != Term::Kind::kName) return BindSource(ReadSpec(term), term.at);
 
   std::vector<std::string> names;
-  size_t visible = query_.with.size();
-  for (Block* block = this; block != nullptr; visible = block->visible_tables_, block = block->outer_) {
-    while (visible-- > 0) {
-      const auto& [alias, query] = block->query_.with[visible];
-      if (!EqualsIgnoringCase(names.emplace_back(alias.name), term.text)) continue;
-      Block named(plan_, catalog_, *query, block, visible, depth_ + 1);
-      Table table = named.Bind();
-      Rename(table, alias, term.at);
-      return table;
-    }
-  }
+  if (std::optional<Table> table = scope_.BindWithTable(term.text, term.at, names)) return *std::move(table);
   if (term.text.find_first_of("./") != std::string::npos) return BindSource({.paths = {term.text}}, term.at);
   throw Refusal{fmt::format("there is no table {}{}", Excerpt(term.text),
                             names.empty() ? "; a file's name goes in single quotes" : SuggestNames(term.text, names)),
                 term.at};
 }
 
-void Block::Rename(Table& table, const Alias& alias, size_t at) {
-  if (!alias.name.empty()) table.name = alias.name;
-  if (alias.columns.size() > table.columns.size()) {
-    throw Refusal{fmt::format("{} has only {}", alias.name, FormatCountOf(table.columns.size(), "column")), at};
-  }
-  for (size_t i = 0; i < alias.columns.size(); ++i) table.columns[i].name = alias.columns[i];
-}
-
-Block::FromTree Block::BindFrom(const FromItem& item) {
+FromTree FromBinder::Bind(const FromItem& item) {
   if (item.kind != FromItem::Kind::kTerm) return BindJoin(item);
   if (IsUnnest(item)) return BindLateral({plan_.OneRow()}, item);
   Table table = BindTable(item);
   Rename(table, item.alias, item.term.at);
-  return {tables_.emplace_back(std::move(table)).node};
+  return {scope_.tables().emplace_back(std::move(table)).node};
 }
 
-Block::FromTree Block::BindLateral(FromTree left, const FromItem& item) {
+FromTree FromBinder::BindLateral(FromTree left, const FromItem& item) {
   if (item.term.args.size() != 1) throw Refusal{"UNNEST takes one list", item.term.at};
-  const Expr* list = BindTerm(item.term.args[0]);
+  const Expr* list = terms_.Bind(item.term.args[0]);
   if (!Sees(left, list)) throw Refusal{"UNNEST in FROM can use only the tables that it is joined to", item.term.at};
   FromTree tree;
   tree.sides.push_back(std::move(left));
@@ -90,46 +82,46 @@ Block::FromTree Block::BindLateral(FromTree left, const FromItem& item) {
     throw;
   }
   if (item.with_ordinality) table.columns.push_back({"ordinality", tree.unnest.ordinal});
-  Rename(tables_.emplace_back(std::move(table)), item.alias, item.term.at);
+  Rename(scope_.tables().emplace_back(std::move(table)), item.alias, item.term.at);
   return tree;
 }
 
-Block::FromTree Block::BindJoin(const FromItem& item) {
-  const size_t first = tables_.size();
-  FromTree left = BindFrom(item.sides[0]);
-  const size_t middle = tables_.size();
+FromTree FromBinder::BindJoin(const FromItem& item) {
+  const size_t first = scope_.tables().size();
+  FromTree left = Bind(item.sides[0]);
+  const size_t middle = scope_.tables().size();
   FromTree tree;
   if (IsUnnest(item.sides[1])) {
     tree = BindLateral(std::move(left), item.sides[1]);
   } else {
     tree.sides.push_back(std::move(left));
-    tree.sides.push_back(BindFrom(item.sides[1]));
+    tree.sides.push_back(Bind(item.sides[1]));
   }
   tree.kind = item.kind == FromItem::Kind::kLeftJoin ? JoinKind::kLeft : JoinKind::kInner;
-  const Expr* condition = typer_.Condition(BindTerm(item.term));
+  const Expr* condition = terms_.BindCondition(item.term);
   for (const std::string& name : item.using_columns) {
     const auto find = [&](std::span<Table> side, bool hide) {
       NamedExpr* column = FindColumn(name, side);
       if (column == nullptr) {
-        const Expr* found = BindUnseen(name, side, item.term.at);
+        const Expr* found = BindUnseenColumn(typer_, name, side, item.term.at);
         if (found->origin != nullptr) column = FindColumn(found->origin->shape->name, side);
         if (column == nullptr) return found;
       }
       column->hidden = hide;
-      return Use(*column, item.term.at);
+      return UseColumn(*column, item.term.at);
     };
-    const std::span<Table> tables = tables_;
+    const std::span<Table> tables = scope_.tables();
     condition = typer_.Call("and", {condition, typer_.Call("=", {find(tables.subspan(first, middle - first), false),
                                                                  find(tables.subspan(middle), true)})});
   }
-  Forbid(condition, Deferred::Kind::kSubquery, "ON");
+  steps_.Forbid(condition, DeferredSteps::Kind::kSubquery, "ON");
   if (!Sees(tree, condition)) throw Refusal{"ON can use only the tables that it joins", item.term.at};
   tree.conditions = Conjuncts(condition);
-  std::erase(tree.conditions, exprs_.Bool(true));
+  std::erase(tree.conditions, plan_.exprs().Bool(true));
   return tree;
 }
 
-bool Block::Sees(const FromTree& tree, const Expr* expr) const {
+bool FromBinder::Sees(const FromTree& tree, const Expr* expr) const {
   return std::ranges::all_of(expr->columns, [&](const Expr* column) {
     if (tree.leaf != nullptr) return plan_.Provides(tree.leaf, column);
     return column == tree.unnest.item || column == tree.unnest.ordinal ||
@@ -137,8 +129,7 @@ bool Block::Sees(const FromTree& tree, const Expr* expr) const {
   });
 }
 
-// Tests each condition as early as gives the same rows.
-const Node* Block::Build(const FromTree& tree, Exprs conditions) {
+const Node* FromBinder::Build(const FromTree& tree, Exprs conditions) {
   if (tree.leaf != nullptr) return plan_.Filter(tree.leaf, conditions);
   const auto take_those_of = [&](const FromTree& side, Exprs& from) {
     const auto moved =

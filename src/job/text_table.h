@@ -1,4 +1,3 @@
-// Results as text: CSV fields and aligned tables.
 #pragma once
 
 #include <string>
@@ -6,14 +5,6 @@
 #include <vector>
 
 namespace muster {
-
-// In quotes only where it holds a comma, a quote or a line break.
-std::string CsvField(std::string_view text);
-
-inline bool LooksLikeFormula(std::string_view text) { return text.substr(0, 1).find_first_of("=+-@\t\r") == 0; }
-
-// CsvField for text from the input. What a spreadsheet would run as a formula gets an apostrophe in front.
-std::string SpreadsheetSafeCsvField(std::string_view text);
 
 // Columns of ASCII text, lined up under their headings.
 class TextTable {

@@ -1,22 +1,15 @@
-// The rows of a result as text.
 #pragma once
 
 #include "sql/bind/binder.h"
-#include "sql/run/style.h"
-#include "sql/run/wiring.h"
 
 namespace muster::sql {
-
-// Adds the step that gives `next` the line of each row of `table`, keyed by its order. The lines of Style::kTable are
-// for an AlignedTable.
-ChunkSink& AddRowText(const Wiring& wiring, const Table& table, const Style& style, RowSink& next);
-
-// The line of the columns' names; empty if the style has none.
-std::string HeadingText(const Table& table, const Style& style);
 
 // Lines up cells by the widths of the first rows, so that a table of any length streams.
 class AlignedTable {
  public:
+  // Ends each cell of the lines that it is given; no cell holds a control character.
+  static constexpr char kEndOfCell = '\t';
+
   explicit AlignedTable(const Table& table);
 
   // Both return what is ready to be written, valid until the next call. The first line is the heading.

@@ -1,9 +1,15 @@
+// Writes JSON that is too large to build as a document first.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-namespace muster::tweets {
+#include "base/buffer.h"
+
+namespace muster {
+
+// In quotes, and escaped.
+void AppendJsonString(Buffer& out, std::string_view text);
 
 // Writes JSON as it goes, indented by two spaces or on one line. Keys and strings must be escaped already.
 // An empty key means an item of an array.
@@ -70,4 +76,4 @@ class JsonWriter {
   bool first_ = true;
 };
 
-}  // namespace muster::tweets
+}  // namespace muster

@@ -1,7 +1,6 @@
-// Aggregate and window functions.
-#include <fmt/core.h>
+#include "sql/bind/aggregate_binder.h"
 
-#include "sql/bind/block.h"
+#include <fmt/core.h>
 
 namespace muster::sql {
 namespace {
@@ -47,37 +46,60 @@ std::optional<AggregateForm> FindAggregate(const std::string& name) {
   return std::nullopt;
 }
 
-}  // namespace
+class AggregateBinder {
+ public:
+  AggregateBinder(Plan& plan, DeferredSteps& steps, TermBinder& terms)
+      : plan_(plan), exprs_(plan.exprs()), typer_(plan), steps_(steps), terms_(terms) {}
 
-SortKeys Block::BindKeys(const std::vector<Ordering>& order) {
+  // These give null for another function.
+  const Expr* BindAggregate(const Term& term);
+  const Expr* BindRanking(const Term& term);
+
+ private:
+  const Expr* BindPlainAggregate(const Term& term, std::string_view name, const Exprs& args);
+  const Expr* BindOrderedAggregate(const Term& term, std::string_view name, const Exprs& args, const Expr* filter);
+  const Expr* AddAggregate(const Term& term, AggregateCall call, Type type);
+  const Expr* AddWindow(const Term& term, WindowStep step, const Expr* result);
+  SortKeys BindKeys(const std::vector<Ordering>& order);
+
+  Plan& plan_;
+  ExprPool& exprs_;
+  Typer typer_;
+  DeferredSteps& steps_;
+  TermBinder& terms_;
+};
+
+SortKeys AggregateBinder::BindKeys(const std::vector<Ordering>& order) {
   SortKeys keys;
-  for (const auto& [term, descending, nulls_first] : order) keys.push_back({BindTerm(term), descending, nulls_first});
+  for (const auto& [term, descending, nulls_first] : order)
+    keys.push_back({terms_.Bind(term), descending, nulls_first});
   std::ranges::for_each(ExprsOf(keys), WarnIfNumbersAreOrderedAsText);
   return keys;
 }
 
-const Expr* Block::BindAggregate(const Term& term) {
+const Expr* AggregateBinder::BindAggregate(const Term& term) {
   const std::optional<AggregateForm> form = FindAggregate(term.text);
   if (!form) return nullptr;
   if (term.args.size() < form->least_args || term.args.size() > form->most_args) {
     throw Refusal{fmt::format("{} takes {}", term.text, form->most_args == 1 ? "one argument" : "two arguments")};
   }
-  const bool aliases_first = std::exchange(aliases_first_, aliases_first_ && term.over);
+  const bool aliases_first = terms_.aliases_first();
+  terms_.set_aliases_first(aliases_first && term.over);
   Exprs args;
-  for (const Term& arg : term.args) args.push_back(BindTerm(arg));
-  const Expr* filter = term.filter ? typer_.Condition(BindTerm(*term.filter)) : exprs_.Bool(true);
+  for (const Term& arg : term.args) args.push_back(terms_.Bind(arg));
+  const Expr* filter = term.filter ? terms_.BindCondition(*term.filter) : exprs_.Bool(true);
   if (term.filter) {
     if (args.empty()) args.push_back(exprs_.Bool(true));
     args[0] = typer_.Call("case", {filter, args[0], exprs_.Null()});
   }
   const Expr* result = BindPlainAggregate(term, form->name, args);
   if (result == nullptr) result = BindOrderedAggregate(term, form->name, args, filter);
-  aliases_first_ = aliases_first;
+  terms_.set_aliases_first(aliases_first);
   return result;
 }
 
-const Expr* Block::BindPlainAggregate(const Term& term, std::string_view name, const Exprs& args) {
-  using enum Type;
+const Expr* AggregateBinder::BindPlainAggregate(const Term& term, std::string_view name, const Exprs& args) {
+  using enum Type::Id;
   const auto fold = [&](Fold kind, const Expr* arg, Type type) {
     return AddAggregate(term, {.kind = kind, .arg = arg, .distinct = term.distinct}, type);
   };
@@ -100,8 +122,8 @@ const Expr* Block::BindPlainAggregate(const Term& term, std::string_view name, c
   return name.starts_with("var") ? variance : typer_.Call("sqrt", {variance});
 }
 
-const Expr* Block::BindOrderedAggregate(const Term& term, std::string_view name, const Exprs& args,
-                                        const Expr* filter) {
+const Expr* AggregateBinder::BindOrderedAggregate(const Term& term, std::string_view name, const Exprs& args,
+                                                  const Expr* filter) {
   AggregateCall call{.kind = Fold::kFirst, .arg = args[0], .guard = args[0], .order = BindKeys(term.order)};
   if (name == "first") call.guard = typer_.Call("case", {filter, exprs_.Bool(true), exprs_.Null()});
   if (name.starts_with("arg")) {
@@ -138,28 +160,20 @@ const Expr* Block::BindOrderedAggregate(const Term& term, std::string_view name,
   return AddAggregate(term, std::move(call), type);
 }
 
-const Expr* Block::AddAggregate(const Term& term, AggregateCall call, Type type) {
+const Expr* AggregateBinder::AddAggregate(const Term& term, AggregateCall call, Type type) {
   constexpr std::array kNames = {"count",    "sum",     "min",      "max",       "first",
                                  "var_samp", "var_pop", "quantile", "string_agg"};
   const std::string name =
-      fmt::format("{}({}{})", kNames[static_cast<size_t>(call.kind)], call.distinct ? "DISTINCT " : "",
-                  call.arg == nullptr ? "*" : Describe(call.arg));
+      fmt::format("{}({}{}){}", kNames[static_cast<size_t>(call.kind)], call.distinct ? "DISTINCT " : "",
+                  call.arg == nullptr ? "*" : Describe(call.arg), term.over ? " OVER" : "");
   if (call.kind == Fold::kMin || call.kind == Fold::kMax) call.distinct = false;
-  if (term.over) {
-    call.result = exprs_.Column(type, name + " OVER");
-    return AddWindow(term, {.aggregates = {call}}, call.result);
-  }
-  for (const Expr* input : call.inputs()) Forbid(input, Deferred::Kind::kUnnest, "an aggregate");
-  for (const AggregateCall& known : aggregates_) {
-    call.result = known.result;
-    if (call == known) return known.result;
-  }
-  call.result = exprs_.Column(type, name);
-  deferred_[call.result->slot] = {Deferred::Kind::kAggregate, term.at};
-  return aggregates_.emplace_back(std::move(call)).result;
+  const bool picks_a_value = call.kind == Fold::kMin || call.kind == Fold::kMax || call.kind == Fold::kFirst;
+  call.result = picks_a_value ? exprs_.CopyOf({call.arg}, name) : exprs_.Column(type, name);
+  return term.over ? AddWindow(term, {.aggregates = {call}}, call.result)
+                   : steps_.AddAggregate(std::move(call), term.at);
 }
 
-const Expr* Block::BindRanking(const Term& term) {
+const Expr* AggregateBinder::BindRanking(const Term& term) {
   constexpr std::array<std::string_view, 5> kNames = {"row_number", "rank", "dense_rank", "lag", "lead"};
   const size_t index = std::ranges::find(kNames, term.text) - kNames.begin();
   if (index == kNames.size()) return nullptr;
@@ -172,24 +186,25 @@ const Expr* Block::BindRanking(const Term& term) {
   }
   if (term.args.empty() || term.args.size() > 3)
     throw Refusal{term.text + " takes a value, and perhaps a distance and a default"};
-  const Expr* distance = term.args.size() > 1 ? BindTerm(term.args[1]) : exprs_.Constant(Type::kInt, Int{1});
+  const Expr* distance = term.args.size() > 1 ? terms_.Bind(term.args[1]) : exprs_.Constant(Type::kInt, Int{1});
   if (!distance->is_constant() || distance->is_null() || distance->type != Type::kInt ||
       distance->as<Int>() > kFurthestLag || distance->as<Int>() < -kFurthestLag) {
     throw Refusal{term.text + " takes a fixed distance of up to 100,000 rows"};
   }
   const auto lagged = [&](const Expr* value) {
-    const Expr* result = exprs_.Column(value->type, fmt::format("{}({})", term.text, Describe(value)));
+    const Expr* result = exprs_.CopyOf({value}, fmt::format("{}({})", term.text, Describe(value)));
     return AddWindow(term,
                      {.backwards = (term.text == "lead") != (distance->as<Int>() < 0),
                       .lags = {{value, static_cast<size_t>(std::abs(distance->as<Int>())), result}}},
                      result);
   };
-  const Expr* value = lagged(BindTerm(term.args[0]));
-  return term.args.size() < 3 ? value : typer_.Call("case", {lagged(exprs_.Bool(true)), value, BindTerm(term.args[2])});
+  const Expr* value = lagged(terms_.Bind(term.args[0]));
+  return term.args.size() < 3 ? value
+                              : typer_.Call("case", {lagged(exprs_.Bool(true)), value, terms_.Bind(term.args[2])});
 }
 
-const Expr* Block::AddWindow(const Term& term, WindowStep step, const Expr* result) {
-  for (const Term& key : term.over->partition) step.partition.push_back(plan_.Canonical(BindTerm(key)));
+const Expr* AggregateBinder::AddWindow(const Term& term, WindowStep step, const Expr* result) {
+  for (const Term& key : term.over->partition) step.partition.push_back(plan_.Canonical(terms_.Bind(key)));
   step.order = BindKeys(term.over->order);
   const WindowClause::Frame frame = step.aggregates.empty() ? WindowClause::Frame::kUpToPeers : term.over->frame;
   step.peers = frame == WindowClause::Frame::kUpToRow     ? SIZE_MAX
@@ -199,12 +214,16 @@ const Expr* Block::AddWindow(const Term& term, WindowStep step, const Expr* resu
       !step.aggregates.empty() && (step.aggregates[0].needs_sorting() || step.aggregates[0].distinct);
   if (needs_group && step.peers > 0)
     throw Unsupported(fmt::format("a running {}{}", term.text, term.distinct ? "(DISTINCT ...)" : ""));
-  step.ChangeInputs([&](const Expr* input) {
-    if (UsesWindowOrUnnest(input)) throw Refusal{"a window function cannot hold another, or UNNEST"};
-    return input;
-  });
-  deferred_[result->slot] = {.kind = Deferred::Kind::kWindow, .at = term.at, .window = std::move(step)};
+  steps_.AddWindow(std::move(step), result, term.at);
   return result;
+}
+
+}  // namespace
+
+const Expr* BindAggregateOrWindow(Plan& plan, DeferredSteps& steps, TermBinder& terms, const Term& call) {
+  AggregateBinder binder(plan, steps, terms);
+  const Expr* ranking = binder.BindRanking(call);
+  return ranking != nullptr ? ranking : binder.BindAggregate(call);
 }
 
 }  // namespace muster::sql

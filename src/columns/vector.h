@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstring>
+
+#include "columns/type.h"
+
+namespace muster {
+
+// The most rows that move together: few enough to stay in the cache.
+inline constexpr size_t kChunkRows = 1024;
+
+// A view of one column's values, in one of three forms:
+//
+//   flat        row i is in cells[i]
+//   dictionary  row i is in cells[selection[i]]; this is how a filter or a join passes rows on without copying them
+//   constant    a dictionary whose selection is all zeros
+//
+// Loops are written for the flat form, which Chunk::Flat gives. The cell of a null holds anything.
+struct Vector {
+  static Vector Constant(const void* cell, const uint8_t* present) { return {cell, present, kZeros.data()}; }
+
+  bool is_flat() const { return selection == nullptr; }
+  bool is_constant() const { return selection == kZeros.data(); }
+
+  template <class T>
+  const T* as() const {
+    return static_cast<const T*>(cells);
+  }
+
+  // For the flat form.
+  bool HasNull(size_t rows) const { return std::memchr(present, 0, rows) != nullptr; }
+
+  // Without the first `rows`.
+  Vector From(size_t rows, Type type) const {
+    if (is_flat()) return {as<char>() + rows * CellBytes(type), present + rows};
+    return is_constant() ? *this : Vector{cells, present, selection + rows};
+  }
+
+  const void* cells = nullptr;
+  const uint8_t* present = nullptr;  // For each cell: 1, or 0 for null. If flat, padding follows it.
+  const uint32_t* selection = nullptr;
+
+ private:
+  static constexpr std::array<uint32_t, kChunkRows> kZeros{};
+};
+
+}  // namespace muster

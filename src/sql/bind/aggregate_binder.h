@@ -1,0 +1,11 @@
+// Calls of aggregate and window functions.
+#pragma once
+
+#include "sql/bind/term_binder.h"
+
+namespace muster::sql {
+
+// Adds the call to `steps`, and returns its result. Null if `call` is of another function.
+const Expr* BindAggregateOrWindow(Plan& plan, DeferredSteps& steps, TermBinder& terms, const Term& call);
+
+}  // namespace muster::sql
