@@ -43,6 +43,8 @@ target_include_directories(muster_engine PUBLIC src include)
 set_target_properties(muster_engine PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 # fmt/core.h is the quicker header of older versions; from 12.2 on it has fmt::format only if asked.
 target_compile_definitions(muster_engine PUBLIC _FILE_OFFSET_BITS=64 FMT_DEPRECATED_HEAVY_CORE)
+# One instruction set more, for its byte compression, and one fewer, which no processor since 2010 needs.
+target_compile_definitions(muster_engine PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_link_libraries(muster_engine
   PUBLIC absl::int128 fmt::fmt Threads::Threads
   PRIVATE absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc
@@ -103,7 +105,7 @@ if(MUSTER_WITH_SQL)
   set_target_properties(muster_sql PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(muster_sql INTERFACE MUSTER_WITH_SQL)
   target_link_libraries(muster_sql PUBLIC muster_engine muster_flow
-    PRIVATE absl::strings ${MUSTER_PG_QUERY} PkgConfig::protobuf_c PkgConfig::re2 PkgConfig::utf8proc)
+    PRIVATE absl::strings ${MUSTER_PG_QUERY} PkgConfig::highway PkgConfig::protobuf_c PkgConfig::re2 PkgConfig::utf8proc)
   target_link_libraries(muster_cli PRIVATE muster_sql)
 endif()
 

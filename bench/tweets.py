@@ -77,7 +77,7 @@ def run(rounds: int) -> Table:
 
     table = Table()
     table.faster("DuckDB, indented array", two, peer_indented, 15)
-    table.faster("DuckDB, the same tweets as NDJSON", on_lines, peer_lines, 4)
+    table.faster("DuckDB, the same tweets as NDJSON", on_lines, peer_lines, 5)
     table.within("`wc -l` on the indented array", two.median, count_lines.median, 1.5)
     table.faster("2 threads against 1", two, one, 1.7)
     start_up = idle_ranks.median - idle_threads.median

@@ -28,6 +28,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-psabi)  # Notes on how ARM's calling convention differed before GCC 7.
+  add_compile_options(-fvect-cost-model=cheap)  # Or it leaves plain loops over columns scalar, as Clang does not.
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options(-Wno-deprecated-declarations)  # It raises it inside GCC 12's std::stable_sort.

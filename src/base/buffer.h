@@ -45,13 +45,14 @@ class Buffer {
   void Clear() { SetSize(0); }
 
   // New bytes are left uninitialised.
-  void Resize(size_t size) {
-    if (size > capacity_) Grow(size);
+  [[gnu::always_inline]] void Resize(size_t size) {
+    if (size > capacity_) [[unlikely]]
+      Grow(size);
     SetSize(size);
   }
 
   // Adds `count` uninitialised bytes and returns the first.
-  char* Extend(size_t count) {
+  [[gnu::always_inline]] char* Extend(size_t count) {
     const size_t before = size_;
     Resize(before + count);
     return data_ + before;

@@ -13,12 +13,17 @@ inline constexpr size_t kShortBytes = 32;
 
 using Bytes16 [[gnu::vector_size(16)]] = uint8_t;
 
-// The part at `offset` of a mask that keeps the first `size` bytes, of at most kShortBytes.
-template <class Part>
-Part ShortMask(size_t size, size_t offset) {
+// kShortBytes of a mask that keeps the first `size` of them.
+inline const char* ShortMaskBytes(size_t size) {
   alignas(64) static constexpr std::array<uint64_t, 8> kOnesThenZeros = {UINT64_MAX, UINT64_MAX, UINT64_MAX,
                                                                          UINT64_MAX};
-  return Load<Part>(reinterpret_cast<const char*>(kOnesThenZeros.data() + 4) + offset - size);
+  return reinterpret_cast<const char*>(kOnesThenZeros.data() + 4) - size;
+}
+
+// The part of that at `offset`.
+template <class Part>
+Part ShortMask(size_t size, size_t offset) {
+  return Load<Part>(ShortMaskBytes(size) + offset);
 }
 
 // The part at `offset` of short `bytes`, with zeros after their end.

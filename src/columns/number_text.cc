@@ -16,7 +16,7 @@ constexpr uint64_t kEightDigits = 100'000'000;
 constexpr uint64_t kEightZeros = 0x3030303030303030;
 
 // A digit's value in each byte, the first lowest. Halves, quarters and eighths are divided all at once.
-uint64_t DigitsOf(uint32_t number) {
+[[gnu::always_inline]] inline uint64_t DigitsOf(uint32_t number) {
   const uint64_t halves = number / 10'000 | uint64_t{number % 10'000} << 32;
   const uint64_t hundreds = (halves * 10'486 >> 20) & 0x0000007F0000007F;
   const uint64_t quarters = hundreds | (halves - 100 * hundreds) << 16;
@@ -25,7 +25,7 @@ uint64_t DigitsOf(uint32_t number) {
 }
 
 // Below kEightDigits.
-char* WriteShort(char* out, uint32_t number) {
+[[gnu::always_inline]] inline char* WriteShort(char* out, uint32_t number) {
   const uint64_t digits = DigitsOf(number);
   const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
   Store(out, (digits | kEightZeros) >> 8 * zeros);
@@ -42,6 +42,7 @@ char* WriteUnsigned(char* out, uint64_t number) {
 }  // namespace
 
 char* WriteInt(char* out, Int number) {
+  if (static_cast<uint64_t>(number) < kEightDigits) return WriteShort(out, number);
   *out = '-';
   return WriteUnsigned(out + (number < 0 ? 1 : 0), number < 0 ? -static_cast<uint64_t>(number) : number);
 }

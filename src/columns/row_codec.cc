@@ -120,6 +120,33 @@ bool PackColumn(const PackedField& field, Vector values, size_t rows, bool escap
   return AllZeros(unescaped);
 }
 
+// The usual key of a group, on a path of its own. False unless all the text is short and needs no escapes.
+bool PackShortText(Vector values, size_t rows, EndToEnd out) {
+  const char* const begin = out.next;
+#pragma GCC unroll 2
+  for (size_t row = 0; row < rows; ++row) {
+    const Text text = values.as<Text>()[row];
+    if (text.size() > kShortBytes) return false;
+    char* const to = out.next;
+    to[0] = static_cast<char>(kValueTag);
+    std::memcpy(to + 1, text.data(), kShortBytes);
+    to[text.size() + 1] = 0;
+    out.End(row, to + text.size() + 2);
+  }
+  // Each text is closed by a 0, which must be the only bytes below 2.
+  constexpr size_t kCountedAtOnce = 128 * sizeof(Bytes16);
+  std::memset(out.next, 0xFF, sizeof(Bytes16));
+  size_t special = 0;
+  for (const char* at = begin; at < out.next;) {
+    Bytes16 counts{};
+    const char* const end = at + std::min<size_t>(kCountedAtOnce, out.next - at);
+#pragma GCC unroll 4
+    for (; at < end; at += sizeof counts) counts -= Where((Load<Bytes16>(at) & 0xFE) == 0);
+    for (size_t lane = 0; lane < sizeof counts; ++lane) special += counts[lane];
+  }
+  return special == rows;
+}
+
 size_t TextBytesAt(const Vector& values, size_t row) { return values.as<Text>()[row].size() * values.present[row]; }
 
 // In each Unpack function, `packed` is just past the tag, which has had the flip taken off.
@@ -199,7 +226,21 @@ PackedRows::PackedRows(const PackedFields& fields, std::span<const Vector> value
 }
 
 void PackedRows::Pack(const PackedFields& fields, std::span<const Vector> values, size_t rows) {
+  if (fields.size() == 1 && CellOf(fields[0].type) == Cell::kText && !fields[0].descending &&
+      !values[fields[0].slot].HasNull(rows)) {
+    char* const room = MakeRoom(rows, rows * (kShortBytes + 2));
+    if (PackShortText(values[fields[0].slot], rows, {rows_.data(), room})) return;
+  }
   if (!TryPack(fields, values, rows, false)) TryPack(fields, values, rows, true);
+}
+
+// Returns where the bytes go.
+char* PackedRows::MakeRoom(size_t rows, size_t bytes) {
+  const size_t view_bytes = rows * sizeof(std::string_view);
+  scratch_->Clear();
+  scratch_->Resize(view_bytes + bytes);
+  rows_ = {reinterpret_cast<std::string_view*>(scratch_->data()), rows};
+  return scratch_->data() + view_bytes;
 }
 
 bool PackedRows::TryPack(const PackedFields& fields, std::span<const Vector> values, size_t rows, bool escapes) {
@@ -215,11 +256,7 @@ bool PackedRows::TryPack(const PackedFields& fields, std::span<const Vector> val
     for (size_t row = 0; is_text && row < rows; ++row) text_bytes += TextBytesAt(column, row);
   }
   if (fields.size() > 1 && has_text) fixed_bytes += kShortBytes;
-  const size_t view_bytes = rows * sizeof(std::string_view);
-  scratch_->Clear();
-  scratch_->Resize(view_bytes + rows * fixed_bytes + text_bytes * stretch);
-  rows_ = {reinterpret_cast<std::string_view*>(scratch_->data()), rows};
-  char* next = scratch_->data() + view_bytes;
+  char* next = MakeRoom(rows, rows * fixed_bytes + text_bytes * stretch);
   if (fields.size() == 1)
     return PackColumn(fields[0], values[fields[0].slot], rows, escapes, EndToEnd{rows_.data(), next});
 

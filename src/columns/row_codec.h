@@ -46,6 +46,7 @@ class PackedRows {
 
  private:
   void Pack(const PackedFields& fields, std::span<const Vector> values, size_t rows);
+  char* MakeRoom(size_t rows, size_t bytes);
   bool TryPack(const PackedFields& fields, std::span<const Vector> values, size_t rows, bool escapes);
 
   Scratch scratch_;

@@ -91,11 +91,22 @@ HWY_INLINE uint64_t PrefixXor(uint64_t bits) {
 #endif
 }
 
-// Appends the place of each set bit, counting from `base`, and returns the new end. It writes up to four entries too
+// Appends the place of each set bit, counting from `base`, and returns the new end. It writes up to 16 entries too
 // many: a loop that stopped exactly would be mispredicted in most blocks.
 HWY_INLINE uint32_t* AppendPositions(std::span<const uint64_t> masks, uint32_t base, uint32_t* out) {
   for (uint64_t bits : masks) {
     uint32_t* const end = out + hwy::PopCount(bits);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+    // On AMD's processors, the form that fills with zeros waits for the last result.
+    __m512i places = _mm512_mask_compress_epi8(hn::Iota(ByteTag(), 0).raw, bits, hn::Iota(ByteTag(), 0).raw);
+    do {
+      const hn::Full512<uint32_t> d;
+      const auto sixteen = hn::LowerHalf(hn::LowerHalf(Bytes{places}));
+      hn::StoreU(hn::Add(hn::PromoteTo(d, sixteen), hn::Set(d, base)), d, out);
+      places = _mm512_maskz_alignr_epi32(0xFFFF, places, places, 4);
+      out += 16;
+    } while (HWY_UNLIKELY(out < end));
+#else
     do {
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i) {
@@ -105,6 +116,7 @@ HWY_INLINE uint32_t* AppendPositions(std::span<const uint64_t> masks, uint32_t b
       }
       out += 4;
     } while (HWY_UNLIKELY(bits != 0));
+#endif
     out = end;
     base += kBlockBytes;
   }

@@ -158,19 +158,6 @@ struct LeadingDigits {
   if (text.size() - 1 >= 16) return false;
   const uint64_t negative = text[0] == '-' ? 1 : 0;
   text.remove_prefix(negative);
-  if (const uint64_t word = LeadingDigits::WordAt(text.data()); text.size() - 2 < 7) {
-    // With a point, and in one word: the digits before the point move up into its place.
-    static constexpr std::array<double, 8> kPowers = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
-    const size_t point = LeadingDigits::CountIn(word);
-    if (point - 1 < text.size() - 1 && text[point] == '.') {
-      const uint64_t before = (uint64_t{1} << 8 * point) - 1;
-      const uint64_t digits = ((word & before) << 8 | (word & ~before << 8)) << (64 - 8 * text.size());
-      cell = std::bit_cast<uint64_t>(static_cast<double>(LeadingDigits::ValueOf(digits)) /
-                                     kPowers[text.size() - 1 - point]) |
-             negative << 63;
-      return (int{LeadingDigits::CountIn(digits) == 8} & (int{text[0] != '0'} | int{point == 1})) != 0;
-    }
-  }
   const LeadingDigits whole(text.data(), text.size());
   const size_t point = int{whole.count < text.size()} & int{text.data()[whole.count] == '.'};
   const size_t rest = text.size() - whole.count - point;

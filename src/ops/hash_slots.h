@@ -10,33 +10,32 @@
 namespace muster {
 
 struct alignas(8) HashSlot {
-  uint32_t hash;
   uint32_t place;  // Of a row, plus one. 0 marks an empty slot.
+  uint32_t hash;
 };
-
-// The two halves of a product, added.
-[[gnu::always_inline]] inline uint64_t FoldedProduct(uint64_t a, uint64_t b) {
-#ifdef __SIZEOF_INT128__
-  const auto product = static_cast<__uint128_t>(a) * b;
-  return static_cast<uint64_t>(product) + static_cast<uint64_t>(product >> 64);
-#else
-  return a * b + std::rotl(a, 32) * (b | 1);
-#endif
-}
 
 // A view of the slots and their rows, which loops can keep in registers. Padding follows every key.
 struct HashSlots {
+  // There must be this many, and a power of two.
+  static constexpr size_t kFewestSlots = 4;
+
   // Rows that take no more than this are in the cache already.
   static constexpr size_t kCachedBytes = size_t{256} << 10;
 
-  // It has nothing in common with the hash that chooses a key's partition, whose keys must spread over all slots.
-  [[gnu::always_inline]] uint32_t Hash(std::string_view key) const {
-    if (key.size() > kShortBytes) [[unlikely]]
-      return HashBytes(key) & hash_mask;
-    const auto word = [&](size_t at, uint64_t seed) { return ShortPart<uint64_t>(key, at) ^ seed; };
-    const uint64_t sum = FoldedProduct(word(0, 0x243F6A8885A308D3), word(8, 0x13198A2E03707344)) +
-                         FoldedProduct(word(16, 0xA4093822299F31D0), word(24, 0x082EFA98EC4E6C89)) + key.size();
-    return ((sum ^ sum >> 32) * 0x9E3779B97F4A7C15 >> 32) & hash_mask;
+  // Short keys are hashed as by UMAC's NH, which suits vector code: pairs of 32-bit words, each plus a constant, are
+  // multiplied and summed. That has nothing in common with the hash that chooses a key's partition, whose keys must
+  // spread over all slots.
+  alignas(32) static constexpr std::array<uint32_t, 8> kAddends = {0x85A308D3, 0x243F6A89, 0xA3707345, 0x93198A2E,
+                                                                   0x299F31D1, 0xA4093823, 0xEC4E6C89, 0xB82EFA99};
+  uint32_t Finish(uint64_t sum) const { return ((sum ^ sum >> 32) * 0x9E3779B97F4A7C15 >> 32) & hash_mask; }
+
+  uint32_t Hash(std::string_view key) const {
+    if (key.size() > kShortBytes) return HashBytes(key) & hash_mask;
+    const auto word = [&](size_t i) { return uint32_t{ShortPart<uint32_t>(key, 4 * i) + kAddends[i]}; };
+    uint64_t sum = key.size();
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kAddends.size(); i += 2) sum += uint64_t{word(i)} * word(i + 1);
+    return Finish(sum);
   }
 
   Row RowAt(uint32_t place) const { return Row(rows + place - 1); }
@@ -50,9 +49,16 @@ struct HashSlots {
     }
   }
 
-  // Hashes the keys. If the table is large it also fetches their slots and the first `row_bytes` of their rows, a pass
-  // for each, so that the cache misses overlap.
-  void Prepare(std::span<const std::string_view> keys, size_t row_bytes, uint32_t* hashes) const;
+  // What FindMost gives: for each key its hash, and where the value of its row is.
+  struct Found {
+    uint32_t* hashes;
+    const char** values;
+    uint32_t* unsettled;  // The keys, in order, that have no value set, and that Probe must look for.
+  };
+
+  // Finds the keys that are near their first slots, which is nearly all that are there, with no branch on where. In a
+  // large table the cache misses overlap, and fetch the first `row_bytes` of each row. Returns how many are unsettled.
+  size_t FindMost(std::span<const std::string_view> keys, size_t row_bytes, Found found) const;
 
   const HashSlot* slots;
   size_t mask;

@@ -22,49 +22,41 @@ inline HashSlots HashTable::view() const {
 }
 
 inline char* HashTable::Insert(HashSlot& slot, uint32_t hash, size_t row_bytes) {
-  slot = {hash, static_cast<uint32_t>(arena_.size() + 1)};
+  slot = {static_cast<uint32_t>(arena_.size() + 1), hash};
   ++count_;
   return arena_.Extend(row_bytes);
 }
 
 bool HashTable::FindOrAdd(std::span<const std::string_view> keys, size_t value_bytes, char** values) {
-  std::array<uint32_t, kChunkRows> hashes;   // NOLINT(cppcoreguidelines-pro-type-member-init)
-  std::array<uint32_t, kChunkRows> missing;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<uint32_t, kChunkRows> hashes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<uint32_t, kChunkRows> rest;    // NOLINT(cppcoreguidelines-pro-type-member-init)
   if (slots_.empty()) MakeRoom(1, 0);
-  view().Prepare(keys, Row::kHeaderBytes + keys[0].size() + value_bytes, hashes.data());
-  const auto value_at = [&](char* arena, uint32_t place, size_t i) {
-    return arena + place - 1 + Row::kHeaderBytes + keys[i].size();
-  };
-  size_t misses = 0;
-  for (char* arena = nullptr; arena != arena_.data();) {  // Again if making room has moved the rows.
+  std::span<uint32_t> missing;
+  for (const char* arena = nullptr; arena != arena_.data();) {  // Again if making room has moved the rows.
     arena = arena_.data();
-    misses = 0;
+    missing = {rest.data(), view().FindMost(keys, Row::kHeaderBytes + keys[0].size() + value_bytes,
+                                            {hashes.data(), const_cast<const char**>(values), rest.data()})};
     size_t bytes = 0;
-    const HashSlots table = view();
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (const uint32_t place = table.slots[table.Probe(keys[i], hashes[i])].place; place != 0) [[likely]] {
-        values[i] = value_at(arena, place, i);
-      } else {
-        missing[misses++] = i;
-        bytes += Row::kHeaderBytes + keys[i].size() + value_bytes;
-        CheckRowSize(keys[i].size() + value_bytes);
-      }
+    for (const uint32_t i : missing) {
+      CheckRowSize(keys[i].size() + value_bytes);
+      bytes += Row::kHeaderBytes + keys[i].size() + value_bytes;
     }
-    if (misses > 0 && !MakeRoom(misses, bytes)) return false;
+    if (!missing.empty() && !MakeRoom(missing.size(), bytes)) return false;
   }
-  for (const HashSlots table = view(); const uint32_t i : std::span(missing.data(), misses)) {
+  for (const HashSlots table = view(); const uint32_t i : missing) {
     HashSlot& slot = slots_[table.Probe(keys[i], hashes[i])];
     if (slot.place == 0) {
       char* const row = Insert(slot, hashes[i], Row::kHeaderBytes + keys[i].size() + value_bytes);
       std::memset(CopyPadded(Row::PutHeader(row, keys[i].size(), value_bytes), keys[i]), 0, value_bytes);
     }
-    values[i] = value_at(arena_.data(), slot.place, i);
+    values[i] = arena_.data() + slot.place - 1 + Row::kHeaderBytes + keys[i].size();
   }
   return true;
 }
 
 std::string_view HashTable::Add(std::string_view block) {
   Pending pending;
+  std::array<uint32_t, kRowsAtOnce> unsettled{};
   for (size_t bytes = 0; !block.empty(); block.remove_prefix(bytes)) {
     size_t count = 0;
     for (bytes = 0; count < kRowsAtOnce && bytes < std::min(block.size(), block_bytes_); ++count) {
@@ -74,7 +66,9 @@ std::string_view HashTable::Add(std::string_view block) {
     }
     pending.count = count;
     if (!MakeRoom(count, bytes)) break;
-    view().Prepare({pending.keys.data(), count}, bytes / count, pending.hashes.data());
+    std::fill_n(pending.values.begin(), count, nullptr);
+    view().FindMost({pending.keys.data(), count}, bytes / count,
+                    {pending.hashes.data(), pending.values.data(), unsettled.data()});
     const size_t taken = CombineOneByOne(pending, FoldInPlace(pending));
     if (taken < count) return block.substr(pending.row(taken).bytes().data() - block.data());
   }
@@ -90,12 +84,16 @@ size_t HashTable::FoldInPlace(const Pending& pending) {
   size_t taken = 0;
   for (; taken < pending.count; ++taken) {
     const Row row = pending.row(taken);
-    HashSlot& slot = slots_[table.Probe(pending.keys[taken], pending.hashes[taken])];
-    if (slot.place == 0) {
-      CopyPadded(Insert(slot, pending.hashes[taken], row.bytes().size()), row.bytes());
-      continue;
+    const char* value = pending.values[taken];
+    if (value == nullptr) {
+      HashSlot& slot = slots_[table.Probe(pending.keys[taken], pending.hashes[taken])];
+      if (slot.place == 0) {
+        CopyPadded(Insert(slot, pending.hashes[taken], row.bytes().size()), row.bytes());
+        continue;
+      }
+      value = table.RowAt(slot.place).value().data();
     }
-    const std::string_view state = table.RowAt(slot.place).value();
+    const std::string_view state = Row::Before(value, row.key().size()).value();
     if (std::max(state.size(), row.value().size()) >= too_wide) break;
     folds[count++] = {arena_.data() + (state.data() - arena_.data()), row.value().data()};
   }
@@ -129,7 +127,8 @@ size_t HashTable::CombineOneByOne(const Pending& pending, size_t first) {
 
 bool HashTable::MakeRoom(size_t rows, size_t bytes) {
   // Collisions are hard to predict, so a table that stays in the cache anyway is kept sparse.
-  const size_t slots_needed = std::max(2 * (count_ + rows), std::min(16 * count_, sparse_slots_));
+  const size_t slots_needed =
+      std::max({2 * (count_ + rows), std::min(16 * count_, sparse_slots_), HashSlots::kFewestSlots});
   const size_t bytes_needed = arena_.size() + bytes;
   if (slots_needed <= slots_.size() && bytes_needed <= arena_.capacity()) [[likely]]
     return true;

@@ -38,7 +38,7 @@ class HashTable {
 
  private:
   static constexpr size_t kLargestBytes = size_t{1} << 31;
-  static constexpr size_t kRowsAtOnce = 128;
+  static constexpr size_t kRowsAtOnce = 256;
 
   // Some rows of a block.
   struct Pending {
@@ -46,6 +46,7 @@ class HashTable {
 
     std::array<std::string_view, kRowsAtOnce> keys;
     std::array<uint32_t, kRowsAtOnce> hashes{};
+    std::array<const char*, kRowsAtOnce> values{};  // In the table; null for a key that is yet to be found.
     size_t count = 0;
   };
 

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "columns/vector.h"
+
 namespace muster {
 
 bool JoinIndex::TryReserve(Size size) {
   const uint64_t bytes = size.bytes + size.rows * sizeof(Link);
-  const uint64_t slots = std::bit_ceil(std::max<uint64_t>(2 * size.rows + 1, std::min<uint64_t>(8 * size.rows, 4096)));
+  const uint64_t slots = std::bit_ceil(
+      std::max<uint64_t>(2 * size.rows + HashSlots::kFewestSlots, std::min<uint64_t>(8 * size.rows, 4096)));
   if (bytes > UINT32_MAX / 2 || !reservation_.TryResize(bytes + slots * sizeof(HashSlot))) return false;
   rows_.Resize(bytes);
   slots_.Resize(slots);
@@ -26,7 +29,7 @@ void JoinIndex::Add(std::string_view block) {
     for (; count < kRowsAtOnce && !block.empty(); ++count) {
       const Row row(block.data());
       at += sizeof(Link);
-      pending[count] = {table.Hash(row.key()), static_cast<Link>(at + 1)};
+      pending[count] = {static_cast<Link>(at + 1), table.Hash(row.key())};
       Prefetch(table.slots + (pending[count].hash & table.mask));
       CopyBytes(rows_.data() + at, block.data(), row.bytes().size());
       at += row.bytes().size();
@@ -45,17 +48,23 @@ void JoinIndex::Insert(Link link, uint32_t hash) {
       const auto head = std::bit_cast<HashSlot>(bits);
       if (head.place != kNoRow && (head.hash != hash || table.RowAt(head.place).key() != table.RowAt(link).key()))
         break;
+      if (head.place != kNoRow && !has_repeated_keys()) has_repeated_keys_ = true;
       Store(rows_.data() + link - 1 - sizeof(Link), head.place);
-      if (slot.compare_exchange_weak(bits, std::bit_cast<uint64_t>(HashSlot{hash, link}), std::memory_order_acq_rel))
+      if (slot.compare_exchange_weak(bits, std::bit_cast<uint64_t>(HashSlot{link, hash}), std::memory_order_acq_rel))
         return;
     }
   }
 }
 
-void JoinIndex::FindAll(std::span<const std::string_view> keys, Link* links) const {
+void JoinIndex::FindAll(std::span<const std::string_view> keys, const char** values) const {
+  std::array<uint32_t, kChunkRows> hashes;     // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<uint32_t, kChunkRows> unsettled;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const HashSlots table = view();
-  table.Prepare(keys, row_bytes_, links);
-  for (size_t i = 0; i < keys.size(); ++i) links[i] = table.slots[table.Probe(keys[i], links[i])].place;
+  const size_t count = table.FindMost(keys, row_bytes_, {hashes.data(), values, unsettled.data()});
+  for (const uint32_t i : std::span(unsettled.data(), count)) {
+    const Link link = table.slots[table.Probe(keys[i], hashes[i])].place;
+    values[i] = link == kNoRow ? nullptr : table.RowAt(link).value().data();
+  }
 }
 
 }  // namespace muster

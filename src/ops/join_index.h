@@ -11,10 +11,6 @@ namespace muster {
 // then read it.
 class JoinIndex {
  public:
-  // Leads from one row of a key to the next.
-  using Link = uint32_t;
-  static constexpr Link kNoRow = 0;
-
   struct Size {
     void Add(std::string_view block) {
       for ([[maybe_unused]] const Row row : Rows(block)) ++rows;
@@ -33,13 +29,22 @@ class JoinIndex {
   // Thread-safe.
   void Add(std::string_view block);
 
-  // The first row of each of the keys, which padding follows.
-  void FindAll(std::span<const std::string_view> keys, Link* links) const;
+  // Where the value of a row of each key is, or null. There are up to kChunkRows keys, which padding follows.
+  void FindAll(std::span<const std::string_view> keys, const char** values) const;
 
-  std::string_view ValueAt(Link link) const { return view().RowAt(link).value(); }
-  Link Next(Link link) const { return Load<Link>(rows_.data() + link - 1 - sizeof(Link)); }
+  // The value of the same key's next row, or null.
+  const char* Next(const char* value, std::string_view key) const {
+    const auto link = Load<Link>(Row::Before(value, key.size()).bytes().data() - sizeof(Link));
+    return link == kNoRow ? nullptr : view().RowAt(link).key().data() + key.size();
+  }
+
+  bool has_repeated_keys() const { return has_repeated_keys_.load(std::memory_order_relaxed); }
 
  private:
+  // Leads from one row of a key to the next.
+  using Link = uint32_t;
+  static constexpr Link kNoRow = 0;
+
   HashSlots view() const {
     return {slots_.data(), slots_.size() - 1, rows_.data(), rows_.size() > HashSlots::kCachedBytes, hash_mask_};
   }
@@ -51,6 +56,7 @@ class JoinIndex {
   Buffer rows_;            // Before each, the link to the next.
   size_t row_bytes_ = 0;   // The mean.
   std::atomic<size_t> used_ = 0;
+  std::atomic<bool> has_repeated_keys_ = false;
 };
 
 }  // namespace muster

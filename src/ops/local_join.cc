@@ -1,5 +1,6 @@
 #include "ops/local_join.h"
 
+#include "columns/vector.h"
 #include "ops/group.h"
 #include "ops/join_index.h"
 
@@ -24,17 +25,18 @@ bool TryIndexJoin(Runtime runtime, Worker& worker, JoinKind kind, RowLog& left, 
   if (!index.TryReserve(size)) return false;
   right.Drain(worker, [&](std::string_view block) { index.Add(block); });
   std::vector<std::string_view> keys;
-  std::vector<JoinIndex::Link> links;
+  std::array<const char*, kChunkRows> values{};
   left.Drain(worker, [&](std::string_view block) {
-    keys.clear();
-    for (const Row row : Rows(block)) keys.push_back(row.key());
-    links.resize(keys.size());
-    index.FindAll(keys, links.data());
-    size_t next = 0;
-    for (const Row row : Rows(block)) {
-      JoinIndex::Link link = links[next++];
-      if (!EmitAloneOrPair(kind, row, link != JoinIndex::kNoRow, emit)) continue;
-      for (; link != JoinIndex::kNoRow; link = index.Next(link)) emit(row, index.ValueAt(link));
+    for (; !block.empty(); keys.clear()) {
+      for (; !block.empty() && keys.size() < kChunkRows; block.remove_prefix(Row(block.data()).bytes().size()))
+        keys.push_back(Row(block.data()).key());
+      index.FindAll(keys, values.data());
+      for (size_t i = 0; i < keys.size(); ++i) {
+        const Row row(keys[i].data() - Row::kHeaderBytes);
+        if (!EmitAloneOrPair(kind, row, values[i] != nullptr, emit)) continue;
+        for (const char* value = values[i]; value != nullptr; value = index.Next(value, keys[i]))
+          emit(row, Row::Before(value, keys[i].size()).value());
+      }
     }
   });
   return true;

@@ -28,6 +28,9 @@ class Row {
   Row() = default;
   explicit Row(const char* stored) : stored_(stored) {}
 
+  // The row whose value begins there.
+  static Row Before(const char* value, size_t key_size) { return Row(value - key_size - kHeaderBytes); }
+
   // Returns where the key goes.
   static char* PutHeader(char* to, size_t key_size, size_t value_size) {
     Store(to, static_cast<uint32_t>(key_size));

@@ -18,6 +18,10 @@ int Shuffle::AffordablePerWorker(const Cluster& cluster, int most_in_all) {
   return std::max(1, static_cast<int>(std::min<uint64_t>(affordable, most_in_all)) / cluster.workers());
 }
 
+void Shuffle::OpenParcels(Worker& from) {
+  outgoing_[from].resize(static_cast<size_t>(cluster_.workers()) * per_worker_);
+}
+
 void Shuffle::SendParcel(Worker& from, int partition) {
   Buffer parcel = std::exchange(outgoing_[from][partition], {});
   if (parcel.empty()) return;

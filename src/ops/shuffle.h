@@ -24,14 +24,18 @@ class Shuffle {
   }
 
   // Padding follows `row`.
-  void Send(Worker& from, int partition, Row row) {
+  [[gnu::always_inline]] void Send(Worker& from, int partition, Row row) {
     std::vector<Buffer>& parcels = outgoing_[from];
-    if (parcels.empty()) parcels.resize(static_cast<size_t>(cluster_.workers()) * per_worker_);
+    if (parcels.empty()) [[unlikely]]
+      OpenParcels(from);
     Buffer& parcel = parcels[partition];
     const std::string_view bytes = row.bytes();
     if (parcel.size() + bytes.size() + Exchange::kLabelBytes > parcel.capacity())
       StartParcel(from, partition, bytes.size());
-    CopyPadded(parcel.Extend(bytes.size()), bytes);
+    // The processor does not follow so many streams by itself.
+    const char* const end = CopyPadded(parcel.Extend(bytes.size()), bytes);
+    Prefetch(end + 64);
+    Prefetch(end + 127);
   }
 
   // Sends what is left. Done once every row of this worker has been taken by its receiver.
@@ -41,6 +45,7 @@ class Shuffle {
   bool Serve(Worker& worker, FunctionRef<void(int own_partition, Buffer block)> take);
 
  private:
+  void OpenParcels(Worker& from);
   void SendParcel(Worker& from, int partition);
   void StartParcel(Worker& from, int partition, size_t row_bytes);
 

@@ -22,19 +22,29 @@ class Splitters {
     prefixes_.resize(std::bit_ceil(keys_.size() + 1), absl::Uint128Max());
   }
 
-  size_t RangeOf(std::string_view key) const {
-    const absl::uint128 prefix = PrefixOf(key);
-    size_t below = 0;
-    for (size_t step = prefixes_.size() / 2; step > 0; step /= 2)
-      below += step & -size_t{prefixes_[below + step - 1] < prefix};
-    if (prefixes_[below] != prefix) [[likely]]
-      return below;
-    return std::upper_bound(keys_.begin() + static_cast<ptrdiff_t>(below), keys_.end(), key) - keys_.begin();
+  // Each step of a search waits for the last, so several go side by side.
+  static constexpr size_t kAtOnce = 8;
+  std::array<size_t, kAtOnce> RangesOf(const std::array<Row, kAtOnce>& rows) const {
+    std::array<absl::uint128, kAtOnce> prefixes;
+    for (size_t i = 0; i < kAtOnce; ++i) prefixes[i] = PrefixOf(rows[i].key());
+    std::array<size_t, kAtOnce> below{};
+    for (size_t step = prefixes_.size() / 2; step > 0; step /= 2) {
+      const absl::uint128* const middles = prefixes_.data() + step - 1;
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kAtOnce; ++i) below[i] += step & -size_t{middles[below[i]] < prefixes[i]};
+    }
+    for (size_t i = 0; i < kAtOnce; ++i) {
+      if (prefixes_[below[i]] != prefixes[i]) [[likely]]
+        continue;
+      const auto first = keys_.begin() + static_cast<ptrdiff_t>(below[i]);
+      below[i] = std::upper_bound(first, keys_.end(), rows[i].key()) - keys_.begin();
+    }
+    return below;
   }
 
  private:
-  static absl::uint128 PrefixOf(std::string_view key) {
-    key = key.substr(0, 16);
+  [[gnu::always_inline]] static absl::uint128 PrefixOf(std::string_view key) {
+    key = {key.data(), std::min<size_t>(key.size(), 16)};
     return absl::MakeUint128(BigEndian(ShortPart<uint64_t>(key, 0)), BigEndian(ShortPart<uint64_t>(key, 8)));
   }
 
@@ -139,7 +149,14 @@ void Sort::SendToRanges(Worker& worker) {
   const Splitters splitters(announced);
   Shuffle& shuffle = partitions_.shuffle();
   rows.Drain(worker, [&](std::string_view block) {
-    for (const Row row : Rows(block)) shuffle.Send(worker, partitions[splitters.RangeOf(row.key())], row);
+    std::array<Row, Splitters::kAtOnce> some;
+    for (some.fill(Row(block.data())); !block.empty();) {
+      size_t count = 0;
+      for (; count < some.size() && !block.empty(); block.remove_prefix(some[count++].bytes().size()))
+        some[count] = Row(block.data());
+      const auto ranges = splitters.RangesOf(some);
+      for (size_t i = 0; i < count; ++i) shuffle.Send(worker, partitions[ranges[i]], some[i]);
+    }
   });
 }
 

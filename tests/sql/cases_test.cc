@@ -153,7 +153,7 @@ TEST_F(KnownFaults, TheRowsOfAHotKeyAreJoinedOnAllWorkers) {
 }
 
 TEST_F(KnownFaults, RowsWithNullKeysAreNotShuffledToAJoin) {
-  dir_.Write("right", "k,v\n,1\n" + Numbers("{},1\n", 1, 100));
+  dir_.Write("right", "k,v\n,1\n" + Numbers("{},1\n", 1, 100) + Numbers("-{},1\n", 1, 500));
   const std::string wide(200, 'w');
   const auto left = [&](const std::string& key) {
     return "k,w\n" + Repeat(key + "," + wide + "\n", 900) + Numbers("{},w\n", 1, 100);

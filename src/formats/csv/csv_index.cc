@@ -94,6 +94,7 @@ void IndexCsv(std::string_view text, const CsvDialect& dialect, CsvIndex& index)
   QuoteTracker tracker(text, dialect, index.fault);
   const char separator = dialect.separator;
   const char quote = dialect.quote;
+  uint64_t all_quotes = 0;
   uint64_t quoted_breaks = 0;
   uint64_t high_bytes = 0;
   for (size_t begin = 0; begin < text.size(); begin += kBlocksAtOnce * kBlockBytes) {
@@ -103,7 +104,9 @@ void IndexCsv(std::string_view text, const CsvDialect& dialect, CsvIndex& index)
       const uint64_t valid = text.size() - at >= kBlockBytes ? ~uint64_t{0} : (uint64_t{1} << (text.size() - at)) - 1;
       const uint64_t breaks = (Matches(block, '\n') | Matches(block, '\r')) & valid;
       const uint64_t ends = breaks | (Matches(block, separator) & valid);
-      const uint64_t quoted = tracker.Quoted(at, Matches(block, quote) & valid, ends);
+      const uint64_t quotes = Matches(block, quote) & valid;
+      const uint64_t quoted = tracker.Quoted(at, quotes, ends);
+      all_quotes |= quotes;
       field_ends[blocks] = ends & ~quoted;
       row_ends[blocks] = breaks & ~quoted;
       quoted_breaks |= breaks & quoted;
@@ -113,6 +116,7 @@ void IndexCsv(std::string_view text, const CsvDialect& dialect, CsvIndex& index)
     AppendEnds({row_ends.data(), blocks}, begin, index.row_ends);
   }
   index.is_ascii = high_bytes == 0;
+  index.has_quotes = all_quotes != 0;
   index.has_quoted_breaks = quoted_breaks != 0;
   index.ends_in_quotes = tracker.inside();
 }

@@ -15,6 +15,7 @@ struct CsvIndex {
   Array<uint32_t> field_ends;  // Every separator and line break outside quotes.
   Array<uint32_t> row_ends;    // The line breaks among those.
   bool is_ascii = false;
+  bool has_quotes = false;
   bool has_quoted_breaks = false;
   bool ends_in_quotes = false;
   uint32_t fault = kNoFault;  // The first closing quote that more follows in its field.

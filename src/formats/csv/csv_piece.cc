@@ -13,6 +13,56 @@ namespace {
 
 constexpr std::string_view kAdviceToSkip = "--on-error skip leaves such rows out";
 
+template <bool kIsFirst>
+void PointAtFields(CsvFields fields, std::span<const CsvRowPlace> rows, Text* cells, uint8_t* present) {
+  fields.is_first = kIsFirst;
+#pragma GCC unroll 4
+  for (const CsvRowPlace row : rows) {
+    const Text text = fields[row];
+    *cells++ = text;
+    *present++ = text.empty() ? 0 : 1;
+  }
+}
+
+// Finds the rows that need no closer look, in a loop that calls nothing.
+struct PlainRows {
+  // Of the rows from `end` on, the first of which is at `next`. Stops at one that is not plain.
+  [[gnu::noinline]] CsvRowPlace* Take(const uint32_t*& end, CsvRowPlace& next, CsvRowPlace* out) const {
+    const PlainRows is = *this;
+    const uint32_t* at = end;
+    size_t begin = next.begin;
+    size_t field = next.first_field;
+    for (; at != is.last_end && field < is.fields_limit; ++at) {
+      const size_t row_end = *at;
+      const size_t first = static_cast<uint8_t>(is.text[begin]);
+      if (is.last_field_ends[field] != row_end || row_end == begin || row_end - begin == is.odd_size[first])
+          [[unlikely]]
+        break;
+      if (is.odd_start[first] && (is.text[begin] != is.quote || is.text[begin + 1] == is.quote)) [[unlikely]]
+        break;
+      *out++ = {static_cast<uint32_t>(begin), static_cast<uint32_t>(field)};
+      begin = row_end + 1;
+      field += is.columns;
+      if (begin == at[1]) [[unlikely]] {
+        if (is.text[row_end] != '\r' || is.text[begin] != '\n' || at + 1 == is.last_end) continue;
+        ++at, ++begin, ++field;
+      }
+    }
+    end = at;
+    next = {static_cast<uint32_t>(begin), static_cast<uint32_t>(field)};
+    return out;
+  }
+
+  const char* text;
+  const uint32_t* last_end;
+  const uint32_t* last_field_ends;  // The index's, from the last column's place in the first row.
+  size_t fields_limit;
+  size_t columns;
+  char quote;
+  const bool* odd_start;     // By a row's first byte: whether it may be empty or a comment.
+  const uint32_t* odd_size;  // Likewise: the size of the header, which files that were joined repeat, or 0.
+};
+
 }  // namespace
 
 std::string AdviceOnQuotes(std::string_view row, const CsvDialect& dialect) {
@@ -64,40 +114,40 @@ bool CsvPieceDecoder::IsQuotedText(std::string_view field) const {
 }
 
 void CsvPieceDecoder::FindRows() {
-  const char* const text = text_;
   const CsvIndex& index = piece_->index;
   const uint32_t* const ends = index.field_ends.data();
-  const size_t all_fields = index.field_ends.size();
   const size_t columns = layout_.columns;
-  const char quote = layout_.dialect.quote;
-  const uint32_t header_size = layout_.header_size;
-  const char header_start = layout_.header_start;
-  // A row that begins with none of these is not empty, a comment, or the header of a file that was joined on.
+  const CsvDialect& dialect = layout_.dialect;
   std::array<bool, 256> odd_start{};
-  for (const char c : {layout_.dialect.separator, ' ', '\t', kByteOrderMark[0], request_.hints.comment.value_or(' ')}) {
+  for (const char c :
+       {dialect.separator, dialect.quote, ' ', '\t', kByteOrderMark[0], request_.hints.comment.value_or(' ')})
     odd_start[static_cast<uint8_t>(c)] = true;
-  }
+  std::array<uint32_t, 256> odd_size{};
+  odd_size[static_cast<uint8_t>(layout_.header_start)] = layout_.header_size;
+  const size_t fields_limit = std::max(index.field_ends.size() + 1, columns) - columns;
+  const PlainRows plain{text_,
+                        index.row_ends.end(),
+                        ends + std::min(columns - 1, index.field_ends.size()),
+                        fields_limit,
+                        columns,
+                        dialect.quote,
+                        odd_start.data(),
+                        odd_size.data()};
+
   rows_.Resize(index.row_ends.size());
   RowPlace* row = rows_.data();
-  uint32_t begin = 0;
-  uint32_t field = 0;
-  for (const uint32_t end : index.row_ends) {
-    uint32_t last = field + columns - 1;
-    const char first = text[begin];
-    if (begin == end) {
-      last = field;
-      if (IsEmptyLine(begin)) empty_rows_.Push(begin);
-    } else if (last < all_fields && ends[last] == end && !odd_start[static_cast<uint8_t>(first)] &&
-               (first != quote || text[begin + 1] != quote) &&
-               (int{first == header_start} & int{end - begin == header_size}) == 0) [[likely]] {
-      *row++ = {begin, field};
-    } else {
-      for (last = field; ends[last] != end;) ++last;
-      if (KeepsOddRow({begin, field}, last - field + 1)) *row++ = {begin, field};
-      if (fault_) break;
+  RowPlace next{};
+  for (const uint32_t* end = index.row_ends.begin(); !fault_; ++end) {
+    row = plain.Take(end, next, row);
+    if (end == index.row_ends.end()) break;
+    uint32_t last = next.first_field;
+    while (ends[last] != *end) ++last;
+    if (next.begin != *end) {
+      if (KeepsOddRow(next, last - next.first_field + 1)) *row++ = next;
+    } else if (IsEmptyLine(next.begin)) {
+      empty_rows_.Push(next.begin);
     }
-    begin = end + 1;
-    field = last + 1;
+    next = {*end + 1, last + 1};
   }
   rows_.Resize(row - rows_.data());
 }
@@ -226,13 +276,7 @@ bool CsvPieceDecoder::DecodeFields() {
       if (reading == Reading::kHuge) DecodeHuge(field);
       continue;
     }
-    if (reading == Reading::kInt) {
-      DecodeNumbers(field, [](std::string_view value, uint64_t& cell) { return ReadShortInt(value, cell); });
-    } else if (reading == Reading::kDouble) {
-      DecodeNumbers(field, [](std::string_view value, uint64_t& cell) { return ReadShortDouble(value, cell); });
-    } else {
-      DecodeNumbers(field, [](std::string_view, uint64_t&) { return false; });
-    }
+    DecodeNumbers(field);
     if (request_.fields[field].guessed || batch_.misfits.empty() || batch_.misfits.back().column != field) continue;
     RejectRows([&](size_t row) {
       const std::string_view value = Unquote(FieldsOf(columns_[field])[rows_[row]]);
@@ -247,21 +291,20 @@ bool CsvPieceDecoder::DecodeFields() {
   return true;
 }
 
-template <class ReadShort>
-[[gnu::noinline]] void CsvPieceDecoder::DecodeNumbers(size_t field, ReadShort read_short) {
+void CsvPieceDecoder::DecodeNumbers(size_t field) {
   const CsvRequest::Field& wanted = request_.fields[field];
   const std::string& null_text = request_.hints.null_text;
   Column& column = batch_.columns[field];
   column.Resize(rows_.size());
   auto* const cells = column.cells<uint64_t>();
   uint8_t* const present = column.present();
-  const Fields fields = FieldsOf(columns_[field]);
-  const RowPlace* const rows = rows_.data();
+  const CsvFields fields = FieldsOf(columns_[field]);
   std::fill_n(present, rows_.size(), 1);
-  for (size_t row = 0, count = rows_.size(); row < count; ++row) {
-    const std::string_view raw = fields[rows[row]];
-    if (read_short(raw, cells[row])) [[likely]]
-      continue;
+  unread_rows_.Resize(rows_.size());
+  unread_rows_.Resize(fields.ReadShortNumbers(rows_, wanted.reading, cells, unread_rows_.data()));
+  for (const uint32_t row : unread_rows_) {
+    const std::string_view raw = fields[rows_[row]];
+    if (wanted.reading == Reading::kInt && ReadShortInt(raw, cells[row])) continue;  // It takes two digits more.
     const std::string_view value = Unquote(raw);
     const bool null = TrimBlanks(value).empty() || value == null_text;
     const std::optional<uint64_t> cell =
@@ -275,7 +318,7 @@ template <class ReadShort>
   }
   if (!null_text.empty() && Readings::OfText(null_text).Has(Reading::kDouble)) {
     for (size_t row = 0; row < rows_.size(); ++row) {
-      if (fields[rows[row]] == null_text) present[row] = 0;
+      if (fields[rows_[row]] == null_text) present[row] = 0;
     }
   }
 }
@@ -287,23 +330,20 @@ template <class ReadShort>
   out.Resize(count);
   Text* const cells = out.cells<Text>();
   uint8_t* const present = out.present();
-  const Fields fields = FieldsOf(columns_[field]);
-  const RowPlace* const rows = rows_.data();
+  const CsvFields fields = FieldsOf(columns_[field]);
   const char quote = layout_.dialect.quote;
   const Reading own = request_.fields[field].own_reading;
   const bool plain = !layout_.dialect.padded && request_.hints.null_text.empty() && own == Reading::kText;
+  fields.is_first ? PointAtFields<true>(fields, rows_, cells, present)
+                  : PointAtFields<false>(fields, rows_, cells, present);
+  if (plain && !piece_->index.has_quotes) return;
   for (size_t row = 0; row < count; ++row) {
-    std::string_view value = fields[rows[row]];
-    bool null = value.empty();
-    if (!plain || *value.data() == quote) [[unlikely]] {
-      const bool quoted = IsQuotedText(value) && (own == Reading::kText || own == Reading::kNull);
-      value = Unquote(value);
-      null =
-          !quoted && ((own == Reading::kText ? value : TrimBlanks(value)).empty() || value == request_.hints.null_text);
-      if (value.data() == unquoted_.data()) value = out.arena().Keep(value);
-    }
-    cells[row] = value;
-    present[row] = null ? 0 : 1;
+    if (plain && *cells[row].data() != quote) continue;
+    const bool quoted = IsQuotedText(cells[row]) && (own == Reading::kText || own == Reading::kNull);
+    const std::string_view value = Unquote(cells[row]);
+    const bool null = (own == Reading::kText ? value : TrimBlanks(value)).empty() || value == request_.hints.null_text;
+    cells[row] = value.data() == unquoted_.data() ? out.arena().Keep(value) : value;
+    present[row] = quoted || !null ? 1 : 0;
   }
 }
 

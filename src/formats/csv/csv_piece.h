@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/csv/csv_fields.h"
 #include "formats/csv/csv_index.h"
 #include "formats/csv/csv_layout.h"
 
@@ -26,24 +27,9 @@ class CsvPieceDecoder {
   void Decode(const Piece& piece, RecordReader::Emit emit);
 
  private:
-  struct RowPlace {
-    uint32_t begin;
-    uint32_t first_field;  // In the index.
-  };
+  using RowPlace = CsvRowPlace;
 
-  // One column of the rows, as a value that loops can keep in registers.
-  struct Fields {
-    std::string_view operator[](RowPlace row) const {
-      const uint32_t* const end = ends + row.first_field;
-      return {text + (is_first ? row.begin : end[-1] + 1), text + *end};
-    }
-
-    const char* text;
-    const uint32_t* ends;
-    bool is_first;
-  };
-
-  Fields FieldsOf(uint32_t column) const { return {text_, piece_->index.field_ends.data() + column, column == 0}; }
+  CsvFields FieldsOf(uint32_t column) const { return {text_, piece_->index.field_ends.data() + column, column == 0}; }
   std::string_view TextOf(RowPlace row, size_t fields) const;
   std::string_view Unquote(std::string_view field) { return UnquoteCsvField(field, layout_.dialect, unquoted_); }
   bool IsQuotedText(std::string_view field) const;
@@ -58,8 +44,7 @@ class CsvPieceDecoder {
   void RejectRows(FunctionRef<std::string(size_t row)> fault_of);
 
   bool DecodeFields();
-  template <class ReadShort>
-  void DecodeNumbers(size_t field, ReadShort read_short);
+  void DecodeNumbers(size_t field);
   void DecodeText(size_t field, Column& out);
   void DecodeHuge(size_t field);
   bool RejectsRowsThatAreNotUtf8(const Column& column);
@@ -72,6 +57,7 @@ class CsvPieceDecoder {
   const char* text_ = nullptr;
   Array<RowPlace> rows_;
   Array<uint32_t> empty_rows_;
+  Array<uint32_t> unread_rows_;
   std::vector<std::pair<uint32_t, size_t>> short_rows_;  // Where each begins, and its fields.
   Buffer padded_text_;
   std::optional<InputError> fault_;  // The first. rows_ ends before it.

@@ -60,6 +60,23 @@ Exprs ColumnsOf(const Exprs& exprs) {
 
 bool Has(const Exprs& exprs, const Expr* expr) { return std::ranges::find(exprs, expr) != exprs.end(); }
 
+std::optional<Int> UpperBoundOn(const Expr* column, const Exprs& conditions) {
+  std::optional<Int> bound;
+  const auto lower_to = [&](Int most) { bound = std::min(bound.value_or(most), most); };
+  for (const Expr* condition : conditions) {
+    if (condition->kind == Expr::Kind::kAnd) {
+      if (const std::optional<Int> most = UpperBoundOn(column, condition->args)) lower_to(*most);
+    }
+    if (condition->kind != Expr::Kind::kCall || condition->args.size() != 2 || !Has(condition->args, column)) continue;
+    const bool is_left = condition->args[0] == column;
+    const Expr* const other = condition->args[is_left ? 1 : 0];
+    if (!other->is_constant() || other->is_null() || other->type != Type::kInt) continue;
+    if (condition->name == "=" || condition->name == (is_left ? "<=" : ">=")) lower_to(other->as<Int>());
+    if (condition->name == (is_left ? "<" : ">")) lower_to(std::max(other->as<Int>(), INT64_MIN + 1) - 1);
+  }
+  return bound;
+}
+
 std::string Describe(const Expr* expr) {
   Buffer out;
   DescribeTo(expr, out);

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 
 #include "sql/functions/kernel.h"
 
@@ -59,6 +60,9 @@ using Exprs = std::vector<const Expr*>;
 Exprs Union(const Exprs& a, const Exprs& b);
 Exprs ColumnsOf(const Exprs& exprs);
 bool Has(const Exprs& exprs, const Expr* expr);
+
+// The most that a whole-number column can be where all the conditions hold, if one compares it with a constant.
+std::optional<Int> UpperBoundOn(const Expr* column, const Exprs& conditions);
 
 // As EXPLAIN and messages show it; cut short if it is long.
 std::string Describe(const Expr* expr);

@@ -257,7 +257,10 @@ class Executor::Pass {
       return AddJoin(wiring, *step, passed, *edges_[{node, 1}].kept, Passed(node, 1), next);
     if (const auto* step = std::get_if<AggregateStep>(&node->step)) return AddAggregate(wiring, *step, next);
     if (const auto* step = std::get_if<UnnestStep>(&node->step)) return AddUnnest(wiring, *step, passed, next);
-    if (const auto* step = std::get_if<WindowStep>(&node->step)) return AddWindow(wiring, *step, passed, next);
+    if (const auto* step = std::get_if<WindowStep>(&node->step)) {
+      return AddRankFilter(wiring, *step, schedule_.FiltersAfter(node),
+                           plan_.NeedsOfInput(node, 0, schedule_[node].needs), AddWindow(wiring, *step, passed, next));
+    }
     return next;  // A LIMIT, whose work is done as its input is kept.
   }
 

@@ -38,6 +38,7 @@ void Schedule::ListNodes(const std::vector<std::pair<const Node*, Exprs>>& resul
   for (const auto& [node, needs] : results) {
     add(node);
     entries_[node].needs = Union(entries_[node].needs, needs);
+    entries_[node].is_result = true;
   }
   for (size_t listed = 0; listed < nodes_.size(); ++listed) std::ranges::for_each(nodes_[listed]->inputs, add);
   std::ranges::sort(nodes_, std::greater(), &Node::number);
@@ -68,7 +69,7 @@ size_t Schedule::CountOperators(int round) const {
   for (const auto& [node, entry] : entries_) {
     if (entry.round != round) continue;
     count += std::ranges::count_if(entry.uses, [&](Use use) { return entries_.at(use.consumer).round != round; });
-    count += entry.uses.empty() || Is<JoinStep>(node) || Is<WindowStep>(node) ? 1 : 0;
+    count += entry.is_result || Is<JoinStep>(node) || Is<WindowStep>(node) ? 1 : 0;
     if (const auto* step = std::get_if<AggregateStep>(&node->step)) {
       count += 1 + std::ranges::count_if(step->calls,
                                          [](const auto& call) { return call.distinct || call.needs_sorting(); });
@@ -83,6 +84,17 @@ std::vector<const Node*> Schedule::ScansOf(const Source& source) const {
     return Is<ScanStep>(node) && std::get<ScanStep>(node->step).source == &source;
   });
   return scans;
+}
+
+Exprs Schedule::FiltersAfter(const Node* node) const {
+  Exprs filters;
+  while (entries_.at(node).uses.size() == 1 && !entries_.at(node).is_result) {
+    node = entries_.at(node).uses[0].consumer;
+    const auto* compute = std::get_if<ComputeStep>(&node->step);
+    if (compute == nullptr) break;
+    if (compute->filter != nullptr) filters.push_back(compute->filter);
+  }
+  return filters;
 }
 
 const Node* Schedule::LimitOn(const Source& source) const {

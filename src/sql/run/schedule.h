@@ -20,6 +20,7 @@ class Schedule {
   struct Entry {
     Exprs needs;
     std::vector<Use> uses;
+    bool is_result = false;
     int round = 0;             // They count down to 0.
     bool has_records = false;  // Each of its rows comes from one record of an input.
   };
@@ -37,6 +38,9 @@ class Schedule {
 
   // Those of nodes() that scan `source`.
   std::vector<const Node*> ScansOf(const Source& source) const;
+
+  // The conditions that a row of `node` must meet to be used at all.
+  Exprs FiltersAfter(const Node* node) const;
 
   // The LIMIT, if there is one, that is all that uses `source` and that wants the rows of its first records.
   const Node* LimitOn(const Source& source) const;

@@ -1,5 +1,6 @@
 #include "sql/run/states.h"
 
+#include "sql/run/double_updates.h"
 #include "sql/run/wide_sum.h"
 
 namespace muster::sql {
@@ -49,6 +50,31 @@ template <class T, class Update>
   const size_t rows = states.size();
 #pragma GCC unroll 4
   for (size_t i = 0; i < rows; ++i) update(states[i] + at, cells[i]);
+}
+
+// Calls `update` with the numbers and the states of the rows that are not null.
+void UpdateByDoubles(Vector values, std::span<char* const> states,
+                     FunctionRef<void(const double* numbers, std::span<char* const> states)> update) {
+  if (!values.HasNull(states.size())) return update(values.as<double>(), states);
+  std::array<double, kChunkRows> numbers{};
+  std::array<char*, kChunkRows> theirs;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  size_t count = 0;
+  for (size_t i = 0; i < states.size(); count += values.present[i++]) {
+    numbers[count] = values.as<double>()[i];
+    theirs[count] = states[i];
+  }
+  update(numbers.data(), {theirs.data(), count});
+}
+
+bool AddSquares(const double* numbers, std::span<char* const> states, size_t at) {
+  std::array<std::array<double, kChunkRows>, 2> terms{};
+  for (size_t i = 0; i < states.size(); ++i) {
+    const auto [rounded, error] = TermsOf(numbers[i], true);
+    terms[0][i] = rounded;
+    terms[1][i] = error;
+  }
+  const bool all_added = AddDoubles(terms[0].data(), states, at);
+  return AddDoubles(terms[1].data(), states, at) && all_added;
 }
 
 void Count(char* slot) { Store(slot, Load<uint64_t>(slot) + 1); }
@@ -188,16 +214,14 @@ void StateWriter::Update(size_t first, std::span<char* const> states) {
         StoreWide(term.data(), number);
         AddWide(slot, term.data());
       });
-    } else if (part.kind == kDoubleSum) {
-      UpdateEach<double>(values, states, at, [&](char* slot, double number) __attribute__((always_inline)) {
-        if (!TryAddDouble(slot, number)) all_added = false;
-      });
-    } else if (part.kind == kSquareSum) {
-      UpdateEach<double>(values, states, at, [&](char* slot, double number) {
-        for (const double term : TermsOf(number, true)) all_added &= TryAddDouble(slot, term);
+    } else if (part.kind == kDoubleSum || part.kind == kSquareSum) {
+      UpdateByDoubles(values, states, [&](const double* numbers, std::span<char* const> theirs) {
+        all_added &= (part.kind == kDoubleSum ? AddDoubles : AddSquares)(numbers, theirs, at);
       });
     } else if (part.kind != kBest && part.arg->type == Type::kDouble) {
-      UpdateEach<double>(values, states, at, [=](char* slot, double x) { KeepLarger(slot, OrderedBits(x) ^ flip); });
+      UpdateByDoubles(values, states, [&](const double* numbers, std::span<char* const> theirs) {
+        KeepLargestDoubles(numbers, flip, theirs, at);
+      });
     } else if (part.kind != kBest) {
       UpdateEach<uint64_t>(values, states, at, [=](char* slot, uint64_t x) { KeepLarger(slot, x ^ kTopBit ^ flip); });
     }

@@ -58,7 +58,7 @@ class StateLane {
                    std::span<char*> states, Buffer& block) const {
     const std::string zeros(states_.fixed_bytes(), '\0');
     for (size_t i = 0; i < keys.size(); ++i) {
-      const Row group(states[i] - keys[i].size() - Row::kHeaderBytes);
+      const Row group = Row::Before(states[i], keys[i].size());
       if (writer.ChangesTail(first + i, group.value())) AppendWithTail(writer, first + i, keys[i], zeros, block);
     }
   }

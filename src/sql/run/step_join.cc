@@ -27,23 +27,27 @@ class ProbeLane {
         next_(*next) {}
 
   void Consume(Worker& worker, Chunk& chunk) {
-    std::array<JoinIndex::Link, kChunkRows> links;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    std::array<const char*, kChunkRows> values;     // NOLINT(cppcoreguidelines-pro-type-member-init)
-    Find(chunk, links.data());
+    std::array<const char*, kChunkRows> found;   // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<const char*, kChunkRows> values;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    const PackedRows keys(key_, chunk);
+    index_.FindAll(keys.all(), found.data());  // The index has no key with a null.
+    SampleKeys(chunk, keys);
+    const char* const unmatched = kind_ == JoinKind::kLeft ? right_.nulls().data() : nullptr;
+    const bool repeats = kind_ != JoinKind::kSemi && index_.has_repeated_keys();
     uint32_t* const rows = left_.List(most_rows_);
     size_t count = 0;
-    const auto add = [&](size_t row, std::string_view value) {
+    const auto add = [&, most = most_rows_](size_t row, const char* value) {
       rows[count] = row;
-      values[count] = value.data();
-      if (++count == most_rows_) Flush(worker, chunk, {values.data(), std::exchange(count, 0)});
+      values[count] = value;
+      count += value != nullptr ? 1 : 0;
+      if (count == most) Flush(worker, chunk, {values.data(), std::exchange(count, 0)});
     };
-    for (size_t row = 0; row < chunk.rows; ++row) {
-      JoinIndex::Link link = links[row];
-      if (kind_ == (link == JoinIndex::kNoRow ? JoinKind::kLeft : JoinKind::kSemi)) {
-        add(row, right_.nulls());
-        continue;
-      }
-      for (; link != JoinIndex::kNoRow; link = index_.Next(link)) add(row, index_.ValueAt(link));
+    for (size_t row = 0, end = chunk.rows; row < end; ++row) {
+      const char* value = found[row];
+      add(row, value != nullptr ? value : unmatched);
+      if (!repeats || value == nullptr) continue;
+      for (value = index_.Next(value, keys[row]); value != nullptr; value = index_.Next(value, keys[row]))
+        add(row, value);
     }
     if (count > 0) Flush(worker, chunk, {values.data(), count});
   }
@@ -54,9 +58,7 @@ class ProbeLane {
   }
 
  private:
-  void Find(Chunk& chunk, JoinIndex::Link* links) {
-    const PackedRows keys(key_, chunk);
-    index_.FindAll(keys.all(), links);  // The index has no key with a null.
+  void SampleKeys(const Chunk& chunk, const PackedRows& keys) {
     const auto has_null = [&](size_t first, size_t rows) {
       return std::ranges::any_of(key_, [&](const PackedField& field) {
         return chunk.columns[field.slot].From(first, field.type).HasNull(rows);

@@ -18,6 +18,10 @@ ChunkSink& AddAggregate(const Wiring& wiring, const AggregateStep& step, ChunkSi
 // step_window.cc
 ChunkSink& AddWindow(const Wiring& wiring, const WindowStep& step, const Exprs& passed, ChunkSink& next);
 
+// step_rank_filter.cc. Goes before a window whose only rows to be used are those that meet `conditions`.
+ChunkSink& AddRankFilter(const Wiring& wiring, const WindowStep& step, const Exprs& conditions, const Exprs& passed,
+                         ChunkSink& next);
+
 // step_join.cc. Collective. `right` holds all of that side, with its keys, and is emptied.
 ChunkSink& AddJoin(const Wiring& wiring, const JoinStep& step, const Exprs& passed, KeptRows& right,
                    const Exprs& right_columns, ChunkSink& next);

@@ -24,7 +24,7 @@ void AddProduct(ExactSum& sum, double a, double b) {
 
 }  // namespace
 
-bool TryAddAnyDouble(char* sum, double number) {
+bool TryAddDouble(char* sum, double number) {
   const ScaledDouble scaled(number);
   if (scaled.is_outlier()) return false;
   uint64_t carry = 0;

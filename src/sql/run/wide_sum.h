@@ -54,27 +54,7 @@ struct ScaledDouble {
 };
 
 // False, with nothing added, for an outlier.
-bool TryAddAnyDouble(char* sum, double number);
-
-// The same, and faster for zero and from 2^-12 to 2^52, which are 128-bit counts of 2^-64ths.
-[[gnu::always_inline]] inline bool TryAddDouble(char* sum, double number) {
-  const auto bits = std::bit_cast<uint64_t>(number);
-  const uint64_t nonzero = -uint64_t{bits << 1 != 0};
-  const uint64_t shift = ((bits << 1 >> 53) - (1023 - 12)) & nonzero;
-  if (shift > 63) [[unlikely]]
-    return TryAddAnyDouble(sum, number);
-  const Int sign = static_cast<Int>(bits) >> 63;
-  const Int digits = (static_cast<Int>((bits << 11 | uint64_t{1} << 63) >> 11 & nonzero) ^ sign) - sign;
-  uint64_t low = 0;
-  uint64_t high = 0;
-  const Int carry = __builtin_add_overflow(Load<uint64_t>(sum + 8), static_cast<uint64_t>(digits) << shift, &low);
-  const Int rest = (digits >> 1 >> (63 - shift)) + carry;
-  const Int overflow = __builtin_add_overflow(Load<uint64_t>(sum + 16), static_cast<uint64_t>(rest), &high);
-  Store(sum + 8, low);
-  Store(sum + 16, high);
-  Store(sum + 24, Load<uint64_t>(sum + 24) + (overflow + (rest >> 63)));
-  return true;
-}
+bool TryAddDouble(char* sum, double number);
 
 // Nothing if it does not fit.
 std::optional<Huge> WideAsHuge(const char* sum);
