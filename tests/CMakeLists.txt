@@ -17,7 +17,7 @@ muster_sources(support_sources tests support)
 add_library(test_support STATIC ${support_sources})
 set_target_properties(test_support PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC muster_engine GTest::gmock PRIVATE ZLIB::ZLIB PkgConfig::zstd)
+target_link_libraries(test_support PUBLIC muster_engine GTest::gmock PRIVATE ZLIB::ZLIB PkgConfig::zstd PkgConfig::highway)
 target_compile_definitions(test_support INTERFACE $<$<BOOL:${MUSTER_WITH_MEMCACHED}>:MUSTER_WITH_MEMCACHED>)
 set_property(SOURCE support/program.cc PROPERTY COMPILE_DEFINITIONS
   MUSTER_BUILD_DIR="${PROJECT_BINARY_DIR}" MUSTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

@@ -9,16 +9,19 @@ namespace muster {
 using Kind = Deal::Kind;
 
 Ledger::Ledger(std::vector<Input> inputs, uint64_t split_bytes, Progress& progress, Send send)
-    : split_bytes_(split_bytes), progress_(progress), send_(std::move(send)), unfinished_(inputs.size()) {
-  for (Input& input : inputs) {
+    : split_bytes_(split_bytes),
+      progress_(progress),
+      send_(std::move(send)),
+      inputs_(std::move(inputs)),
+      unfinished_(inputs_.size()) {
+  for (const Input& input : inputs_) {
     if (input.size == kEndOfInput) {
       progress.total_known = false;
     } else {
       progress.total += input.size;
       undealt_ += input.size;
     }
-    unopened_.insert(accounts_.size());
-    accounts_.push_back({.input = std::move(input)});
+    unopened_.insert(unopened_.size());
   }
 }
 
@@ -37,6 +40,7 @@ void Ledger::Handle(int rank, const Deal& deal, std::string_view payload) {
       accounts_[deal.input].layout = payload;
       dealable_.insert(deal.input);
       MoveFrontier(deal.input, deal.start);
+      CloseIfFinished(deal.input);
       break;
     case Kind::kStreaming:
       accounts_[deal.input].stream_reader = deal.worker;
@@ -44,6 +48,7 @@ void Ledger::Handle(int rank, const Deal& deal, std::string_view payload) {
       break;
     case Kind::kStreamEnded:
       std::erase(streams_, deal.input);
+      accounts_.erase(deal.input);
       --unfinished_;
       break;
     default:
@@ -54,7 +59,7 @@ void Ledger::Handle(int rank, const Deal& deal, std::string_view payload) {
 }
 
 bool Ledger::CanRead(int rank, size_t input) const {
-  const std::vector<int>& ranks = accounts_[input].input.ranks;
+  const std::vector<int>& ranks = inputs_[input].ranks;
   return ranks.empty() || std::binary_search(ranks.begin(), ranks.end(), rank);
 }
 
@@ -79,12 +84,12 @@ bool Ledger::TryDealSplit(const Asker& asker) {
   Split split{.exact = account.unsettled.empty()};
   split.deal = {.kind = Kind::kSplit, .worker = asker.worker, .input = *found};
   split.deal.begin = std::max(account.dealt_to, account.frontier);
-  split.deal.end = split.deal.begin + std::min(split_bytes_, account.input.size - split.deal.begin);
+  split.deal.end = split.deal.begin + std::min(split_bytes_, inputs_[*found].size - split.deal.begin);
   if (split.exact) split.deal.start = account.frontier;
   split.deal.undealt = undealt_ -= split.deal.end - account.dealt_to;
   account.dealt_to = split.deal.end;
-  account.unsettled.push_back(split);
-  if (account.dealt_to == account.input.size) dealable_.erase(found);
+  account.unsettled[split.deal.begin] = split;
+  if (account.dealt_to == inputs_[*found].size) dealable_.erase(found);
   send_(asker.worker, split.deal, account.layout);
   return true;
 }
@@ -94,8 +99,8 @@ bool Ledger::TryDealInput(const Asker& asker) {
   auto best = unopened_.end();
   for (auto input = unopened_.begin(); input != unopened_.end(); ++input) {
     if (!CanRead(asker.rank, *input)) continue;
-    const size_t readers = accounts_[*input].input.ranks.size();
-    if (best == unopened_.end() || readers < accounts_[*best].input.ranks.size()) best = input;
+    const size_t readers = inputs_[*input].ranks.size();
+    if (best == unopened_.end() || readers < inputs_[*best].ranks.size()) best = input;
     if (readers <= 1) break;
   }
   if (best == unopened_.end()) return false;
@@ -113,20 +118,18 @@ bool Ledger::TryReferToStream(const Asker& asker) {
 
 void Ledger::TakeReport(const Deal& report) {
   MUSTER_CHECK(report.kind == Kind::kReport);
-  std::deque<Split>& unsettled = accounts_[report.input].unsettled;
-  const auto split = std::partition_point(unsettled.begin(), unsettled.end(),
-                                          [&](const Split& earlier) { return earlier.deal.begin < report.begin; });
-  MUSTER_CHECK(split != unsettled.end() && split->deal.begin == report.begin);
-  split->deal.start = report.start;
-  split->deal.next = report.next;
-  split->reported = true;
+  Split& split = accounts_.at(report.input).unsettled.at(report.begin);
+  split.deal.start = report.start;
+  split.deal.next = report.next;
+  split.reported = true;
   Settle(report.input);
+  CloseIfFinished(report.input);
 }
 
 void Ledger::Settle(size_t input) {
   Account& account = accounts_[input];
-  while (!account.unsettled.empty() && account.unsettled.front().reported) {
-    Split& split = account.unsettled.front();
+  while (!account.unsettled.empty() && account.unsettled.begin()->second.reported) {
+    Split& split = account.unsettled.begin()->second;
     Deal verdict = split.deal;
     if (account.frontier >= verdict.end) {
       verdict.kind = Kind::kDiscard;
@@ -141,19 +144,24 @@ void Ledger::Settle(size_t input) {
       return send_(verdict.worker, verdict, account.layout);
     }
     if (!split.exact) send_(verdict.worker, verdict, {});
-    account.unsettled.pop_front();
+    account.unsettled.erase(account.unsettled.begin());
     MoveFrontier(input, verdict.next);
   }
 }
 
 void Ledger::MoveFrontier(size_t input, uint64_t next) {
   Account& account = accounts_[input];
-  const uint64_t size = account.input.size;
+  const uint64_t size = inputs_[input].size;
   progress_.done += std::min(next, size) - std::min(account.frontier, size);
   account.frontier = next;
-  if (next != kEndOfInput) return;
-  dealable_.erase(input);
-  if (account.unsettled.empty()) --unfinished_;
+  if (next == kEndOfInput) dealable_.erase(input);
+}
+
+void Ledger::CloseIfFinished(size_t input) {
+  const Account& account = accounts_.at(input);
+  if (account.frontier != kEndOfInput || !account.unsettled.empty()) return;
+  accounts_.erase(input);
+  --unfinished_;
 }
 
 }  // namespace muster

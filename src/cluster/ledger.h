@@ -1,7 +1,7 @@
 #pragma once
 
-#include <deque>
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -33,11 +33,10 @@ class Ledger {
     bool reported = false;
   };
   struct Account {
-    Input input;
     std::string layout;
     uint64_t dealt_to = 0;
-    uint64_t frontier = 0;        // The first record that no settled split holds.
-    std::deque<Split> unsettled;  // In file order.
+    uint64_t frontier = 0;                // The first record that no settled split holds.
+    std::map<uint64_t, Split> unsettled;  // By where they begin.
     int stream_reader = 0;
   };
   struct Asker {
@@ -54,11 +53,13 @@ class Ledger {
   void TakeReport(const Deal& report);
   void Settle(size_t input);
   void MoveFrontier(size_t input, uint64_t next);
+  void CloseIfFinished(size_t input);
 
   const uint64_t split_bytes_;
   Progress& progress_;
   Send send_;
-  std::vector<Account> accounts_;
+  const std::vector<Input> inputs_;
+  std::map<size_t, Account> accounts_;  // Of the inputs that are being read.
   std::set<size_t> unopened_;
   std::set<size_t> dealable_;  // Opened, with bytes that are not dealt yet.
   std::vector<size_t> streams_;

@@ -32,11 +32,11 @@ Tree::Tree(Network& network, int threads, int root)
       children_(Children(network, root)),
       channel_(network, [this](int, Buffer message) { return OnMessage(std::move(message)); }) {}
 
-Task Tree::Collect(Worker& worker, std::function<void(Buffer)> absorb) {
+Task Tree::Collect(Worker& worker, std::function<void(Buffer)> take) {
   if (worker.thread() != 0) co_return;
   for (size_t missing = threads_ - 1 + children_.size(); missing > 0; --missing) {
     co_await Until([&] { return !parts_.empty(); });
-    absorb(parts_.Take().value());
+    take(parts_.Take().value());
   }
 }
 

@@ -16,8 +16,8 @@ class Tree {
 
   bool IsTop(const Worker& worker) const { return worker.thread() == 0 && network_.rank() == root_; }
 
-  // Calls `absorb` with each part that is passed to this worker.
-  Task Collect(Worker& worker, std::function<void(Buffer)> absorb);
+  // Calls `take` with each part that is passed to this worker.
+  Task Collect(Worker& worker, std::function<void(Buffer)> take);
   void Pass(Worker& worker, Buffer part);
 
   // Waits for the announcement.

@@ -10,7 +10,7 @@ namespace muster {
 namespace {
 
 // Large enough that dealing costs nothing, and small enough that the workers end together and can hold a few.
-uint64_t ChooseSplitBytes(const Cluster& cluster, const std::vector<Input>& inputs, uint64_t expansion) {
+uint64_t ChooseSplitBytes(const Cluster& cluster, std::span<const Input> inputs, uint64_t expansion) {
   constexpr uint64_t kSplitsPerWorker = 16;
   uint64_t total = 0;
   for (const Input& input : inputs) total += input.size == kEndOfInput ? kGiB : input.size;
@@ -20,7 +20,7 @@ uint64_t ChooseSplitBytes(const Cluster& cluster, const std::vector<Input>& inpu
 }
 
 // Judges by the first input, and by some of those that are named as zstd files are: there may be thousands.
-uint64_t CountStreamsAtOnce(Cluster& cluster, const std::vector<Input>& inputs) {
+uint64_t CountStreamsAtOnce(Cluster& cluster, std::span<const Input> inputs) {
   constexpr size_t kMostProbed = 64;
   uint64_t streams = cluster.threads();
   size_t probed = 0;
@@ -32,7 +32,7 @@ uint64_t CountStreamsAtOnce(Cluster& cluster, const std::vector<Input>& inputs) 
   return streams;
 }
 
-std::vector<Ledger::Input> ForLedger(const std::vector<Input>& inputs) {
+std::vector<Ledger::Input> ForLedger(std::span<const Input> inputs) {
   std::vector<Ledger::Input> accounts;
   accounts.reserve(inputs.size());
   for (const Input& input : inputs) accounts.push_back({input.size, input.ranks});
@@ -41,7 +41,7 @@ std::vector<Ledger::Input> ForLedger(const std::vector<Input>& inputs) {
 
 }  // namespace
 
-Scan::Scan(Cluster& cluster, const std::vector<Input>& inputs, const Format& format, uint64_t split_bytes,
+Scan::Scan(Cluster& cluster, std::span<const Input> inputs, const Format& format, uint64_t split_bytes,
            std::vector<BatchSink*> sinks, Optimism* optimism)
     : plan_{cluster,          inputs,
             format,           split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, format()->expansion()),

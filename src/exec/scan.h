@@ -31,7 +31,7 @@ class Scan final : public Stage {
   // What the workers of one scan share.
   struct Plan {
     Cluster& cluster;
-    std::vector<Input> inputs;
+    std::span<const Input> inputs;
     Format format;
     uint64_t split_bytes = 0;
     std::vector<BatchSink*> sinks;
@@ -39,8 +39,8 @@ class Scan final : public Stage {
     Optimism* optimism = nullptr;
   };
 
-  // Collective. A `split_bytes` of 0 is chosen from the inputs, the workers and the budget.
-  Scan(Cluster& cluster, const std::vector<Input>& inputs, const Format& format, uint64_t split_bytes,
+  // Collective. `inputs` must outlive it. A `split_bytes` of 0 is chosen from them, the workers and the budget.
+  Scan(Cluster& cluster, std::span<const Input> inputs, const Format& format, uint64_t split_bytes,
        std::vector<BatchSink*> sinks, Optimism* optimism = nullptr);
 
   Task Run(Worker& worker) override;

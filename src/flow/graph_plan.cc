@@ -66,7 +66,7 @@ void GraphPlan::Run() {
 void GraphPlan::scan(const detail::Source& source, RecordSink::Function take, Finish finish) {
   if (source.inputs.empty()) throw UsageError("no input is given");
   const JobOptions& options = job_.options();
-  std::vector<Input> inputs = job_.ListInputs(source.inputs);
+  std::vector<Input>& inputs = inputs_.emplace_back(job_.ListInputs(source.inputs));
   for (const Input& input : inputs) {
     if (input.size == kEndOfInput && !pipes_read_.insert(input.path).second) {
       throw Error(fmt::format("{} can be read only once; keep() the dataset that more than one action needs",

@@ -43,6 +43,7 @@ class GraphPlan final : public detail::Plan {
  private:
   Job& job_;
   std::set<std::string>& pipes_read_;
+  std::deque<std::vector<Input>> inputs_;
   std::vector<std::shared_ptr<void>> parts_;
   std::map<const void*, void*> outlets_;
   std::set<std::string> written_;

@@ -17,11 +17,34 @@ void RowLog::Store(Worker& worker, Buffer& block) {
   Buffer tight(sparse ? block.view() : std::string_view());
   Buffer& kept = sparse ? tight : block;
   if (reservation_.TryResizeIfSpare(reservation_.bytes() + kept.capacity() + Buffer::kPadding)) {
-    blocks_.push_back({.bytes = std::exchange(kept, {})});
+    AddStored(worker).bytes = std::exchange(kept, {});
   } else {
-    blocks_.push_back({.ticket = runtime_.spill.Put(worker.recorder(), block.view())});
+    Stored& stored = AddStored(worker);
+    stored.ticket = runtime_.spill.Put(worker.recorder(), block.view());
   }
   block.Clear();
+}
+
+RowLog::Stored& RowLog::AddStored(Worker& worker) {
+  if (stored_ % kPageBlocks == 0) {
+    const auto is_spilled = [](const Stored& block) { return block.ticket.size > 0; };
+    if (!pages_.empty() && std::ranges::all_of(pages_.back().blocks, is_spilled)) {
+      Buffer tickets;
+      for (const Stored& block : pages_.back().blocks) tickets.Put(block.ticket);
+      pages_.back() = {.ticket = runtime_.spill.Put(worker.recorder(), tickets.view())};
+    }
+    pages_.emplace_back();
+  }
+  ++stored_;
+  return pages_.back().blocks.emplace_back();
+}
+
+void RowLog::LoadPage(Recorder& recorder, Page& page) {
+  if (page.ticket.size == 0) return;
+  Buffer tickets;
+  runtime_.spill.Get(recorder, page.ticket, tickets);
+  for (ByteReader in(tickets.view()); !in.done();) page.blocks.push_back({.ticket = in.Get<SpillStore::Ticket>()});
+  runtime_.spill.Drop(std::exchange(page.ticket, {}));
 }
 
 void RowLog::Adopt(Worker& worker, Buffer block) {
@@ -42,9 +65,20 @@ void RowLog::Free(Stored& block) {
 }
 
 void RowLog::Clear() {
-  for (Stored& block : blocks_) Free(block);
-  blocks_.clear();
-  taken_ = 0;
+  for (Page& page : pages_) {
+    if (page.ticket.size > 0) {
+      try {
+        Recorder unused;
+        LoadPage(unused, page);
+      } catch (const Error&) {  // A store that has failed cannot be tidied.
+        runtime_.spill.Drop(page.ticket);
+      }
+    }
+    for (Stored& block : page.blocks) Free(block);
+    page = {};
+  }
+  pages_.clear();
+  stored_ = taken_ = 0;
   open_.Clear();
   bytes_ = 0;
 }
@@ -64,7 +98,9 @@ void RowLog::Drain(Worker& worker, FunctionRef<void(std::string_view block)> vis
 
 std::string_view RowLog::TakeBlock(Worker& worker, Buffer& holder) {
   if (blocks() == 0) return {};
-  Stored& block = blocks_[taken_];
+  Page& page = pages_[taken_ / kPageBlocks];
+  LoadPage(worker.recorder(), page);
+  Stored& block = page.blocks[taken_ % kPageBlocks];
   if (block.bytes.empty()) {
     runtime_.spill.Get(worker.recorder(), block.ticket, holder);
   } else {
@@ -73,17 +109,27 @@ std::string_view RowLog::TakeBlock(Worker& worker, Buffer& holder) {
   }
   Free(block);
   bytes_ -= holder.size();
-  if (++taken_ == blocks_.size()) {
-    blocks_ = std::vector<Stored>();
-    taken_ = 0;
+  if (++taken_ % kPageBlocks == 0) page = {};
+  if (taken_ == stored_) {
+    pages_.clear();
+    stored_ = taken_ = 0;
   }
   return holder.view();
 }
 
 std::string_view RowLog::Block(Worker& worker, size_t index, Buffer& loaded) const {
-  const Stored& block = blocks_[taken_ + index];
-  if (!block.bytes.empty()) return block.bytes.view();
-  runtime_.spill.Get(worker.recorder(), block.ticket, loaded);
+  const Page& page = pages_[(taken_ + index) / kPageBlocks];
+  const size_t place = (taken_ + index) % kPageBlocks;
+  SpillStore::Ticket ticket;
+  if (page.ticket.size > 0) {
+    runtime_.spill.Get(worker.recorder(), page.ticket, loaded);
+    ticket = Load<SpillStore::Ticket>(loaded.data() + place * sizeof ticket);
+  } else if (page.blocks[place].bytes.empty()) {
+    ticket = page.blocks[place].ticket;
+  } else {
+    return page.blocks[place].bytes.view();
+  }
+  runtime_.spill.Get(worker.recorder(), ticket, loaded);
   return loaded.view();
 }
 

@@ -39,7 +39,7 @@ class RowLog {
   std::string_view TakeBlock(Worker& worker, Buffer& holder);
 
   uint64_t bytes() const { return bytes_; }
-  size_t blocks() const { return blocks_.size() - taken_; }
+  size_t blocks() const { return stored_ - taken_; }
   size_t largest_block() const { return largest_block_; }
 
   // A view of the log's own memory, or of `loaded`.
@@ -51,14 +51,24 @@ class RowLog {
     SpillStore::Ticket ticket;
   };
 
+  // The list of blocks is in pages, which are themselves spilled once they hold nothing but tickets.
+  static constexpr size_t kPageBlocks = 128;
+  struct Page {
+    std::vector<Stored> blocks;  // Empty if it is spilled.
+    SpillStore::Ticket ticket;
+  };
+
+  Stored& AddStored(Worker& worker);
+  void LoadPage(Recorder& recorder, Page& page);
   void StartBlock(Worker& worker, size_t at_least);
   void Free(Stored& block);
   void Store(Worker& worker, Buffer& block);
 
   Runtime runtime_;
   Reservation reservation_;
-  std::vector<Stored> blocks_;
-  size_t taken_ = 0;  // Of blocks_.
+  std::vector<Page> pages_;
+  size_t stored_ = 0;  // Blocks.
+  size_t taken_ = 0;
   Buffer open_;
   uint64_t bytes_ = 0;
   size_t largest_block_ = 0;

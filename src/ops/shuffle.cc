@@ -14,7 +14,8 @@ Shuffle::Shuffle(Cluster& cluster, int per_worker)
 
 // Smaller parcels would be too many to keep track of, once they are spilled.
 int Shuffle::AffordablePerWorker(const Cluster& cluster, int most_in_all) {
-  const uint64_t affordable = cluster.sizing().open_parcel_bytes / (cluster.sizing().block_bytes / 4);
+  const uint64_t block_bytes = cluster.sizing().block_bytes;
+  const uint64_t affordable = cluster.sizing().open_parcel_bytes / std::min<uint64_t>(block_bytes, 16 << 10);
   return std::max(1, static_cast<int>(std::min<uint64_t>(affordable, most_in_all)) / cluster.workers());
 }
 

@@ -47,7 +47,7 @@ InputContents::InputContents(InputFile& file, const Input& input, Worker& worker
   }
 }
 
-InputError WithLine(const InputError& fault, const std::vector<Input>& inputs, Worker& worker, MemoryBudget& budget) {
+InputError WithLine(const InputError& fault, std::span<const Input> inputs, Worker& worker, MemoryBudget& budget) {
   if (fault.line() > 0 || fault.offset() > kFurthestCountedByte) return fault;
   for (const Input& input : inputs) {
     const std::string name = DisplayName(input.path);

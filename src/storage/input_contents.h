@@ -28,6 +28,6 @@ class InputContents final : public ByteStream {
 };
 
 // The same fault with its line, if it is in one of `inputs`, near enough to the start for counting to take a moment.
-InputError WithLine(const InputError& fault, const std::vector<Input>& inputs, Worker& worker, MemoryBudget& budget);
+InputError WithLine(const InputError& fault, std::span<const Input> inputs, Worker& worker, MemoryBudget& budget);
 
 }  // namespace muster

@@ -174,6 +174,7 @@ std::vector<Input> Unpack(std::string_view packed, int own_rank) {
       if (rank == own_rank) input.path = path;
     }
   }
+  inputs.shrink_to_fit();
   return inputs;
 }
 
@@ -217,7 +218,7 @@ std::vector<Input> ListInputs(Cluster& cluster, const std::vector<std::string>& 
                          : local_inputs       ? sightings.size()
                                               : std::min(sightings.size(), kSpotChecks);
   for (Sighting& file : std::span(sightings).first(checked)) TakeFingerprint(file);
-  const Buffer mine = Pack(sightings, warnings);
+  const Buffer mine = Pack(std::exchange(sightings, {}), warnings);
   const auto merge = [&](const std::vector<std::string_view>& lists) {
     Pieces pieces;
     for (int rank = 0; rank < cluster.ranks(); ++rank) {

@@ -10,6 +10,11 @@
 #include "storage/input_file.h"
 
 namespace muster {
+namespace {
+
+constexpr const char* kOwnStandardInput = "/proc/self/fd/0";
+
+}  // namespace
 
 std::optional<uint64_t> FingerprintOf(const std::string& path, uint64_t size) {
   constexpr uint64_t kSampleBytes = 4096;
@@ -36,19 +41,19 @@ std::optional<InputStamps::Stamp> InputStamps::StampOf(const std::string& path) 
 void InputStamps::Add(const std::string& path, uint64_t size, bool with_fingerprint) {
   std::error_code ignored;
   // A script may change the working folder.
-  const std::string full = path == kStandardInput ? "/proc/self/fd/0" : std::filesystem::absolute(path, ignored);
+  const std::string full = path == kStandardInput ? kOwnStandardInput : std::filesystem::absolute(path, ignored);
   std::optional<Stamp> stamp = StampOf(full);
   if (!stamp) return;
   if (size != kEndOfInput) stamp->size = size;
-  files_.push_back(
-      {DisplayName(path), full, *stamp, with_fingerprint ? FingerprintOf(full, stamp->size) : std::nullopt});
+  files_.push_back({full, path.size(), *stamp, with_fingerprint ? FingerprintOf(full, stamp->size) : std::nullopt});
 }
 
 std::vector<std::string> InputStamps::Check() {
   std::vector<std::string> warnings;
-  for (const auto& [name, path, before, fingerprint] : std::exchange(files_, {})) {
+  for (const auto& [path, name_size, before, fingerprint] : std::exchange(files_, {})) {
     const std::optional<Stamp> now = StampOf(path);
     if (!now || now == before) continue;  // One that went too early has failed to open.
+    const std::string name = DisplayName(path == kOwnStandardInput ? "-" : path.substr(path.size() - name_size));
     const bool appended = now->identity == before.identity && now->size > before.size &&
                           (!fingerprint || fingerprint == FingerprintOf(path, before.size));
     if (!appended) throw Error(name + " changed while it was being read; run again when nothing is writing it");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,15 +34,15 @@ class InputStamps {
     bool operator==(const Stamp&) const = default;
   };
   struct Stamped {
-    std::string name;
-    std::string path;
+    std::string path;  // Absolute.
+    size_t name_size;  // Of the end of the path, which the user gave.
     Stamp stamp;
     std::optional<uint64_t> fingerprint;
   };
 
   static std::optional<Stamp> StampOf(const std::string& path);
 
-  std::vector<Stamped> files_;
+  std::deque<Stamped> files_;
 };
 
 }  // namespace muster

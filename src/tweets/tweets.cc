@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "base/scratch.h"
 #include "base/units.h"
 #include "cluster/collectives.h"
 #include "exec/graph.h"
@@ -41,52 +42,73 @@ Format TweetFormat(const Job& job) {
                      .on_error = job.options().on_error});
 }
 
-// Turns each tweet into a row for its author and one for its place. An author's value is its tweets in all, then a
-// count for each city.
-class TweetRows final : public BatchSink {
+// Counts each tweet for its author and for its place. An author's value is its tweets in all, then a count for each
+// city.
+class TweetCounter final : public BatchSink {
  public:
   // For each input, two counts: its tweets, and its rows with no tweet in them.
   using Census = std::vector<std::atomic<uint64_t>>;
 
-  TweetRows(Cluster& cluster, PlaceMatcher& matcher, size_t cities, Census& census, RowSink& by_author,
-            RowSink& by_place)
+  TweetCounter(Cluster& cluster, PlaceMatcher& matcher, size_t cities, Census& census, Aggregate& by_author,
+               RowSink& by_place)
       : author_bytes_((1 + cities) * kNumberBytes),
         census_(census),
-        authors_(cluster.threads(), cluster, by_author),
+        by_author_(by_author),
         places_(cluster.threads(), cluster, matcher, by_place) {}
 
   void Consume(Worker& worker, const Batch& batch) override {
-    constexpr uint64_t kOne = 1;
     const Column& author = batch.columns[kAuthorColumn];
     const Column& place = batch.columns[kPlaceColumn];
+    std::array<std::string_view, kTweetsAtOnce> authors;
+    std::array<int, kTweetsAtOnce> cities{};
     uint64_t tweets = 0;
-    for (size_t row = 0; row < batch.rows(); ++row) {
-      if (author.IsNull(row)) continue;
-      ++tweets;
-      char* counts = AppendRow(authors_[worker].block(), BytesOf(BigEndian(author.Get<uint64_t>(row))), author_bytes_);
-      std::memset(counts, 0, author_bytes_);
-      Store(counts, kOne);
-      if (!place.IsNull(row)) {
-        const int city = places_[worker].Count(worker, place.GetText(row));
-        if (city != PlaceMatcher::kNoCity) Store(counts + (1 + city) * kNumberBytes, kOne);
+    for (size_t row = 0; row < batch.rows();) {
+      size_t count = 0;
+      for (; row < batch.rows() && count < kTweetsAtOnce; ++row) {
+        if (author.IsNull(row)) continue;
+        authors[count] = {author.view().as<char>() + row * kNumberBytes, kNumberBytes};
+        cities[count++] = place.IsNull(row) ? PlaceMatcher::kNoCity : places_[worker].Count(worker, place.GetText(row));
       }
-      authors_[worker].FlushIfFull(worker);
+      if (count > 0) CountForAuthors(worker, {authors.data(), count}, cities.data());
+      tweets += count;
     }
     census_[2 * batch.input] += tweets;
     census_[2 * batch.input + 1] += batch.rows() - tweets;
   }
 
   void Finish(Worker& worker) override {
-    authors_[worker].Finish(worker);
+    by_author_.Finish(worker);
     places_[worker].Finish(worker);
   }
 
  private:
+  static constexpr size_t kTweetsAtOnce = 256;
+
+  void CountForAuthors(Worker& worker, std::span<const std::string_view> authors, const int* cities) {
+    std::array<char*, kTweetsAtOnce> counts{};
+    Scratch rows;
+    if (!by_author_.FindStates(worker, authors, author_bytes_, counts.data())) {
+      rows->Reserve(authors.size() * (Row::kHeaderBytes + kNumberBytes + author_bytes_));
+      for (size_t i = 0; i < authors.size(); ++i) {
+        counts[i] = AppendRow(*rows, authors[i], author_bytes_);
+        std::memset(counts[i], 0, author_bytes_);
+      }
+    }
+    const auto add_one = [](char* count) { Store(count, Load<uint64_t>(count) + 1); };
+    for (size_t i = 0; i < authors.size(); ++i) {
+      add_one(counts[i]);
+      if (cities[i] != PlaceMatcher::kNoCity) add_one(counts[i] + (1 + cities[i]) * kNumberBytes);
+    }
+    if (!rows->empty()) by_author_.Consume(worker, rows->view());
+  }
+
   const size_t author_bytes_;
   Census& census_;
-  PerWorker<RowWriter> authors_;
+  Aggregate& by_author_;
   PerWorker<PlaceCounter> places_;
 };
+
+uint64_t IdOf(Row author) { return Load<uint64_t>(author.key().data()); }
 
 // Takes author rows. Keys are (tweets, descending; author).
 RowSink& AddBusiestAuthors(Graph& graph, uint64_t top, Answers* answers) {
@@ -95,7 +117,7 @@ RowSink& AddBusiestAuthors(Graph& graph, uint64_t top, Answers* answers) {
                                    answers->AddBusiestAuthor(worker, place, KeyAt(row.key(), 8), ~KeyAt(row.key(), 0));
                                  });
   const auto rekey = [](Worker& worker, Row author, RowWriter& out) {
-    const std::array key = {BigEndian(~Load<uint64_t>(author.value().data())), Load<uint64_t>(author.key().data())};
+    const std::array key = {BigEndian(~Load<uint64_t>(author.value().data())), BigEndian(IdOf(author))};
     out.Add(worker, BytesOf(key), "");
   };
   return graph.Add<Transform>(graph.cluster(), rekey, ranked);
@@ -118,7 +140,7 @@ RowSink& AddTravelledAuthors(Graph& graph, uint64_t top, Answers* answers) {
       cities += count > 0 ? 1 : 0;
       tweets += count;
     }
-    const std::array key = {BigEndian(~cities), BigEndian(~tweets), Load<uint64_t>(author.key().data())};
+    const std::array key = {BigEndian(~cities), BigEndian(~tweets), BigEndian(IdOf(author))};
     if (cities > 0) out.Add(worker, BytesOf(key), by_city);
   };
   return graph.Add<Transform>(graph.cluster(), rekey, ranked);
@@ -141,7 +163,7 @@ RowSink& AddPlaces(Graph& graph, PlaceMatcher& matcher, Answers* answers) {
 }
 
 // Collective. Refuses an input that is not a dump of tweets, and returns how many tweets there are.
-uint64_t CheckCensus(Job& job, const std::vector<Input>& inputs, const TweetRows::Census& census) {
+uint64_t CheckCensus(Job& job, const std::vector<Input>& inputs, const TweetCounter::Census& census) {
   const std::vector<uint64_t> counts = AllSum(job.network(), job.main_worker(), {census.begin(), census.end()});
   uint64_t tweets = 0;
   uint64_t others = 0;
@@ -185,15 +207,15 @@ void Analyse(Job& job, const Options& options) {
 
   const SumCombiner author_sums(1 + city_codes.size());
   const SumCombiner place_sums(1);
-  TweetRows::Census census(2 * inputs.size());
+  TweetCounter::Census census(2 * inputs.size());
   Graph graph(job.runtime());
   auto& rankings = graph.Add<Tee>(std::vector{&AddBusiestAuthors(graph, options.top, answers.get()),
                                               &AddTravelledAuthors(graph, options.top, answers.get())});
   auto& by_author = graph.Add<Aggregate>(job.runtime(), author_sums, graph.NextResultRank(), rankings);
   RowSink& places = AddPlaces(graph, matcher, answers.get());
   auto& by_place = graph.Add<Aggregate>(job.runtime(), place_sums, graph.NextResultRank(), places);
-  auto& rows = graph.Add<TweetRows>(cluster, matcher, city_codes.size(), census, by_author, by_place);
-  graph.Add<Scan>(cluster, inputs, TweetFormat(job), job.options().split_bytes, std::vector<BatchSink*>{&rows});
+  auto& counter = graph.Add<TweetCounter>(cluster, matcher, city_codes.size(), census, by_author, by_place);
+  graph.Add<Scan>(cluster, inputs, TweetFormat(job), job.options().split_bytes, std::vector<BatchSink*>{&counter});
   graph.Run();
 
   const uint64_t tweets = CheckCensus(job, inputs, census);

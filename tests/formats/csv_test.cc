@@ -2,11 +2,12 @@
 #include <gmock/gmock.h>
 
 #include "base/random.h"
+#include "formats/csv/csv_fields.h"
 #include "formats/csv/csv_index.h"
 #include "formats/csv/csv_reader.h"
-#include "formats/instruction_sets.h"
 #include "support/effort.h"
 #include "support/files.h"
+#include "support/instruction_sets.h"
 #include "support/stages.h"
 
 namespace muster::testing {
@@ -98,15 +99,52 @@ TEST(CsvReader, ReportsTheFirstFaultWithItsLineFromAFileOrAStream) {
   }
 }
 
+std::string NearlyANumber(Random& random) {
+  std::string spelt = random.Percent(30) ? "-" : "";
+  for (uint64_t size = random.Below(random.Percent(50) ? 22 : 8); size > 0; --size) {
+    spelt +=
+        random.Percent(88) ? static_cast<char>('0' + random.Below(10)) : random.Pick(std::string_view("....-e /:\xB0"));
+  }
+  return spelt;
+}
+
+TEST_P(OnEachInstructionSet, AColumnOfNumbersAgreesWithTheFullParser) {
+  size_t accepted = 0;
+  for (uint64_t seed = 0; seed < Seeds(2000); ++seed) {
+    Random random(seed);
+    const size_t column = seed % 2;
+    Buffer text;
+    Array<uint32_t> ends;
+    std::vector<CsvRowPlace> rows(random.Below(70));
+    for (CsvRowPlace& row : rows) {
+      row = {static_cast<uint32_t>(text.size()), static_cast<uint32_t>(ends.size())};
+      for (const char after : {',', '\n'}) {
+        text.Append(NearlyANumber(random).substr(0, seed % 3 == 0 ? 8 : 99));
+        ends.Push(text.size());
+        text.Put(after);
+      }
+    }
+    const CsvFields fields{text.data(), ends.data() + column, column == 0};
+    for (const Reading reading : {Reading::kInt, Reading::kDouble}) {
+      Array<uint64_t> cells;
+      cells.Resize(rows.size());
+      std::vector<uint32_t> unread(rows.size());
+      unread.resize(fields.ReadShortNumbers(rows, reading, cells.data(), unread.data()));
+      for (uint32_t row = 0; row < rows.size(); ++row) {
+        if (std::ranges::binary_search(unread, row)) continue;
+        ASSERT_EQ(ReadCell(fields[rows[row]], reading), cells[row]) << fields[rows[row]] << ", seed " << seed;
+        ++accepted;
+      }
+    }
+  }
+  EXPECT_GT(accepted, 10 * Seeds(2000));
+}
+
 TEST(ShortNumbers, AgreeWithTheFullParser) {
   Random random(1);
   size_t accepted = 0;
   for (int i = 0; i < 300'000; ++i) {
-    std::string spelt = random.Percent(30) ? "-" : "";
-    for (uint64_t size = random.Below(22); size > 0; --size) {
-      spelt += random.Percent(88) ? static_cast<char>('0' + random.Below(10))
-                                  : random.Pick(std::string_view("....-e /:\xB0"));
-    }
+    const std::string spelt = NearlyANumber(random);
     const Buffer padded(spelt + random.Pick(std::array{"", "5", ".5", "99999999"}));
     const std::string_view text = padded.view().substr(0, spelt.size());
     for (const Reading reading : {Reading::kInt, Reading::kDouble}) {

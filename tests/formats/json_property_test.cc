@@ -3,9 +3,9 @@
 #include <simdjson.h>
 
 #include "base/random.h"
-#include "formats/instruction_sets.h"
 #include "support/effort.h"
 #include "support/files.h"
+#include "support/instruction_sets.h"
 #include "support/stages.h"
 
 namespace muster::testing {

@@ -88,9 +88,9 @@ Scanned ScanFiles(const std::vector<std::string>& paths, const Format& format, c
                   const ScanSetup& setup) {
   TextRows sink(types, setup);
   Scanned scanned{TryOn(setup.layout, [&](Runtime runtime) {
+    const std::vector<Input> inputs = ListInputs(runtime.cluster, paths, false);
     Graph graph(runtime);
-    graph.Add<Scan>(runtime.cluster, ListInputs(runtime.cluster, paths, false), format, setup.split_bytes,
-                    std::vector<BatchSink*>{&sink});
+    graph.Add<Scan>(runtime.cluster, inputs, format, setup.split_bytes, std::vector<BatchSink*>{&sink});
     graph.Run();
   })};
   for (const auto& [position, row] : sink.rows) scanned.rows.push_back(row);

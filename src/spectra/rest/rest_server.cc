@@ -87,17 +87,17 @@ HttpReply RestServer::Carry(const Route& route, const Query& query, bool may_cha
 }
 
 void RestServer::OnRootThread(FunctionRef<void()> action) {
-  struct Errand {
+  struct PendingRequest {
     bool withdrawn = false;
     bool begun = false;
     bool done = false;
     std::exception_ptr fault;
   };
-  const auto errand = std::make_shared<Errand>();
-  shell_.interp().Post([this, errand, action] {
+  const auto pending = std::make_shared<PendingRequest>();
+  shell_.interp().Post([this, pending, action] {
     std::unique_lock lock(mutex_);
-    if (errand->withdrawn) return;
-    errand->begun = true;
+    if (pending->withdrawn) return;
+    pending->begun = true;
     lock.unlock();
     std::exception_ptr fault;
     try {
@@ -106,17 +106,17 @@ void RestServer::OnRootThread(FunctionRef<void()> action) {
       fault = std::current_exception();
     }
     lock.lock();
-    errand->fault = std::move(fault);
-    errand->done = true;
+    pending->fault = std::move(fault);
+    pending->done = true;
     changed_.notify_all();
   });
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, std::chrono::seconds(30), [&] { return errand->done || closing_; });
-  errand->withdrawn = !errand->begun;
-  if (errand->withdrawn && closing_) throw Cancelled();
-  if (errand->withdrawn) throw RestError("busy", "a script has kept muster from its event loop for 30 seconds");
-  changed_.wait(lock, [&] { return errand->done; });
-  if (errand->fault) std::rethrow_exception(std::exchange(errand->fault, nullptr));
+  changed_.wait_for(lock, std::chrono::seconds(30), [&] { return pending->done || closing_; });
+  pending->withdrawn = !pending->begun;
+  if (pending->withdrawn && closing_) throw Cancelled();
+  if (pending->withdrawn) throw RestError("busy", "a script has kept muster from its event loop for 30 seconds");
+  changed_.wait(lock, [&] { return pending->done; });
+  if (pending->fault) std::rethrow_exception(std::exchange(pending->fault, nullptr));
 }
 
 }  // namespace muster::spectra

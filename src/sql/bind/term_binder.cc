@@ -119,6 +119,9 @@ const Expr* TermBinder::BindCall(const Term& term) {
   if (const Expr* result = BindAggregateOrWindow(scope_.plan(), steps_, *this, term)) return result;
   if (term.over) throw Unsupported("the window function " + term.text);
   if (const Expr* later = BindAddedMonths(term)) return later;
+  if (term.args.size() == 2 && term.args[1].kind == Term::Kind::kLiterals) {
+    return typer_.AmongLiterals(Bind(term.args[0]), term.args[1].text);
+  }
   Exprs args;
   for (const Term& arg : term.args) args.push_back(Bind(arg));
   if (term.text == "[]") return typer_.Item(args[0], args[1], term.at);

@@ -18,6 +18,9 @@ class Typer {
   const Expr* Cast(const Expr* expr, Type to, CastMode mode = CastMode::kImplicit);
   const Expr* Condition(const Expr* expr);
 
+  // IN, for a list of parse/literal_list.h.
+  const Expr* AmongLiterals(const Expr* expr, std::string_view list);
+
   // Casts it to the first of `types` that suits it, or says why `user` cannot take it.
   const Expr* Require(const Expr* expr, std::initializer_list<Type> types, std::string_view user);
 

@@ -5,8 +5,10 @@
 #include "sql/bind/typer.h"
 #include "sql/functions/functions.h"
 #include "sql/functions/time_format.h"
+#include "sql/parse/literal_list.h"
 #include "sql/parse/script.h"
 #include "sql/values/characters.h"
+#include "sql/values/value_text.h"
 
 namespace muster::sql {
 namespace {
@@ -204,23 +206,51 @@ const Expr* Typer::In(Exprs args) {
 const Expr* Typer::AmongValues(Exprs args) {
   args = Unify(std::move(args), true);
   Exprs tests;
-  std::vector<Vector> constants;
+  Column constants(args[0]->type);
   std::string name = "in";
   for (const Expr* item : std::span(args).subspan(1)) {
     if (item->is_constant() && !item->is_null()) {
       item = plan_.Canonical(item);
-      constants.push_back(item->value());
+      WithCell(item->type, [&]<class T>(T /*cell*/) { constants.Add(item->as<T>()); });
       name += CellOf(item->type) == Cell::kText ? fmt::format(" {}:{}", item->text.size(), item->text.view())
                                                 : " " + Describe(item);
     } else {
       tests.push_back(Compare("=", {args[0], item}));
     }
   }
-  if (!constants.empty()) {
+  if (constants.size() > 0) {
     tests.push_back(exprs_.Make(Expr::Kind::kCall, Type::kBool, name, {plan_.Canonical(args[0])},
-                                MembershipKernel(args[0]->type, constants)));
+                                MembershipKernel(std::move(constants))));
   }
   return tests.size() == 1 ? tests[0] : Call("or", std::move(tests));
+}
+
+const Expr* Typer::AmongLiterals(const Expr* expr, std::string_view list) {
+  const bool strings = HoldsStrings(list);
+  bool numbers = !strings || IsNumber(expr->type);
+  ForEachLiteral(
+      list, [&](Text one) { numbers = numbers && one.size() <= (one.starts_with('-') ? 19U : 18U) && ParseHuge(one); });
+  const Expr* const tested = numbers ? Unify({expr, exprs_.Constant(Type::kInt, Int{0})}, true)[0] : expr;
+  if (numbers ? !IsNumber(tested->type) : !strings || expr->type != Type::kText) {
+    Exprs args = {expr};  // The type depends on each value.
+    ForEachLiteral(list, [&](Text one) {
+      const Expr* const text = exprs_.Constant(Type::kText, Text(std::string(one)));
+      args.push_back(strings ? text : Cast(text, Type::kInt));
+    });
+    return In(std::move(args));
+  }
+  Column constants(tested->type);
+  WithCell(tested->type, [&]<class T>(T /*cell*/) {
+    ForEachLiteral(list, [&](Text one) {
+      if constexpr (std::is_same_v<T, Text>) {
+        constants.Add(one);
+      } else {
+        constants.Add(static_cast<T>(ParseHuge(one).value_or(0)));
+      }
+    });
+  });
+  return exprs_.Make(Expr::Kind::kCall, Type::kBool, fmt::format("in ({})", list), {tested},
+                     MembershipKernel(std::move(constants)));
 }
 
 const Expr* Typer::CallWithNulls(const std::string& name, Exprs args) {

@@ -48,13 +48,12 @@ Kernel ComparisonKernel(std::string_view name, Type type) {
   });
 }
 
-Kernel MembershipKernel(Type type, const std::vector<Vector>& constants) {
-  return WithCell(type, [&]<class T>(T /*cell*/) {
-    std::vector<T> sorted;
-    sorted.reserve(constants.size());
-    for (const Vector constant : constants) sorted.push_back(*constant.as<T>());
-    std::sort(sorted.begin(), sorted.end(), IsLess<T>);
-    return Lift([sorted](T value) { return std::binary_search(sorted.begin(), sorted.end(), value, IsLess<T>); });
+Kernel MembershipKernel(Column constants) {
+  const auto sorted = std::make_shared<Column>(std::move(constants));
+  return WithCell(sorted->type(), [&]<class T>(T /*cell*/) {
+    const std::span<T> cells(sorted->cells<T>(), sorted->size());
+    std::ranges::sort(cells, IsLess<T>);
+    return Lift([sorted, cells](T value) { return std::binary_search(cells.begin(), cells.end(), value, IsLess<T>); });
   });
 }
 

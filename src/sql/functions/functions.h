@@ -37,8 +37,8 @@ void AddTimeFunctions(Functions& functions);
 // `name` is one of = <> < <= > >=. NaN equals itself, and is above every other number.
 Kernel ComparisonKernel(std::string_view name, Type type);
 
-// Whether the argument is among `constants`, each a vector of one value that is not null.
-Kernel MembershipKernel(Type type, const std::vector<Vector>& constants);
+// Whether the argument is among `constants`, of which none is null.
+Kernel MembershipKernel(Column constants);
 
 // Nothing if there is no such cast. A value that cannot be cast gives null; with `whole_only`, so does text that
 // would have to be rounded.

@@ -1,6 +1,7 @@
 // LIKE, and regular expressions through RE2.
 #include <re2/re2.h>
 
+#include "base/units.h"
 #include "sql/functions/functions.h"
 #include "sql/values/characters.h"
 #include "sql/values/list.h"
@@ -90,6 +91,19 @@ void ForEachMatch(const RE2& pattern, Text text, Int group, Visit visit) {
   }
 }
 
+// RE2 would build all of a replacement before its size was known. Each \N in `to` adds at most the match.
+void RequireRoomToReplace(TextArena& arena, const RE2& pattern, Text text, Text to, bool all) {
+  constexpr size_t kNeverTooLong = 64 * kKiB;
+  if ((text.size() + 1) * (to.size() + 1) <= kNeverTooLong) return;
+  const size_t copies = std::ranges::count(to, '\\');
+  size_t bytes = text.size();
+  ForEachMatch(pattern, text, 0, [&](Text match, std::optional<Text> /*part*/) {
+    bytes += to.size() + copies * match.size() - match.size();
+    return all;
+  });
+  arena.RequireRoomFor(bytes);
+}
+
 // Adds the shorter forms of the function that was defined last under `name`, which fill in its last argument.
 template <class T>
 void AddDefault(Functions& all, std::string_view names, T value) {
@@ -164,11 +178,14 @@ void AddPatternFunctions(Functions& functions) {
   functions.Define("regexp_replace", {kText, kText, kText, kText}, kText,
                    [last = LastPattern(), result = std::string()](TextArena& arena, Text text, Text pattern, Text to,
                                                                   Text flags) mutable {
+                     const RE2& compiled = last.Get(pattern, flags);
+                     const bool all = flags.find('g') != Text::npos;
+                     RequireRoomToReplace(arena, compiled, text, to, all);
                      result.assign(text);
-                     if (flags.find('g') == Text::npos) {
-                       RE2::Replace(&result, last.Get(pattern, flags), to);
+                     if (all) {
+                       RE2::GlobalReplace(&result, compiled, to);
                      } else {
-                       RE2::GlobalReplace(&result, last.Get(pattern, flags), to);
+                       RE2::Replace(&result, compiled, to);
                      }
                      return arena.Keep(result);
                    });

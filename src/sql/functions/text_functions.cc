@@ -216,6 +216,7 @@ void AddListFunctions(Functions& all) {
     bool first = true;
     for (Items items(kList, list); const std::optional<Text> item = items.Next();) {
       if (item == kNullItem) continue;
+      arena.RequireRoomFor(out.size() + separator.size());
       if (!std::exchange(first, false)) out.Append(separator);
       out.Append(*item);
     }

@@ -247,7 +247,9 @@ class Converter {
         const PgNodes parts = MUSTER_LIST(*node->column_ref, fields);
         Place(node->column_ref->location);
         if (parts[0]->node_case == PG_QUERY__NODE__NODE_A_STAR) return {Term::Kind::kStar, "", at_};
-        return ToPath({Term::Kind::kName, NameOf(parts[0]), at_}, parts.subspan(1));
+        const std::string name = NameOf(parts[0]);
+        if (name.starts_with(kLiteralsMarker)) return {Term::Kind::kLiterals, name.substr(kLiteralsMarker.size()), at_};
+        return ToPath({Term::Kind::kName, name, at_}, parts.subspan(1));
       }
       case PG_QUERY__NODE__NODE_A_INDIRECTION:
         return ToPath(ToTerm(node->a_indirection->arg), MUSTER_LIST(*node->a_indirection, indirection));

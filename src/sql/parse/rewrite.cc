@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
+#include "sql/parse/literal_list.h"
 #include "sql/parse/script.h"
 #include "sql/values/characters.h"
 
@@ -36,6 +37,7 @@ struct Token {
   size_t closing = 0;  // For a parenthesis: its partner.
   std::string after;   // To be written after it.
   bool dropped = false;
+  std::string_view literals;  // If it stands for a long list.
 };
 
 std::vector<Token> Tokenise(const std::string& script) {
@@ -65,6 +67,26 @@ std::vector<Token> Tokenise(const std::string& script) {
   return tokens;
 }
 
+// Makes one token of each long list. `blanked` is where the text of the tokens is kept.
+std::vector<Token> TokeniseWithLists(const std::string& script, std::string& blanked) {
+  const std::vector<std::string_view> lists = FindLongLiteralLists(script);
+  if (lists.empty()) return Tokenise(script);
+  blanked = script;
+  for (const std::string_view list : lists) {
+    blanked.replace(list.data() - script.data(), list.size(), fmt::format("{:<{}}", 0, list.size()));
+  }
+  std::vector<Token> tokens = Tokenise(blanked);
+  for (const std::string_view list : lists) {
+    const size_t at = list.data() - script.data();
+    const auto token = std::ranges::lower_bound(tokens, at, {}, &Token::at);
+    const bool is_code = token != tokens.end() && token->at == at && token - tokens.begin() > 2 &&
+                         token[-1].word == "(" && token[-2].word == "in" && token[-3].word != ".";
+    if (!is_code) return Tokenise(script);
+    token->literals = list;
+  }
+  return tokens;
+}
+
 bool IsTimeUnit(const Token& token) {
   std::string_view word = token.word;
   word.remove_suffix(word.ends_with('s') ? 1 : 0);
@@ -74,7 +96,9 @@ bool IsTimeUnit(const Token& token) {
 
 class Rewriter {
  public:
-  explicit Rewriter(const std::string& script) : tokens_(Tokenise(script)) { out_.script_size = script.size(); }
+  explicit Rewriter(const std::string& script) : tokens_(TokeniseWithLists(script, blanked_)) {
+    out_.script_size = script.size();
+  }
 
   Rewritten Run() {
     for (; at_ < tokens_.size(); ++at_) {
@@ -164,7 +188,9 @@ class Rewriter {
       tokens_[closing].after += ')';
     }
     const size_t unit = closing > 0 ? closing + 1 : at_ + 2;
-    if (token.string && table_place) {
+    if (!token.literals.empty()) {
+      text += Named(fmt::format("{}{}", kLiteralsMarker, token.literals));
+    } else if (token.string && table_place) {
       text += fmt::format("{}({})", Named(std::string(kReadAnything)), token.text);
     } else if (token.word == "describe" && BeginsStatement()) {
       const bool of_table = !Near(1).Is({"select", "with", "values", "("});
@@ -237,6 +263,7 @@ class Rewriter {
     }
   }
 
+  std::string blanked_;
   std::vector<Token> tokens_;
   const Token none_{};
   size_t at_ = 0;

@@ -11,6 +11,8 @@ namespace muster::sql {
 // What GROUP BY ALL, ORDER BY ALL and FROM 'file' are rewritten with.
 inline constexpr std::string_view kAllMarker = "\1all";
 inline constexpr std::string_view kReadAnything = "\1read";
+// Begins the name that stands for a list of literal_list.h. The list's text is the rest.
+inline constexpr std::string_view kLiteralsMarker = "\1in";
 
 struct Rewritten {
   // The byte of the script that the token at `place` came from.

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
+#include "sql/parse/literal_list.h"
 
 namespace muster::sql {
 namespace {
@@ -24,11 +25,19 @@ std::string SpellCall(const Term& term) {
                      term.over ? " OVER" : "");
 }
 
+std::string SpellLiterals(std::string_view list) {
+  const std::string_view quote = HoldsStrings(list) ? "'" : "";
+  std::string text;
+  ForEachLiteral(list, [&](std::string_view one) { text += fmt::format(", {0}{1}{0}", quote, one); });
+  return text.erase(0, 2);
+}
+
 std::string Spell(const Term& term) {
   using enum Term::Kind;
   switch (term.kind) {
     case kNull: return "NULL";
     case kString: return "'" + term.text + "'";
+    case kLiterals: return SpellLiterals(term.text);
     case kField: return Spell(term.args[0]) + "." + term.text;
     case kCall: return SpellCall(term);
     case kCast:

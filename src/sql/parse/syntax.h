@@ -18,6 +18,7 @@ struct Term {
     kBool,
     kNumber,
     kString,
+    kLiterals,  // All the values after an IN; see literal_list.h.
     kName,
     kField,  // args[0].text
     kStar,   // Of the table `text`, or of all.

@@ -122,7 +122,7 @@ void AddScan(const Wiring& wiring, Job& job, Source& source, size_t inputs, std:
   scan.used = scan.fields.size();
   const Format format = source.MakeFormat(scan.fields);
   BatchSink& sink = wiring.graph.Add<SinkOfLanes<BatchSink, const Batch&, ScanLane>>(wiring.AddLanes<ScanLane>(&scan));
-  const std::vector<Input> read(source.inputs().begin(), source.inputs().begin() + static_cast<ptrdiff_t>(inputs));
+  const std::span<const Input> read = std::span(source.inputs()).first(inputs);
   wiring.graph.Add<Scan>(wiring.cluster(), read, end ? PrefixFormat(format, end) : format, job.options().split_bytes,
                          std::vector{&sink}, optimism);
 }

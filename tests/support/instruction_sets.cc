@@ -1,4 +1,4 @@
-#include "formats/instruction_sets.h"
+#include "support/instruction_sets.h"
 
 #include <hwy/targets.h>
 
@@ -9,7 +9,8 @@ namespace muster::testing {
 void OnEachInstructionSet::SetUp() { hwy::SetSupportedTargetsForTest(GetParam()); }
 void OnEachInstructionSet::TearDown() { hwy::SetSupportedTargetsForTest(0); }
 
-INSTANTIATE_TEST_SUITE_P(Readers, OnEachInstructionSet, ::testing::ValuesIn(VectorTargets()),
+INSTANTIATE_TEST_SUITE_P(Vectors, OnEachInstructionSet, ::testing::ValuesIn(VectorTargets()),
                          [](const auto& target) { return hwy::TargetName(target.param); });
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(OnEachInstructionSet);
 
 }  // namespace muster::testing
