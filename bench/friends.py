@@ -11,8 +11,8 @@ SLACK_MIB = 32
 WORDS = 40_000_000
 
 
-def muster(graph: Path, name: str, *options: Word) -> Command:
-    return Command([MUSTER, "friends", graph, "--out", DATA / name, "--threads", 2, "--quiet", *options])
+def muster(graph: Path, name: str, *options: Word, threads: int = 2) -> Command:
+    return Command([MUSTER, "friends", graph, "--out", DATA / name, "--threads", threads, "--quiet", *options])
 
 
 def peer(graph: Path) -> Command:
@@ -51,16 +51,18 @@ def run(rounds: int) -> Table:
     tenfold_graph = generate("graph", "graph-tenfold.txt", "--users", 10 * USERS)
     free = muster(graph, "free.txt")
     tight = muster(graph, "tight.txt", "--memory", "32M")
+    crowded = muster(graph, "crowded.txt", threads=256)
     count = muster(graph, "count.txt", "--count")
     tenfold = muster(tenfold_graph, "tenfold.txt", "--memory", "256M")
     theirs = peer(graph)
     library = Command([ROOT / "build/release/examples/word_count", prose(), "--threads", 2, "--quiet"])
     loop = Command([ROOT / "build/release/word_count_loop", prose()])
-    race([theirs, free, tight, count, library, loop], rounds)
+    race([theirs, free, tight, crowded, count, library, loop], rounds)
     race([tenfold], min(rounds, 3))
 
     require_same("DuckDB", digest("free.txt"), digest("duckdb.txt"))
     require_same("--memory 32M", digest("free.txt"), digest("tight.txt"))
+    require_same("256 threads", digest("free.txt"), digest("crowded.txt"))
     require_same("word count", sorted(library.output.splitlines()), sorted(loop.output.splitlines()))
 
     size, tenfold_size = ((DATA / name).stat().st_size for name in ("free.txt", "tenfold.txt"))
@@ -74,6 +76,7 @@ def run(rounds: int) -> Table:
     table.within(name, tenfold.median * size / tenfold_size, free.median, 1.5)
     beside = f"{tenfold.median:.1f} s for {tenfold_size / MIB:.0f} MiB of lists"
     table.memory("Peak of that run", tenfold, 256 + SLACK_MIB, beside)
+    table.within("256 threads against 2, in CPU time", crowded.median_cpu, free.median_cpu, 2)
     table.within("`--count` against listing", count.median, free.median, 1)
     table.faster("Word count through the library, against a `std::unordered_map` loop", library, loop, 4)
     return table

@@ -26,6 +26,7 @@ class Command:
     reads: list[Path] = field(default_factory=list)  # Files that are not among the words.
     writes: list[Path] = field(default_factory=list)  # Outputs other than that of --out.
     seconds: list[float] = field(default_factory=list)
+    cpu_seconds: list[float] = field(default_factory=list)
     peak_bytes: int = 0
     output: str = ""
 
@@ -44,16 +45,22 @@ class Command:
         inputs = [word for word in self.words[1:] if isinstance(word, Path) and word.is_file()] + self.reads
         subprocess.run(["cat", os.devnull, *set(inputs)], stdout=subprocess.DEVNULL, check=True)
         # Through time(1): a child of this process would inherit its peak memory.
-        with tempfile.NamedTemporaryFile("r") as memory:
-            words = ["/usr/bin/time", "-f", "%M", "-o", memory.name, *map(str, self.words)]
+        with tempfile.NamedTemporaryFile("r") as usage:
+            words = ["/usr/bin/time", "-f", "%M %U %S", "-o", usage.name, *map(str, self.words)]
             start = time.perf_counter()
             self.output = subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
             self.seconds.append(time.perf_counter() - start)
-            self.peak_bytes = max(self.peak_bytes, int(memory.read()) * 1024)
+            kib, user, system = usage.read().split()
+            self.peak_bytes = max(self.peak_bytes, int(kib) * 1024)
+            self.cpu_seconds.append(float(user) + float(system))
 
     @property
     def median(self) -> float:
         return statistics.median(self.seconds)
+
+    @property
+    def median_cpu(self) -> float:
+        return statistics.median(self.cpu_seconds)
 
     @property
     def peak_mib(self) -> float:
@@ -68,6 +75,7 @@ def race(commands: list[Command], rounds: int) -> None:
             command.run()
             if number == 0:
                 command.seconds.clear()
+                command.cpu_seconds.clear()
 
 
 def generate(kind: str, name: str, *options: Word) -> Path:

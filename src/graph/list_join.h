@@ -27,6 +27,12 @@ class ResidentLists {
     return {first, std::upper_bound(first, wanted.end(), users_[users_.size() - 1])};
   }
 
+  // Whether `entry` lies between the ends of what this pass has of `user`'s list, which must be something.
+  bool Spans(Id user, Id entry) const {
+    const auto [first, end] = std::ranges::equal_range(users(), user);
+    return ListAt(first - users().begin()).front() <= entry && entry <= ListAt(end - users().begin() - 1).back();
+  }
+
   size_t bytes() const { return users_.bytes() + entries_.bytes() + starts_.bytes().size(); }
   void Clear();
   void Add(Row row);

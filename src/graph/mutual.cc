@@ -168,7 +168,11 @@ class LineMaker {
     const Id user = segment.user();
     finder_.ForEachPair(lists, false, [&](Id other, std::span<const uint32_t> mutual) {
       const auto [a, b] = std::minmax(user, other);
-      if (segment.of_hub() || (!single_pass_ && adjacency_.IsHub(other))) return AddPieces(worker, a, b, mutual);
+      if (segment.of_hub() || (!single_pass_ && adjacency_.IsHub(other))) {
+        // A line needs one piece even if it is empty, but not one from every pass.
+        if (!mutual.empty() || lists.Spans(other, user)) AddPieces(worker, a, b, mutual);
+        return;
+      }
       // A user's lines share a row, but a hub's line must be free to sort among the hub's others.
       if (value_.empty()) {
         SetLineKey(key_, a, b);

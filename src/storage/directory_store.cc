@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -21,7 +22,17 @@ class DirectoryStore final : public SpillStore {
 
   void Drop(const Ticket& ticket) override {
     const std::scoped_lock lock(mutex_);
-    free_[SlotBytes(ticket.size)].push_back(ticket.address);
+    uint64_t begin = ticket.address;
+    uint64_t end = begin + ticket.size;
+    if (const auto after = gaps_.find(end); after != gaps_.end()) end += RemoveGap(after);
+    if (auto before = gaps_.lower_bound(begin); before != gaps_.begin()) {
+      if (--before; before->first + before->second == begin) begin -= RemoveGap(before);
+    }
+    if (end == end_) {
+      end_ = begin;
+    } else {
+      AddGap(begin, end - begin);
+    }
   }
 
   bool IsInMemory() const override {
@@ -30,12 +41,22 @@ class DirectoryStore final : public SpillStore {
   }
 
  private:
-  // Blocks are mostly of one size, so rounding it up lets a new block take the place of a dropped one.
-  static uint64_t SlotBytes(uint64_t size) {
-    const uint64_t unit = std::max<uint64_t>(std::bit_floor(size) / 8, 1);
-    return (size + unit - 1) / unit * unit;
+  using Gaps = std::map<uint64_t, uint64_t>;  // Sizes, by address.
+
+  void AddGap(uint64_t address, uint64_t size) {
+    gaps_.emplace(address, size);
+    gaps_by_size_.emplace(size, address);
   }
 
+  // Returns its size.
+  uint64_t RemoveGap(Gaps::iterator gap) {
+    const auto [address, size] = *gap;
+    gaps_by_size_.erase({size, address});
+    gaps_.erase(gap);
+    return size;
+  }
+
+  // The smallest gap that fits. Neighbouring gaps are joined, so blocks of any size reuse what others have left.
   uint64_t Allocate(uint64_t size) {
     const std::scoped_lock lock(mutex_);
     if (!file_.valid()) {
@@ -44,10 +65,10 @@ class DirectoryStore final : public SpillStore {
       if (!file_.valid()) throw SystemError("cannot spill to", location());
       unlink(path.c_str());
     }
-    std::vector<uint64_t>& slots = free_[SlotBytes(size)];
-    if (slots.empty()) return std::exchange(end_, end_ + SlotBytes(size));
-    const uint64_t address = slots.back();
-    slots.pop_back();
+    const auto best = gaps_by_size_.lower_bound({size, 0});
+    if (best == gaps_by_size_.end()) return std::exchange(end_, end_ + size);
+    const uint64_t address = best->second;
+    if (const uint64_t room = RemoveGap(gaps_.find(address)); room > size) AddGap(address + size, room - size);
     return address;
   }
 
@@ -75,7 +96,8 @@ class DirectoryStore final : public SpillStore {
   std::mutex mutex_;
   Descriptor file_;
   uint64_t end_ = 0;
-  std::map<uint64_t, std::vector<uint64_t>> free_;  // Addresses, by slot size.
+  Gaps gaps_;
+  std::set<std::pair<uint64_t, uint64_t>> gaps_by_size_;
 };
 
 }  // namespace

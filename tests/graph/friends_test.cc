@@ -140,10 +140,11 @@ TEST_F(Friends, AnUnusableSpillFolderOnOneRankEndsAll) {
   EXPECT_THAT(NamesIn(dir_.path()), ElementsAre("edges"));
 }
 
-// Two users are friends with each other and with everyone: their lists, and their line, exceed the budget.
+// Two users are friends with each other and with everyone: their lists, and their line, exceed the budget. No file,
+// the spill file included, may pass 500 MB.
 TEST_F(Friends, HubsBeyondTheBudgetStayWithinIt) {
   const Finished run =
-      Shell(fmt::format("cd {}; (echo 0 1; seq -f '0 %.0f' 2 1500000; seq -f '%.0f 1' 2 1500000) >g; "
+      Shell(fmt::format("cd {}; ulimit -f 500000; (echo 0 1; seq -f '0 %.0f' 2 1500000; seq -f '%.0f 1' 2 1500000) >g; "
                         "/usr/bin/time -o peak -f %M {} friends g --memory 8M --threads 2 --out lines; cat peak; wc "
                         "-lw <lines; tail -1 lines",
                         dir_.path(), Program()));

@@ -50,6 +50,22 @@ TEST(DirectoryStore, KeepsBlocksAndShowsNoFile) {
   EXPECT_THAT(NamesIn(dir.path()), ::testing::IsEmpty());
 }
 
+TEST(DirectoryStore, BlocksOfAnySizeReuseTheSpaceOfDroppedOnes) {
+  const TempDir dir;
+  const auto store = OpenSpillStore(dir.path());
+  Recorder recorder;
+  std::vector<SpillStore::Ticket> small;
+  for (int i = 0; i < 101; ++i) small.push_back(store->Put(recorder, std::string(100, 's')));
+  for (int i = 0; i < 100; ++i) store->Drop(small[i * 37 % 100]);
+  const SpillStore::Ticket large = store->Put(recorder, std::string(9990, 'L'));
+  EXPECT_EQ(large.address, 0U);
+  EXPECT_EQ(store->Put(recorder, "0123456789").address, 9990U);
+  EXPECT_EQ(store->Put(recorder, "next").address, 10'100U);
+  Buffer block;
+  store->Get(recorder, small.back(), block);
+  EXPECT_EQ(block.view(), std::string(100, 's'));
+}
+
 TEST(DirectoryStore, AFullDiskIsAnError) {
   const TempDir dir;
   rlimit before{};
