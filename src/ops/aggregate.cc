@@ -59,14 +59,15 @@ void Aggregate::RelieveFullTable(Worker& worker) {
   const bool futile = tables.taken_bytes < kept + kept / 64;
   tables.next_bypass = futile ? std::clamp<uint64_t>(2 * tables.next_bypass, 8, 64) : 1;
   if (futile) tables.bypass_bytes = tables.next_bypass * kept;
-  SendToOwners(worker);
-}
-
-void Aggregate::SendToOwners(Worker& worker) {
-  Tables& tables = tables_[worker];
   tables.partitioned = true;
   tables.taken_bytes = 0;
   tables.partial.Drain([&](std::string_view block) { SendToOwners(worker, block); });
+}
+
+void Aggregate::ReleaseToOwners(Worker& worker) {
+  Tables& tables = tables_[worker];
+  tables.partitioned = true;
+  tables.partial.Release([&](std::string_view block) { SendToOwners(worker, block); });
 }
 
 void Aggregate::SendToOwners(Worker& worker, std::string_view block) {
@@ -109,14 +110,14 @@ Task Aggregate::Run(Worker& worker) {
 
   // A table counts as small while a parent could hold one from each child.
   const size_t small_bytes = runtime_.cluster.sizing().block_bytes * 4;
-  if (tables.partitioned) SendToOwners(worker);
+  if (tables.partitioned) ReleaseToOwners(worker);
   Task collect = tree_.Collect(worker, [&](Buffer part) {
     tables.partitioned |= part.Pop<bool>();
     Consume(worker, part.view());
   });
   co_await collect;
   const bool top = tree_.IsTop(worker);
-  if (tables.partitioned || (!top && tables.partial.row_bytes() > small_bytes)) SendToOwners(worker);
+  if (tables.partitioned || (!top && tables.partial.row_bytes() > small_bytes)) ReleaseToOwners(worker);
   co_await shuffle_.Flush(worker);
 
   Buffer part;

@@ -49,7 +49,7 @@ class Aggregate final : public Operator {
   };
 
   void RelieveFullTable(Worker& worker);
-  void SendToOwners(Worker& worker);
+  void ReleaseToOwners(Worker& worker);
   void SendToOwners(Worker& worker, std::string_view block);
   void TakeOwned(Worker& worker, int partition, Buffer block);
   void Shrink(Worker& worker, Partition& partition);

@@ -113,51 +113,74 @@ const JsonFinder::Node* JsonFinder::MemberForEscaped(const Node& object, std::st
   return end;
 }
 
-bool JsonFinder::WalkObject(const Node& object, Place place) {
-  const JsonIndex& index = *index_;
-  uint64_t missing = object.member_bits;
-  place = {SkipSpace(place.at + 1), place.bracket + 1};
-  if (*place.at == '}' || missing == 0) return true;
-  while (*place.at == '"') {
-    const char* const key = place.at + 1;
-    const char* at = NextMark(index, key);
-    const Node* member = nullptr;
-    if (*at == '"') [[likely]] {
-      const auto head = Load<uint64_t>(key);
-      for (const Node& wanted : object.members) {
-        if ((head & wanted.key_mask[0]) != wanted.key_head[0] ||
-            (Load<uint64_t>(key + 8) & wanted.key_mask[1]) != wanted.key_head[1] || key + wanted.key.size() != at ||
-            (at - key > 16 && !wanted.HasKey({key, at}))) {
-          continue;
-        }
-        member = &wanted;
-        break;
+// Returns where the value begins, or null for a fault. `place` counts members.
+const char* JsonFinder::ReadHeading(const Node& object, const char* at, size_t place, const Node*& member) {
+  const char* const begin = at;
+  at = SkipSpace(at);
+  if (place > 0 && *at++ != ',') return nullptr;
+  at = SkipSpace(at);
+  if (*at != '"') return nullptr;
+  const char* const key = at + 1;
+  at = NextMark(*index_, key);
+  member = nullptr;
+  if (*at == '"') [[likely]] {
+    const auto head = Load<uint64_t>(key);
+    for (const Node& wanted : object.members) {
+      if ((head & wanted.key_mask[0]) != wanted.key_head[0] ||
+          (Load<uint64_t>(key + 8) & wanted.key_mask[1]) != wanted.key_head[1] || key + wanted.key.size() != at ||
+          (at - key > 16 && !wanted.HasKey({key, at}))) {
+        continue;
       }
+      member = &wanted;
+      break;
+    }
+  } else {
+    at = ClosingQuote(*index_, at);
+    member = MemberForEscaped(object, {key, at});
+  }
+  const bool unknown = member == nullptr && object.lists_unknown_keys;
+  if (unknown) unknown_keys_.emplace_back(key, at);
+
+  at = SkipSpaceUnless(':', at + 1);
+  if (*at != ':') return nullptr;
+  at = SkipSpace(at + 1);
+  if (place + 1 == object.headings.size() && place < kMostHeadings) object.headings.emplace_back();
+  if (place + 1 < object.headings.size() && !unknown && at - begin <= std::ssize(Heading().text)) {
+    Heading& heading = object.headings[place];
+    std::memcpy(heading.text.data(), begin, kShortBytes);
+    heading.size = at - begin;
+    heading.member = member;
+  }
+  return at;
+}
+
+bool JsonFinder::WalkObject(const Node& object, Place place) {
+  uint64_t missing = object.member_bits;
+  if (missing == 0) return true;
+  place = {place.at + 1, place.bracket + 1};
+  for (size_t count = 0;; ++count) {
+    const Heading& expected = object.headings[std::min(count, kMostHeadings)];
+    const Node* member = expected.member;
+    if (SamePadded({place.at, expected.size}, {expected.text.data(), expected.size})) [[likely]] {
+      place.at = SkipSpace(place.at + expected.size);
     } else {
-      at = ClosingQuote(index, at);
-      member = MemberForEscaped(object, {key, at});
+      if (*SkipSpace(place.at) == '}') return true;
+      place.at = ReadHeading(object, place.at, count, member);
+      if (place.at == nullptr) return false;
     }
     if (member != nullptr) {
       const uint64_t bit = member->bit;
       if ((bit & ~missing) != 0) member = nullptr;  // The key has come before.
       missing &= ~bit;
-    } else if (object.lists_unknown_keys) [[unlikely]] {
-      unknown_keys_.emplace_back(key, at);
     }
-
-    at = SkipSpaceUnless(':', at + 1);
-    if (*at != ':') return false;
-    if (*++at == ' ') ++at;
-    place.at = SkipSpace(at);
     if (missing == 0 && LeadsOn(*member, *place.at)) return Walk(*member, place);
     place = PassValue(member, place);
     if (place.at == nullptr) return false;
-    place.at = SkipSpaceUnless(',', place.at);
-    if (*place.at != ',') return *place.at == '}';
-    if (missing == 0) return true;
-    place.at = SkipSpace(place.at + 1);
+    if (missing == 0) {
+      place.at = SkipSpace(place.at);
+      return *place.at == ',' || *place.at == '}';
+    }
   }
-  return false;
 }
 
 bool JsonFinder::WalkArray(const Node& array, Place place) {

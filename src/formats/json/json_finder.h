@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "base/short_bytes.h"
 #include "formats/json/json_index.h"
 #include "formats/json/json_reader.h"
 
@@ -25,6 +26,17 @@ class JsonFinder {
   std::span<const std::string_view> unknown_keys() const { return unknown_keys_; }
 
  private:
+  struct Node;
+
+  // The text before a member's value, from the end of the last value or from the brace: `, "key": `. Records mostly
+  // have their keys in one order, so one comparison with the last record's does for parsing it and looking it up.
+  struct Heading {
+    std::array<char, kShortBytes> text{};
+    uint32_t size = 1;  // No JSON has a NUL, so at first nothing matches.
+    const Node* member = nullptr;
+  };
+  static constexpr size_t kMostHeadings = 256;
+
   // The wanted paths, as a tree.
   struct Node {
     std::array<uint64_t, 2> key_head{};  // The first sixteen bytes of the key and its closing quote.
@@ -38,6 +50,7 @@ class JsonFinder {
     std::vector<Node> members;
     std::vector<Node> items;  // By index.
     std::vector<size_t> fields;
+    mutable std::vector<Heading> headings{1};  // Of the last object here, in order, then one that nothing matches.
 
     bool HasKey(std::string_view text) const { return ignore_case ? EqualsIgnoringCase(key, text) : key == text; }
   };
@@ -60,6 +73,7 @@ class JsonFinder {
   bool Walk(const Node& node, Place place) {
     return *place.at == '{' ? WalkObject(node, place) : WalkArray(node, place);
   }
+  const char* ReadHeading(const Node& object, const char* at, size_t place, const Node*& member);
   bool WalkObject(const Node& object, Place place);
   bool WalkArray(const Node& array, Place place);
 

@@ -163,12 +163,12 @@ bool JsonIndex::Extend(size_t bytes) {
 uint32_t JsonIndex::Pair(uint32_t opening, bool& fault) {
   struct Moves {
     std::array<uint64_t, 128> flip{};
-    std::array<int8_t, 128> turn{};
+    std::array<uint32_t, 128> turn{};
   };
   static constexpr Moves kMoves = [] {
     Moves moves;
     moves.turn['['] = moves.turn['{'] = 1;
-    moves.turn[']'] = moves.turn['}'] = -1;
+    moves.turn[']'] = moves.turn['}'] = UINT32_MAX;
     moves.flip['{'] = 1;
     moves.flip['}'] = uint64_t{1} << 63;
     return moves;
@@ -183,8 +183,8 @@ uint32_t JsonIndex::Pair(uint32_t opening, bool& fault) {
   size_t at = opening;
   do {
     const size_t c = text[positions[at]];
-    const auto turn = static_cast<uint8_t>(kMoves.turn[c]);
-    stack = (stack << (turn & 63) | stack >> (-turn & 63)) ^ kMoves.flip[c];
+    const uint32_t turn = kMoves.turn[c];
+    stack = (stack << (turn & 63) | stack >> (-turn & 63)) ^ kMoves.flip[c];  // GCC 12's std::rotl has a branch.
     depths[at++] = depth += turn;
   } while (static_cast<int64_t>(stack) > 1 && at < count);
   if (static_cast<int64_t>(stack) < 0) return PairPlainly(opening, fault);
