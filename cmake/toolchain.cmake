@@ -28,7 +28,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-psabi)  # Notes on how ARM's calling convention differed before GCC 7.
-  add_compile_options(-fvect-cost-model=cheap)  # Or it leaves plain loops over columns scalar, as Clang does not.
+  if(NOT MUSTER_ONE_UNIT_PER_TARGET)  # That build is for clang-tidy, which does not know the option.
+    add_compile_options(-fvect-cost-model=cheap)  # Or it leaves plain loops over columns scalar, as Clang does not.
+  endif()
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options(-Wno-deprecated-declarations)  # It raises it inside GCC 12's std::stable_sort.

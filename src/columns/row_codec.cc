@@ -268,7 +268,7 @@ bool PackedRows::TryPack(const PackedFields& fields, std::span<const Vector> val
     for (size_t row = 0; row < rows; ++row) row_text[row] += TextBytesAt(column, row);
   }
   for (size_t row = 0; row < rows; ++row) {
-    rows_[row] = {next, 0};
+    rows_[row] = {next, next};
     next += fixed_bytes + row_text[row] * stretch;
   }
   return std::ranges::all_of(fields, [&](const PackedField& field) {

@@ -10,7 +10,7 @@ namespace {
 using Kind = Deal::Kind;
 
 // Small enough to stay in the cache, and to be allocated without a system call.
-constexpr uint64_t kLargestBlock = 192 * kKiB;
+constexpr uint64_t kLargestDealtBlock = 192 * kKiB;
 
 // About a second's decompression.
 constexpr uint64_t kFurthestLookForCorruption = kGiB;
@@ -22,7 +22,7 @@ StreamDealer::StreamDealer(const Scan::Plan& plan, Dealer& dealer, Worker& worke
     : dealer_(dealer),
       worker_(worker),
       input_(input),
-      block_bytes_(std::min(plan.split_bytes, kLargestBlock)),
+      block_bytes_(std::min(plan.split_bytes, kLargestDealtBlock)),
       file_(std::move(file)),
       contents_(std::move(contents)),
       reader_(plan.format()),
@@ -121,7 +121,7 @@ void StreamDealer::NoteFault(uint64_t block, const InputError& fault) {
 void StreamDealer::LookForCorruption() {
   if (!file_->seekable()) return;
   Buffer scrap;
-  scrap.Resize(kLargestBlock);
+  scrap.Resize(kLargestDealtBlock);
   for (uint64_t looked = 0; looked < kFurthestLookForCorruption; looked += scrap.size()) {
     if (contents_->Read(scrap.data(), scrap.size()) < scrap.size()) return;
     worker_.Checkpoint();

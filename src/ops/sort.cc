@@ -25,7 +25,7 @@ class Splitters {
   // Each step of a search waits for the last, so several go side by side.
   static constexpr size_t kAtOnce = 8;
   std::array<size_t, kAtOnce> RangesOf(const std::array<Row, kAtOnce>& rows) const {
-    std::array<absl::uint128, kAtOnce> prefixes;
+    std::array<absl::uint128, kAtOnce> prefixes{};
     for (size_t i = 0; i < kAtOnce; ++i) prefixes[i] = PrefixOf(rows[i].key());
     std::array<size_t, kAtOnce> below{};
     for (size_t step = prefixes_.size() / 2; step > 0; step /= 2) {

@@ -22,6 +22,7 @@ class KeyLane {
 
   void Consume(Worker& worker, Chunk& chunk) {
     std::vector<PackedRows> keys;
+    keys.reserve(fields_.size());
     for (const PackedFields& fields : fields_) keys.emplace_back(fields, chunk);
     for (size_t row = 0; row < chunk.rows; ++row) {
       for (const PackedRows& key : keys) AppendRow(out_.block(), key[row], std::string_view());

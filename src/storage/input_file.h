@@ -20,8 +20,8 @@ struct PeekedPipe {
 
 // The stored bytes of a file, a pipe or standard input, for one worker.
 //
-// Files are read with pread, not mapped: that is nearly as fast from the page cache, faster on network file systems,
-// and a file that shrinks gives an error instead of SIGBUS.
+// Files are read with pread, not mapped. Mapping saves JSON about an eighth of its time from the page cache, but it is
+// slower on network file systems, a file that shrinks gives SIGBUS, and bytes could change under a reader's index.
 class InputFile final : public ByteStream {
  public:
   // `size` is what listing found, or kEndOfInput for a pipe. Bytes that are appended later are not read.

@@ -24,6 +24,7 @@ TEST(Type, IsEqualOnlyWithTheSameParametersAndChildren) {
 std::vector<Int> IntsOf(Chunk& chunk, size_t slot) {
   const Vector values = chunk.Flat(slot, Type::kInt);
   std::vector<Int> ints;
+  ints.reserve(chunk.rows);
   for (size_t row = 0; row < chunk.rows; ++row) ints.push_back(values.present[row] != 0 ? values.as<Int>()[row] : -1);
   return ints;
 }

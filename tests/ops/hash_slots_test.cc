@@ -31,6 +31,7 @@ TEST_P(OnEachInstructionSet, FindingManyKeysAgreesWithProbingForEach) {
 
     std::vector<Buffer> kept(random.Below(100));
     std::vector<std::string_view> keys;
+    keys.reserve(kept.size());
     for (Buffer& key : kept) keys.push_back((key = KeyOfSlots(random.Below(array.size()), longest)).view());
     std::vector<uint32_t> hashes(keys.size() + 16);
     std::vector<const char*> values(keys.size() + 16);

@@ -54,8 +54,8 @@ TEST(DirectoryStore, BlocksOfAnySizeReuseTheSpaceOfDroppedOnes) {
   const TempDir dir;
   const auto store = OpenSpillStore(dir.path());
   Recorder recorder;
-  std::vector<SpillStore::Ticket> small;
-  for (int i = 0; i < 101; ++i) small.push_back(store->Put(recorder, std::string(100, 's')));
+  std::vector<SpillStore::Ticket> small(101);
+  for (SpillStore::Ticket& ticket : small) ticket = store->Put(recorder, std::string(100, 's'));
   for (int i = 0; i < 100; ++i) store->Drop(small[i * 37 % 100]);
   const SpillStore::Ticket large = store->Put(recorder, std::string(9990, 'L'));
   EXPECT_EQ(large.address, 0U);

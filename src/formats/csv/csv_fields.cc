@@ -159,7 +159,7 @@ template <size_t kWords>
 size_t ReadInWords(const CsvFields& fields, std::span<const CsvRowPlace> rows, size_t begin, bool doubles,
                    uint64_t* cells, uint32_t*& unread) {
   const WordTag d;
-  LoadedFields loaded;
+  LoadedFields loaded;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (; begin < rows.size(); begin += kRowsAtOnce) {
     const std::span<const CsvRowPlace> some = rows.subspan(begin, std::min(kRowsAtOnce, rows.size() - begin));
     if (!(fields.is_first ? loaded.Fill<kWords, true>(fields, some) : loaded.Fill<kWords, false>(fields, some)))

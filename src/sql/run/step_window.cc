@@ -33,6 +33,7 @@ class WindowInputLane {
     const PackedRows ties(ties_, chunk);
     const PackedRows passed(passed_, chunk);
     std::vector<PackedRows> lags;
+    lags.reserve(step_.lags.size());
     for (const WindowStep::Lag& lag : step_.lags) lags.emplace_back(CarriedFields({lag.arg}), chunk);
     StateWriter writer(states_, nullptr, chunk);
     std::array<char*, kChunkRows> states;  // NOLINT(cppcoreguidelines-pro-type-member-init)
