@@ -42,11 +42,11 @@ std::vector<Ledger::Input> ForLedger(std::span<const Input> inputs) {
 }  // namespace
 
 Scan::Scan(Cluster& cluster, std::span<const Input> inputs, const Format& format, uint64_t split_bytes,
-           std::vector<BatchSink*> sinks, Optimism* optimism)
+           std::vector<BatchSink*> sinks, Speculation* speculation)
     : plan_{cluster,          inputs,
             format,           split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, format()->expansion()),
             std::move(sinks), CountStreamsAtOnce(cluster, inputs),
-            optimism},
+            speculation},
       dealer_(cluster, ForLedger(inputs), plan_.split_bytes) {}
 
 Task Scan::Run(Worker& worker) {

@@ -11,8 +11,8 @@ class BatchSink {
  public:
   virtual ~BatchSink() = default;
 
-  // Batches come only once it is certain that they hold real records, unless the scan has Scan::Optimism. Those of one
-  // input come to each worker in the order in which its reader gives them.
+  // Batches come only once it is certain that they hold real records, unless the scan has Scan::Speculation. Those of
+  // one input come to each worker in the order in which its reader gives them.
   virtual void Consume(Worker& worker, const Batch& batch) = 0;
 
   // This worker has no more batches. Every worker calls it once.
@@ -24,8 +24,8 @@ class Scan final : public Stage {
  public:
   // For sinks whose state can be thrown away. They get a split's batches at once, while those are in the cache, if its
   // reader guesses well and has met nothing odd. Should a guess be wrong, all that they have made is void.
-  struct Optimism {
-    std::atomic<bool> disappointed = false;  // On this rank.
+  struct Speculation {
+    std::atomic<bool> mispredicted = false;  // On this rank.
   };
 
   // What the workers of one scan share.
@@ -36,12 +36,12 @@ class Scan final : public Stage {
     uint64_t split_bytes = 0;
     std::vector<BatchSink*> sinks;
     uint64_t streams_at_once = 1;  // In this rank. Only that many of its threads may open inputs.
-    Optimism* optimism = nullptr;
+    Speculation* speculation = nullptr;
   };
 
   // Collective. `inputs` must outlive it. A `split_bytes` of 0 is chosen from them, the workers and the budget.
   Scan(Cluster& cluster, std::span<const Input> inputs, const Format& format, uint64_t split_bytes,
-       std::vector<BatchSink*> sinks, Optimism* optimism = nullptr);
+       std::vector<BatchSink*> sinks, Speculation* speculation = nullptr);
 
   Task Run(Worker& worker) override;
 

@@ -149,7 +149,7 @@ void Scanner::ReadExactSplit(Deal split, std::string_view layout) {
 
 // Not while an earlier split is held, whose batches come first.
 bool Scanner::MayTrustGuess() const {
-  return plan_.optimism != nullptr && reader_->guesses_well() &&
+  return plan_.speculation != nullptr && reader_->guesses_well() &&
          std::ranges::all_of(held_, [](const auto& one) { return one.second.trusted && one.second.batches.empty(); });
 }
 
@@ -175,7 +175,7 @@ void Scanner::ReadGuessedSplit(Deal split, std::string_view layout) {
     split.start = kUnknownOffset;
   }
   if (split.start == kUnknownOffset) {
-    if (held.trusted) plan_.optimism->disappointed = true;
+    if (held.trusted) plan_.speculation->mispredicted = true;
     held = {};
   }
   held_bytes_.Resize(held_bytes_.bytes() + held.bytes);
@@ -191,7 +191,7 @@ void Scanner::Settle(const Deal& verdict) {
     for (const Batch& batch : entry.mapped().batches) Deliver(batch);
     CountSplit(verdict);
   } else if (entry.mapped().trusted) {
-    plan_.optimism->disappointed = true;
+    plan_.speculation->mispredicted = true;
   }
   held_bytes_.Resize(held_bytes_.bytes() - entry.mapped().bytes);
 }

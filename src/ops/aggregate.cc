@@ -99,7 +99,7 @@ void Aggregate::Shrink(Worker& worker, Partition& partition) {
   for (size_t left = rows.blocks(); left > 0; --left) {
     for (auto rest = table.Add(rows.TakeBlock(worker, holder)); !rest.empty(); rest = table.Add(rest)) put_back();
   }
-  put_back();
+  table.Release([&](std::string_view block) { rows.Adopt(worker, Buffer(block)); });
   const uint64_t next = std::max(partition.combined_at, rows.bytes() * (rows.bytes() < before / 4 * 3 ? 2 : 4));
   partition.combined_at = next > 4 * runtime_.cluster.budget().floor() ? UINT64_MAX : next;
 }
@@ -132,7 +132,7 @@ Task Aggregate::Run(Worker& worker) {
     worker.Checkpoint();
   });
   for (Partition& partition : tables.owned) Emit(worker, partition);
-  tables.final.Release([](std::string_view) {});
+  tables.final.Free();
   out_.Finish(worker);
 }
 

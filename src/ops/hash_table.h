@@ -29,6 +29,11 @@ class HashTable {
   // Likewise, but gives the memory back as it goes, so that whoever takes the rows can have it.
   void Release(FunctionRef<void(std::string_view block)> take);
 
+  // Drops the rows, and gives the memory back.
+  void Free() {
+    Release([](std::string_view) {});
+  }
+
   size_t most_bytes() const { return most_bytes_; }
   void set_most_bytes(size_t bytes) { most_bytes_ = bytes; }
 

@@ -52,7 +52,7 @@ class RowLog {
   };
 
   // The list of blocks is in pages, which are themselves spilled once they hold nothing but tickets.
-  static constexpr size_t kPageBlocks = 128;
+  static constexpr size_t kPageBlocks = 32;
   struct Page {
     std::vector<Stored> blocks;  // Empty if it is spilled.
     SpillStore::Ticket ticket;

@@ -32,7 +32,7 @@ TEST(RowLog, SpillsItsOwnListOfBlocksAndFreesAll) {
       CountingStore store;
       RowLog log({runtime.cluster, store});
       for (size_t block = 0; block < kBlocks; ++block) log.Adopt(worker, Buffer(text(block)));
-      EXPECT_EQ(store.blocks.size(), kBlocks + 7);
+      EXPECT_EQ(store.blocks.size(), kBlocks + 31);
       Buffer holder;
       for (size_t block = 0; block < taken; ++block) ASSERT_EQ(log.TakeBlock(worker, holder), text(block));
       log.Adopt(worker, Buffer(text(kBlocks)));

@@ -109,6 +109,17 @@ TEST_F(KnownFaults, SumsDoNotDependOnTheirOrder) {
   Expect("v\n1e16\n1\n-1e16\n1\n", "SELECT sum(v) AS s FROM 'f'", "s\n2.0\n");
 }
 
+TEST_F(KnownFaults, AVarianceThatOverflowsIsAnError) {
+  dir_.Write("f", "v\n1e154\n-1e154\n");
+  EXPECT_THAT(Ask("SELECT stddev(v) FROM 'f'").failure, HasSubstr("overflows DOUBLE"));
+  Expect("v\ninf\n1\n", "SELECT stddev(v) AS s FROM 'f'", "s\nnan\n");
+}
+
+TEST_F(KnownFaults, OfARepeatedKeyTheFirstCountsHoweverManyAreWanted) {
+  const std::string record = "{" + Numbers(R"("c{0}":{{"x":1}},"c{0}":{{"y":2}},)", 0, 69) + R"("z":0})";
+  Expect(record + record, "SELECT coalesce(" + Numbers("c{}.y, ", 0, 69) + "z) AS y FROM 'f'", "y\n0\n0\n");
+}
+
 TEST_F(KnownFaults, EveryGzipMemberIsRead) {
   const std::string members = Gzip("v\n1\n2") + Gzip("0\n3\n");
   Expect(members, "SELECT v FROM 'f'", "v\n1\n20\n3\n");

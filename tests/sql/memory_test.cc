@@ -30,8 +30,10 @@ TEST_F(SqlMemory, ManyAggregatesShareTheBudget) {
   const std::string branches = ListOf(100, " UNION ALL ", [](int i) {
     return fmt::format("SELECT k + {} AS k, count(*) AS n FROM 't.csv' GROUP BY 1", i);
   });
-  EXPECT_EQ(Sql("SELECT sum(n) AS n, max(k) AS k FROM (" + branches + ")", 32).out,
-            fmt::format("n,k\n{},{}\n", 100 * groups, groups + 99));
+  for (const int budget_mib : {16, 32}) {
+    EXPECT_EQ(Sql("SELECT sum(n) AS n, max(k) AS k FROM (" + branches + ")", budget_mib).out,
+              fmt::format("n,k\n{},{}\n", 100 * groups, groups + 99));
+  }
 }
 
 TEST_F(SqlMemory, LongListsAfterIn) {
@@ -42,7 +44,9 @@ TEST_F(SqlMemory, LongListsAfterIn) {
   EXPECT_EQ(count("k", ListOf(300'000, ",", [](int i) { return std::to_string(i % 100); })), "n\n99\n");
   EXPECT_EQ(count("k", ListOf(140'000, ",", [](int i) { return std::to_string(2 * i); })), "n\n10000\n");
   EXPECT_EQ(count("k", ListOf(100'000, ",", [](int i) { return fmt::format("'{}'", 4 * i); })), "n\n5000\n");
-  EXPECT_EQ(count("t", ListOf(100'000, ",", [](int i) { return fmt::format("'t{}'", 5 * i); })), "n\n4000\n");
+  EXPECT_EQ(count("t", ListOf(100'000, ",", [](int i) { return fmt::format("'t{}'", 5 * i); }) + ",'O''Neill'"),
+            "n\n4000\n");
+  EXPECT_EQ(count("k / 2", ListOf(100'000, ",", [](int i) { return fmt::format("{}.5", i); }) + ",NULL"), "n\n10000\n");
   EXPECT_EQ(count("5000", ListOf(3000, ", ", [](int i) { return fmt::format("k + {}", i); })), "n\n3000\n");
 }
 

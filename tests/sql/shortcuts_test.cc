@@ -90,11 +90,12 @@ TEST_F(Shortcuts, ALongListAfterInMeansWhatAShortOneDoes) {
   dir_.Write("f.csv", "i,x,t,d\n-3,-3.0,-3,2020-01-01\n5,5.5,a b,2020-01-02\n,,,\n7,7,007,2020-01-03\n");
   dir_.Write("f.json", R"({"j":7} {"j":"a b"} {"j":[1]} {"j":null})");
   for (const char* tested : {"i", "x", "t", "d", "i > 0", "NULL", "'7'", "j"}) {
-    for (const std::string list : {"-3, 7", "1", "'7','-3'", "'a b' ,\n'', '007'", "'2020-01-02'", "'5.5'", "'[1]'"}) {
+    for (const std::string list : {"-3, 7", "1", "'7','-3'", "'a b' ,\n'', '007'", "'2020-01-02'", "'5.5'", "'[1]'",
+                                   "7, null", "NULL", "-3,5.5", "'a''b', 'a b'", "7, 'a b'"}) {
       const auto ask = [&](const std::string& values) {
         const Answer answer = Ask(
             fmt::format("SELECT ({}) NOT IN ({}) AS a FROM 'f.{}'", tested, values, *tested == 'j' ? "json" : "csv"));
-        return answer.csv + answer.failure.substr(0, answer.failure.find('\n'));
+        return answer.csv + answer.failure.substr(0, std::min(answer.failure.find(" and "), answer.failure.find('\n')));
       };
       EXPECT_EQ(ask(list + Repeat("," + list, 1000)), ask(list)) << tested << " in " << list;
     }

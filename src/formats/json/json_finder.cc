@@ -114,7 +114,7 @@ const JsonFinder::Node* JsonFinder::MemberForEscaped(const Node& object, std::st
 }
 
 // Returns where the value begins, or null for a fault. `place` counts members.
-const char* JsonFinder::ReadHeading(const Node& object, const char* at, size_t place, const Node*& member) {
+const char* JsonFinder::ReadKey(const Node& object, const char* at, size_t place, const Node*& member) {
   const char* const begin = at;
   at = SkipSpace(at);
   if (place > 0 && *at++ != ',') return nullptr;
@@ -144,12 +144,12 @@ const char* JsonFinder::ReadHeading(const Node& object, const char* at, size_t p
   at = SkipSpaceUnless(':', at + 1);
   if (*at != ':') return nullptr;
   at = SkipSpace(at + 1);
-  if (place + 1 == object.headings.size() && place < kMostHeadings) object.headings.emplace_back();
-  if (place + 1 < object.headings.size() && !unknown && at - begin <= std::ssize(Heading().text)) {
-    Heading& heading = object.headings[place];
-    std::memcpy(heading.text.data(), begin, kShortBytes);
-    heading.size = at - begin;
-    heading.member = member;
+  if (place + 1 == object.predicted_keys.size() && place < kMostPredictedKeys) object.predicted_keys.emplace_back();
+  if (place + 1 < object.predicted_keys.size() && !unknown && at - begin <= std::ssize(PredictedKey().text)) {
+    PredictedKey& predicted = object.predicted_keys[place];
+    std::memcpy(predicted.text.data(), begin, kShortBytes);
+    predicted.size = at - begin;
+    predicted.member = member;
   }
   return at;
 }
@@ -157,20 +157,22 @@ const char* JsonFinder::ReadHeading(const Node& object, const char* at, size_t p
 bool JsonFinder::WalkObject(const Node& object, Place place) {
   uint64_t missing = object.member_bits;
   if (missing == 0) return true;
+  const uint64_t walk = ++walks_;
   place = {place.at + 1, place.bracket + 1};
   for (size_t count = 0;; ++count) {
-    const Heading& expected = object.headings[std::min(count, kMostHeadings)];
+    const PredictedKey& expected = object.predicted_keys[std::min(count, kMostPredictedKeys)];
     const Node* member = expected.member;
     if (SamePadded({place.at, expected.size}, {expected.text.data(), expected.size})) [[likely]] {
       place.at = SkipSpace(place.at + expected.size);
     } else {
       if (*SkipSpace(place.at) == '}') return true;
-      place.at = ReadHeading(object, place.at, count, member);
+      place.at = ReadKey(object, place.at, count, member);
       if (place.at == nullptr) return false;
     }
     if (member != nullptr) {
       const uint64_t bit = member->bit;
-      if ((bit & ~missing) != 0) member = nullptr;  // The key has come before.
+      const bool came_before = bit != 0 ? (bit & missing) == 0 : std::exchange(member->last_walk, walk) == walk;
+      if (came_before) member = nullptr;
       missing &= ~bit;
     }
     if (missing == 0 && LeadsOn(*member, *place.at)) return Walk(*member, place);

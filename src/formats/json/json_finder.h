@@ -30,12 +30,12 @@ class JsonFinder {
 
   // The text before a member's value, from the end of the last value or from the brace: `, "key": `. Records mostly
   // have their keys in one order, so one comparison with the last record's does for parsing it and looking it up.
-  struct Heading {
+  struct PredictedKey {
     std::array<char, kShortBytes> text{};
     uint32_t size = 1;  // No JSON has a NUL, so at first nothing matches.
     const Node* member = nullptr;
   };
-  static constexpr size_t kMostHeadings = 256;
+  static constexpr size_t kMostPredictedKeys = 256;
 
   // The wanted paths, as a tree.
   struct Node {
@@ -43,6 +43,7 @@ class JsonFinder {
     std::array<uint64_t, 2> key_mask{};
     uint64_t bit = 0;  // Among its parent's members; 0 if those have run out.
     uint64_t member_bits = 0;
+    mutable uint64_t last_walk = 0;  // Without a bit: the walk of its parent that last met it.
     std::string key;
     bool ignore_case = false;
     bool lists_unknown_keys = false;
@@ -50,7 +51,8 @@ class JsonFinder {
     std::vector<Node> members;
     std::vector<Node> items;  // By index.
     std::vector<size_t> fields;
-    mutable std::vector<Heading> headings{1};  // Of the last object here, in order, then one that nothing matches.
+    mutable std::vector<PredictedKey> predicted_keys{
+        1};  // Of the last object here, in order, then one that nothing matches.
 
     bool HasKey(std::string_view text) const { return ignore_case ? EqualsIgnoringCase(key, text) : key == text; }
   };
@@ -73,7 +75,7 @@ class JsonFinder {
   bool Walk(const Node& node, Place place) {
     return *place.at == '{' ? WalkObject(node, place) : WalkArray(node, place);
   }
-  const char* ReadHeading(const Node& object, const char* at, size_t place, const Node*& member);
+  const char* ReadKey(const Node& object, const char* at, size_t place, const Node*& member);
   bool WalkObject(const Node& object, Place place);
   bool WalkArray(const Node& array, Place place);
 
@@ -82,6 +84,7 @@ class JsonFinder {
   std::vector<std::string_view> unknown_keys_;
   const JsonIndex* index_ = nullptr;
   Buffer decoded_key_;
+  uint64_t walks_ = 0;
 };
 
 }  // namespace muster

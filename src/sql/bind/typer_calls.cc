@@ -226,31 +226,45 @@ const Expr* Typer::AmongValues(Exprs args) {
 }
 
 const Expr* Typer::AmongLiterals(const Expr* expr, std::string_view list) {
-  const bool strings = HoldsStrings(list);
-  bool numbers = !strings || IsNumber(expr->type);
-  ForEachLiteral(
-      list, [&](Text one) { numbers = numbers && one.size() <= (one.starts_with('-') ? 19U : 18U) && ParseHuge(one); });
-  const Expr* const tested = numbers ? Unify({expr, exprs_.Constant(Type::kInt, Int{0})}, true)[0] : expr;
-  if (numbers ? !IsNumber(tested->type) : !strings || expr->type != Type::kText) {
+  const auto is_null = [](Text one) { return EqualsIgnoringCase(one, "null"); };
+  bool has_null = false;
+  std::optional<Type> common;  // Of the values, where it is a number's or VARCHAR.
+  ForEachLiteral(list, [&](Text one) {
+    has_null |= is_null(one);
+    if (is_null(one)) return;
+    const bool is_text =
+        one.starts_with('\'') && !(IsNumber(expr->type) && one.size() <= 20 && ParseHuge(ContentsOf(one)));
+    const Type own = is_text ? Type::kText : one.find('.') == Text::npos ? Type::kInt : Type::kDouble;
+    common = !common || common == own ? own : IsNumber(*common) && IsNumber(own) ? Type::kDouble : Type::kNull;
+  });
+  const bool numbers = common && IsNumber(*common);
+  const Expr* const tested =
+      numbers ? Unify({expr, Cast(exprs_.Constant(Type::kInt, Int{0}), *common)}, true)[0] : expr;
+  if (numbers ? !IsNumber(tested->type) : common != Type::kText || expr->type != Type::kText) {
     Exprs args = {expr};  // The type depends on each value.
     ForEachLiteral(list, [&](Text one) {
-      const Expr* const text = exprs_.Constant(Type::kText, Text(std::string(one)));
-      args.push_back(strings ? text : Cast(text, Type::kInt));
+      const Expr* const text = is_null(one) ? exprs_.Null() : exprs_.Constant(Type::kText, Text(ContentsOf(one)));
+      const bool is_number = !is_null(one) && !one.starts_with('\'');
+      args.push_back(is_number ? Cast(text, one.find('.') == Text::npos ? Type::kInt : Type::kDouble) : text);
     });
     return In(std::move(args));
   }
   Column constants(tested->type);
   WithCell(tested->type, [&]<class T>(T /*cell*/) {
     ForEachLiteral(list, [&](Text one) {
+      if (is_null(one)) return;
       if constexpr (std::is_same_v<T, Text>) {
-        constants.Add(one);
+        constants.AddText(ContentsOf(one));
+      } else if constexpr (std::is_same_v<T, double>) {
+        constants.Add(ParseDouble(ContentsOf(one)).value_or(0));
       } else {
-        constants.Add(static_cast<T>(ParseHuge(one).value_or(0)));
+        constants.Add(static_cast<T>(ParseHuge(ContentsOf(one)).value_or(0)));
       }
     });
   });
-  return exprs_.Make(Expr::Kind::kCall, Type::kBool, fmt::format("in ({})", list), {tested},
-                     MembershipKernel(std::move(constants)));
+  const Expr* const among = exprs_.Make(Expr::Kind::kCall, Type::kBool, fmt::format("in ({})", list), {tested},
+                                        MembershipKernel(std::move(constants)));
+  return has_null ? Call("or", {among, exprs_.Null()}) : among;
 }
 
 const Expr* Typer::CallWithNulls(const std::string& name, Exprs args) {

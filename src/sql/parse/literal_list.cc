@@ -11,9 +11,8 @@ constexpr ptrdiff_t kFewestLiterals = 1000;
 
 std::vector<std::string_view> FindLongLiteralLists(std::string_view script) {
   if (std::ranges::count(script, ',') < kFewestLiterals) return {};
-  const auto list_of = [](const std::string& item) { return item + R"((?:\s*,\s*)" + item + ")*"; };
-  const RE2 pattern(R"(\b(?i:in)\s*\(\s*()" + list_of("(?:0|-?[1-9][0-9]{0,17})") + "|" + list_of("'[^']*'") +
-                    R"()\s*\))");
+  const std::string value = R"((?:-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?|(?:'[^']*')+|(?i:null)))";
+  const RE2 pattern(R"(\b(?i:in)\s*\(\s*()" + value + R"((?:\s*,\s*)" + value + R"()*)\s*\))");
   std::vector<std::string_view> lists;
   re2::StringPiece list;
   for (re2::StringPiece rest(script); RE2::FindAndConsume(&rest, pattern, &list);) {
@@ -22,13 +21,21 @@ std::vector<std::string_view> FindLongLiteralLists(std::string_view script) {
   return lists;
 }
 
+std::string ContentsOf(std::string_view literal) {
+  if (!literal.starts_with('\'')) return std::string(literal);
+  std::string text;
+  for (size_t at = 1; at + 1 < literal.size(); at += literal[at] == '\'' ? 2 : 1) text += literal[at];
+  return text;
+}
+
 void ForEachLiteral(std::string_view list, FunctionRef<void(std::string_view)> visit) {
   constexpr std::string_view kBetween = ", \t\n\f\r";
   for (size_t at = 0; at < list.size(); at = list.find_first_not_of(kBetween, at)) {
-    const size_t quote = list[at] == '\'' ? 1 : 0;
-    const size_t end = std::min(list.find_first_of(quote > 0 ? "'" : kBetween, at + 1), list.size());
-    visit(list.substr(at + quote, end - at - quote));
-    at = end + quote;
+    size_t end = at;
+    while (end < list.size() && list[end] == '\'') end = std::min(list.find('\'', end + 1), list.size() - 1) + 1;
+    end = std::min(list.find_first_of(kBetween, std::max(end, at + 1)), list.size());
+    visit(list.substr(at, end - at));
+    at = end;
   }
 }
 

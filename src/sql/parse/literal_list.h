@@ -2,6 +2,7 @@
 // take a kilobyte, so such a list stays text until it becomes one sorted array.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,10 +13,10 @@ namespace muster::sql {
 // The text between the brackets of each that seems to be one. It may in fact lie in a string or a comment.
 std::vector<std::string_view> FindLongLiteralLists(std::string_view script);
 
-// A list has only whole numbers of up to 18 digits, or only strings with no quote inside.
-inline bool HoldsStrings(std::string_view list) { return list.find('\'') != std::string_view::npos; }
-
-// Strings come without their quotes.
+// Its values are NULL, strings, and numbers of up to 18 digits before any point. Each is shown as it is written.
 void ForEachLiteral(std::string_view list, FunctionRef<void(std::string_view)> visit);
+
+// Of a string, without its quotes. Any other value is its own.
+std::string ContentsOf(std::string_view literal);
 
 }  // namespace muster::sql

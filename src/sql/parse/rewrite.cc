@@ -69,22 +69,25 @@ std::vector<Token> Tokenise(const std::string& script) {
 
 // Makes one token of each long list. `blanked` is where the text of the tokens is kept.
 std::vector<Token> TokeniseWithLists(const std::string& script, std::string& blanked) {
-  const std::vector<std::string_view> lists = FindLongLiteralLists(script);
-  if (lists.empty()) return Tokenise(script);
-  blanked = script;
-  for (const std::string_view list : lists) {
-    blanked.replace(list.data() - script.data(), list.size(), fmt::format("{:<{}}", 0, list.size()));
+  std::vector<std::string_view> lists = FindLongLiteralLists(script);
+  while (true) {
+    blanked = script;
+    for (const std::string_view list : lists) {
+      blanked.replace(list.data() - script.data(), list.size(), fmt::format("{:<{}}", 0, list.size()));
+    }
+    std::vector<Token> tokens = Tokenise(blanked);
+    const auto mark_if_code = [&](std::string_view list) {
+      const size_t at = list.data() - script.data();
+      const auto token = std::ranges::lower_bound(tokens, at, {}, &Token::at);
+      const bool is_code = token != tokens.end() && token->at == at && token - tokens.begin() > 2 &&
+                           token[-1].word == "(" && token[-2].word == "in" && token[-3].word != ".";
+      if (is_code) token->literals = list;
+      return is_code;
+    };
+    const auto other = std::ranges::find_if_not(lists, mark_if_code);
+    if (other == lists.end()) return tokens;
+    lists.erase(other);
   }
-  std::vector<Token> tokens = Tokenise(blanked);
-  for (const std::string_view list : lists) {
-    const size_t at = list.data() - script.data();
-    const auto token = std::ranges::lower_bound(tokens, at, {}, &Token::at);
-    const bool is_code = token != tokens.end() && token->at == at && token - tokens.begin() > 2 &&
-                         token[-1].word == "(" && token[-2].word == "in" && token[-3].word != ".";
-    if (!is_code) return Tokenise(script);
-    token->literals = list;
-  }
-  return tokens;
 }
 
 bool IsTimeUnit(const Token& token) {

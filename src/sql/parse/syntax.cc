@@ -26,9 +26,12 @@ std::string SpellCall(const Term& term) {
 }
 
 std::string SpellLiterals(std::string_view list) {
-  const std::string_view quote = HoldsStrings(list) ? "'" : "";
   std::string text;
-  ForEachLiteral(list, [&](std::string_view one) { text += fmt::format(", {0}{1}{0}", quote, one); });
+  ForEachLiteral(list, [&](std::string_view one) {
+    text += ", " + (EqualsIgnoringCase(one, "null") ? "NULL"
+                    : one.starts_with('\'')         ? "'" + ContentsOf(one) + "'"
+                                                    : std::string(one));
+  });
   return text.erase(0, 2);
 }
 

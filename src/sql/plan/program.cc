@@ -65,7 +65,7 @@ bool IsHarmless(const Expr* expr) {
 
 }  // namespace
 
-Program::Program(const Exprs& results, uint64_t worker_bytes)
+Program::Program(const Exprs& results, uint64_t worker_bytes, size_t most_rows)
     : most_text_of_row_(std::clamp<uint64_t>(worker_bytes / 4, 4 * kMiB, kGiB)) {
   static constexpr auto kOnes = [] {
     std::array<uint8_t, kChunkRows + Buffer::kPadding> ones{};
@@ -80,7 +80,7 @@ Program::Program(const Exprs& results, uint64_t worker_bytes)
   compiled_.clear();
   wider_mask_.clear();
   AssignStores();
-  most_rows_ = std::clamp<size_t>(kMostBytesAtOnce / sizeof(Text) / (stores_.size() + 1), 1, kChunkRows);
+  most_rows_ = std::clamp<size_t>(kMostBytesAtOnce / sizeof(Text) / (stores_.size() + 1), 1, most_rows);
 }
 
 void Program::AssignStores() {

@@ -10,7 +10,7 @@ namespace muster::sql {
 class Program {
  public:
   // `worker_bytes` is a worker's budget, which limits the text that is made for one row.
-  Program(const Exprs& results, uint64_t worker_bytes);
+  Program(const Exprs& results, uint64_t worker_bytes, size_t most_rows = kChunkRows);
 
   // Evaluates rows from `first`, and returns how many: fewer than the chunk has if they would take much memory.
   // A bad value throws BadValue or, if there is `skipped`, sets its row there. Both count rows from `first`.

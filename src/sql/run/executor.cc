@@ -134,8 +134,8 @@ class Executor::Pass {
 
   // Collective.
   bool RoundHolds() {
-    if (AllSum(job_.network(), job_.main_worker(), {optimism_.disappointed ? 1U : 0U}).front() > 0) {
-      executor_.optimistic_ = false;
+    if (AllSum(job_.network(), job_.main_worker(), {speculation_.mispredicted ? 1U : 0U}).front() > 0) {
+      executor_.speculates_ = false;
       return false;
     }
     const Source* invalidated = nullptr;
@@ -181,12 +181,12 @@ class Executor::Pass {
         AddStep(wiring, node, next);
       }
     }
-    const bool optimistic =
-        executor_.optimistic_ && std::ranges::none_of(reads_, [](const Read& read) { return read.source->has_pipe(); });
+    const bool speculates =
+        executor_.speculates_ && std::ranges::none_of(reads_, [](const Read& read) { return read.source->has_pipe(); });
     for (const Read& read : reads_) {
       if (read.round != round_) continue;
       AddScan(wiring, job_, *read.source, read.inputs, std::move(readers[read.source]), read.end,
-              optimistic ? &optimism_ : nullptr);
+              speculates ? &speculation_ : nullptr);
     }
   }
 
@@ -272,7 +272,7 @@ class Executor::Pass {
   std::vector<Read> reads_;
   std::map<Schedule::Use, Edge> edges_;
   PendingError pending_error_;
-  Scan::Optimism optimism_;
+  Scan::Speculation speculation_;
   int round_ = 0;
 };
 

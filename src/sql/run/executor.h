@@ -26,7 +26,7 @@ class Executor {
 
   Job& job_;
   Catalog& catalog_;
-  bool optimistic_ = true;
+  bool speculates_ = true;
   std::map<const Source*, size_t> prefixes_tried_;
 };
 

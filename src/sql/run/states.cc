@@ -323,8 +323,10 @@ void StateReader::ReadNumbers(size_t call, const RowCursors& rows) {
     } else if (const Int freedom = count - (kind == kSampleVariance ? 1 : 0); freedom <= 0) {
       results.present()[row] = 0;
     } else if (kind == kVariance || kind == kSampleVariance) {
-      const double scaled = ScaledSquaredDeviations(count, ExactSumOf(states_.parts_[sources.value], state),
-                                                    ExactSumOf(states_.parts_[sources.squares], state));
+      const ExactSum sum = ExactSumOf(states_.parts_[sources.value], state);
+      const double scaled = ScaledSquaredDeviations(count, sum, ExactSumOf(states_.parts_[sources.squares], state));
+      if (!std::isfinite(scaled) && std::isfinite(sum.value()))
+        pending_error_.Set(states_.calls_[call].result->name + " overflows DOUBLE; scale its values down");
       results.Set(row, scaled / (static_cast<double>(count) * static_cast<double>(freedom)));
     } else {
       ReadValue(call, state, row);

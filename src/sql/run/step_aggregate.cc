@@ -10,9 +10,16 @@ namespace {
 class StateLane {
  public:
   // `end` is finished in place of `aggregate`.
-  StateLane(const Wiring& /*wiring*/, const Exprs& keys, const States* states, const Expr* feed, Aggregate* aggregate,
+  StateLane(const Wiring& wiring, const Exprs& keys, const States* states, const Expr* feed, Aggregate* aggregate,
             RowSink* end)
-      : key_(KeyFields(keys)), states_(*states), feed_(feed), aggregate_(*aggregate), end_(*end) {}
+      : key_(KeyFields(keys)),
+        states_(*states),
+        feed_(feed),
+        aggregate_(*aggregate),
+        end_(*end),
+        // A table takes that many new keys whatever its limit.
+        rows_at_once_(std::min<uint64_t>(states->rows_at_once(),
+                                         std::max<uint64_t>(wiring.cluster().budget().floor() / 256, 32))) {}
 
   void Consume(Worker& worker, Chunk& chunk) {
     const PhaseScope phase(worker.recorder(), Phase::kReduce);
@@ -21,7 +28,7 @@ class StateLane {
     std::array<char*, kChunkRows> found;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     Scratch rest;
     for (size_t first = 0, rows = 0; first < chunk.rows; first += rows) {
-      rows = std::min(chunk.rows - first, states_.rows_at_once());
+      rows = std::min(chunk.rows - first, rows_at_once_);
       const std::span<const std::string_view> keys = packed.all().subspan(first, rows);
       const std::span<char*> states(found.data(), rows);
       if (aggregate_.FindStates(worker, keys, states_.fixed_bytes(), states.data())) {
@@ -77,6 +84,7 @@ class StateLane {
   const Expr* const feed_;
   Aggregate& aggregate_;
   RowSink& end_;
+  const size_t rows_at_once_;
 };
 
 class GroupResultLane {

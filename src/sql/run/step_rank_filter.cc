@@ -38,7 +38,7 @@ class RankFilterLane {
     if (!table_.FindOrAdd(PackedRows(partition_, chunk).all(), leaders_ * sizeof(uint64_t), states.data())) {
       given_up_ = kept_ > seen_ / 2;
       seen_ = kept_ = 0;
-      table_.Release([](std::string_view) {});
+      table_.Free();
       return chunk.rows;
     }
     const PackedRows keys(order_, chunk);

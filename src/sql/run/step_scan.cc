@@ -109,7 +109,7 @@ class ScanLane {
 }  // namespace
 
 void AddScan(const Wiring& wiring, Job& job, Source& source, size_t inputs, std::vector<ScanReader> readers,
-             const std::shared_ptr<const std::atomic<uint64_t>>& end, Scan::Optimism* optimism) {
+             const std::shared_ptr<const std::atomic<uint64_t>>& end, Scan::Speculation* speculation) {
   auto& scan = wiring.graph.Add<SharedScan>(SharedScan{source, std::move(readers)});
   for (const ScanReader& reader : scan.readers) {
     if (Has(reader.needs, reader.step->position)) scan.positions.push_back(reader.step->position);
@@ -124,7 +124,7 @@ void AddScan(const Wiring& wiring, Job& job, Source& source, size_t inputs, std:
   BatchSink& sink = wiring.graph.Add<SinkOfLanes<BatchSink, const Batch&, ScanLane>>(wiring.AddLanes<ScanLane>(&scan));
   const std::span<const Input> read = std::span(source.inputs()).first(inputs);
   wiring.graph.Add<Scan>(wiring.cluster(), read, end ? PrefixFormat(format, end) : format, job.options().split_bytes,
-                         std::vector{&sink}, optimism);
+                         std::vector{&sink}, speculation);
 }
 
 }  // namespace muster::sql

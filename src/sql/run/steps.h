@@ -34,6 +34,6 @@ struct ScanReader {
   ChunkSink* next;
 };
 void AddScan(const Wiring& wiring, Job& job, Source& source, size_t inputs, std::vector<ScanReader> readers,
-             const std::shared_ptr<const std::atomic<uint64_t>>& end, Scan::Optimism* optimism);
+             const std::shared_ptr<const std::atomic<uint64_t>>& end, Scan::Speculation* speculation);
 
 }  // namespace muster::sql
