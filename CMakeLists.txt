@@ -4,6 +4,7 @@ project(muster VERSION 0.1.0 LANGUAGES CXX
 
 option(MUSTER_WITH_MPI "Run on MPI ranks as well as on threads" ON)
 option(MUSTER_WITH_MEMCACHED "Spill to memcached servers as well as to folders" ON)
+option(MUSTER_WITH_PARQUET "Read and write Parquet" ON)
 # A project that includes this one wants the library, which has neither.
 option(MUSTER_WITH_SQL "Build muster sql and muster plan" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_WITH_SPECTRA "Build muster spectra and muster events" ${PROJECT_IS_TOP_LEVEL})
@@ -15,15 +16,18 @@ set(MUSTER_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,unde
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 
-# Every .cc file in the given folders of `root`. In a unity build each folder is one unit, which the sanitizers and
-# clang-tidy get through several times faster. Files that Highway compiles more than once stay on their own.
+# Every .cc file below the given folders of `root`. In a unity build each folder is one unit, which the sanitizers and
+# clang-tidy get through several times faster. Files that Highway compiles more than once stay on their own,
+# as does the one with the slow headers of Thrift.
 function(muster_sources result root)
   set(all)
-  foreach(folder IN LISTS ARGN)
-    file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${root}/${folder}/*.cc)
+  foreach(top IN LISTS ARGN)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${root}/${top}/*.cc)
     foreach(source IN LISTS files)
-      file(STRINGS ${source} per_target REGEX "hwy/foreach_target.h")
+      file(STRINGS ${source} per_target REGEX "hwy/foreach_target.h|<thrift/")
       if(NOT per_target)
+        get_filename_component(folder ${source} DIRECTORY)
+        file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/${root} ${folder})
         string(MAKE_C_IDENTIFIER ${folder} group)
         if(MUSTER_ONE_UNIT_PER_TARGET)
           set(group all)
@@ -36,8 +40,13 @@ function(muster_sources result root)
   set(${result} ${all} PARENT_SCOPE)
 endfunction()
 
-muster_sources(engine_sources src base profile cluster storage columns formats formats/csv formats/edges formats/json
-  formats/ring ops exec report job)
+muster_sources(engine_sources src base profile cluster storage columns formats ops exec report job)
+if(MUSTER_WITH_PARQUET)
+  list(FILTER engine_sources EXCLUDE REGEX "/without_parquet\\.cc$")
+else()
+  list(FILTER engine_sources EXCLUDE REGEX "/src/formats/parquet/")
+  list(APPEND engine_sources src/formats/parquet/without_parquet.cc)
+endif()
 add_library(muster_engine STATIC ${engine_sources})
 target_include_directories(muster_engine PUBLIC src include)
 set_target_properties(muster_engine PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
@@ -48,16 +57,19 @@ target_compile_definitions(muster_engine PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TA
 target_link_libraries(muster_engine
   PUBLIC absl::int128 fmt::fmt Threads::Threads
   PRIVATE absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc
-          PkgConfig::xxhash PkgConfig::zstd)
+          PkgConfig::xxhash PkgConfig::zstd BZip2::BZip2 LibLZMA::LibLZMA)
 # The build id is how ranks tell that they run the same program.
 target_link_options(muster_engine INTERFACE LINKER:--build-id)
 if(MUSTER_WITH_MPI)
   target_link_libraries(muster_engine PRIVATE MPI::MPI_CXX)
-  set_property(SOURCE src/cluster/mpi_transport.cc PROPERTY COMPILE_DEFINITIONS MUSTER_WITH_MPI)
+  set_property(SOURCE src/cluster/transport/mpi_transport.cc PROPERTY COMPILE_DEFINITIONS MUSTER_WITH_MPI)
+endif()
+if(MUSTER_WITH_PARQUET)
+  target_link_libraries(muster_engine PRIVATE absl::flat_hash_map PkgConfig::brotli PkgConfig::lz4 PkgConfig::thrift Snappy::snappy)
 endif()
 if(MUSTER_WITH_MEMCACHED)
   target_link_libraries(muster_engine PRIVATE PkgConfig::memcached)
-  set_property(SOURCE src/storage/memcached_store.cc PROPERTY COMPILE_DEFINITIONS MUSTER_WITH_MEMCACHED)
+  set_property(SOURCE src/storage/spill/memcached_store.cc PROPERTY COMPILE_DEFINITIONS MUSTER_WITH_MEMCACHED)
 endif()
 
 muster_sources(flow_sources src flow)
@@ -100,7 +112,7 @@ target_link_libraries(muster_cli PRIVATE muster_products)
 target_compile_definitions(muster_cli PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
 
 if(MUSTER_WITH_SQL)
-  muster_sources(sql_sources src sql sql/values sql/parse sql/functions sql/sources sql/plan sql/bind sql/run)
+  muster_sources(sql_sources src sql)
   add_library(muster_sql STATIC ${sql_sources})
   set_target_properties(muster_sql PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(muster_sql INTERFACE MUSTER_WITH_SQL)
@@ -110,8 +122,7 @@ if(MUSTER_WITH_SQL)
 endif()
 
 if(MUSTER_WITH_SPECTRA)
-  muster_sources(spectra_sources src spectra spectra/model spectra/interp spectra/events spectra/analysis
-    spectra/display spectra/roles spectra/tcl spectra/rest)
+  muster_sources(spectra_sources src spectra)
   add_library(muster_spectra STATIC ${spectra_sources})
   set_target_properties(muster_spectra PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(muster_spectra INTERFACE MUSTER_WITH_SPECTRA)

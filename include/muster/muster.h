@@ -108,6 +108,15 @@ class Context {
     return scan_fields<Fields...>(std::move(source), columns);
   }
 
+  // The named columns of each row, or fields of its structs, empty where the value is null. Any column can be read as
+  // text, any number as a double, and a whole number as any type that holds it.
+  //   parquet<std::string, double>(inputs, {"station", "reading.temperature"})
+  template <JsonScalar... Fields>
+  Dataset<std::tuple<std::optional<Fields>...>> parquet(Inputs inputs,
+                                                        const std::array<std::string, sizeof...(Fields)>& paths) const {
+    return scan_fields<Fields...>(source_of(detail::Source::Format::kParquet, std::move(inputs)), paths);
+  }
+
   // function(0), function(1), ..., function(count - 1).
   template <std::invocable<std::uint64_t> Function>
   auto generate(std::uint64_t count, Function function) const {

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
-#include "cluster/launcher.h"
+#include "cluster/transport/launcher.h"
 #include "job/job.h"
 
 namespace muster::cli {

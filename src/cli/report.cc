@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "job/job.h"
 #include "report/profile_file.h"
-#include "storage/input_file.h"
+#include "storage/input/input_file.h"
 
 namespace muster::cli {
 

@@ -4,9 +4,9 @@
 
 #include "cli/commands.h"
 #include "cluster/collectives.h"
-#include "cluster/launcher.h"
+#include "cluster/transport/launcher.h"
 #include "sql/parse/script.h"
-#include "storage/output_file.h"
+#include "storage/output/output_file.h"
 
 namespace muster::cli {
 
@@ -14,18 +14,20 @@ int Sql(Arguments arguments) {
   sql::Options options;
   JobOptions job_options;
   std::string file;
-  constexpr auto kUnset = static_cast<sql::Style::Format>(UINT8_MAX);
-  sql::Style::Format format = kUnset;
+  std::string out(kStandardOutput);
+  enum class Format : uint8_t { kTable, kCsv, kNdjson, kParquet, kUnset };
+  Format format = Format::kUnset;
   bool spreadsheet_safe = false;
   CommandLine line("muster sql",
-                   "Runs SQL over JSON, CSV and edge files:\n"
+                   "Runs SQL over JSON, CSV, Parquet and edge files:\n"
                    "  muster sql \"SELECT lang, count(*) FROM 'tweets.json' GROUP BY lang ORDER BY 2 DESC LIMIT 10\"");
   line.AddText({"QUERY", "", "One statement, or several with semicolons between them"}, options.script);
   line.AddText({"-f,--file", "FILE", "Read the statements from this file instead; - is standard input"}, file);
-  line.AddText(
-      {"--out", "FILE", "Instead of standard output: .csv, .tsv or .ndjson. With DIR/, each rank writes its own part"},
-      options.out);
-  line.AddChoice({"--format", "table|csv|ndjson",
+  line.AddText({"--out", "FILE",
+                "Instead of standard output: .csv, .tsv or .ndjson, perhaps with .gz or .zst, or .parquet. With DIR/, "
+                "each rank writes its own part"},
+               out);
+  line.AddChoice({"--format", "table|csv|ndjson|parquet",
                   "How rows are written (default: by --out's extension, a table on a terminal, else CSV)"},
                  format);
   line.AddFlag("--spreadsheet-safe",
@@ -40,14 +42,16 @@ int Sql(Arguments arguments) {
   if (options.script.ends_with(".sql") && options.script.find(' ') == std::string::npos)
     throw UsageError("a file of statements is given as -f " + options.script);
   // mpirun gives its ranks a terminal, wherever its own output goes.
-  const bool to_terminal = options.out == kStandardOutput && isatty(STDOUT_FILENO) != 0 && !IsLaunched();
-  if (format == kUnset && to_terminal) format = sql::Style::Format::kTable;
+  const bool to_terminal = out == kStandardOutput && isatty(STDOUT_FILENO) != 0 && !IsLaunched();
+  if (format == Format::kUnset && to_terminal) format = Format::kTable;
+  if (format == Format::kParquet && to_terminal) throw UsageError("Parquet is not for a terminal; give --out FILE");
   try {
-    options.style = sql::StyleFor(options.out, format == kUnset ? std::nullopt : std::optional(format));
+    options.out =
+        sql::Destination::Of(out, std::array{"table", "csv", "ndjson", "parquet", ""}[static_cast<size_t>(format)]);
   } catch (const sql::Refusal& refusal) {
     throw UsageError(refusal.cause);
   }
-  options.style.spreadsheet_safe = spreadsheet_safe;
+  options.out.spreadsheet_safe = spreadsheet_safe;
 
   return RunJob(kProgram, job_options, [&](Job& job) {
     if (!file.empty()) options.script = job.ReadSmallInput(file, 1, "a script");

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "cluster/collectives.h"
-#include "cluster/mailbox.h"
+#include "cluster/transport/mailbox.h"
 
 namespace muster {
 

@@ -10,13 +10,20 @@ inline constexpr uint64_t kEndOfInput = UINT64_MAX;
 // An offset that nobody knows yet.
 inline constexpr uint64_t kUnknownOffset = UINT64_MAX - 1;
 
+// A piece of an input that can be read without those before it: a row group, or a run of compressed frames.
+struct InputPart {
+  uint64_t begin = 0;      // In the input's own offsets, which count its rows or its decompressed bytes.
+  uint64_t stored_at = 0;  // Where to look in the file, and how far if that matters.
+  uint64_t stored_bytes = 0;
+};
+
 struct Deal {
   enum class Kind : uint32_t {
     // To the ledger, from `worker`.
     kAskIdle,      // It has nothing to do. Answered when there is work, or by kFinished.
     kAskToHelp,    // The same, from a worker that must not open an input.
     kAskAhead,     // It is busy, and wants the next piece at hand. May be answered by kNothing.
-    kOpened,       // The first record of `input` is at `start`. The payload is the input's layout.
+    kOpened,       // The first record of `input` is at `start`. The payload is its layout, then its parts.
     kStreaming,    // `input` cannot be split; `worker` reads it through.
     kStreamRead,   // Another `end` stored bytes of a stream have been read.
     kStreamEnded,  // Every block of `input` has been processed.
@@ -47,6 +54,12 @@ struct Deal {
   uint64_t start = kUnknownOffset;
   uint64_t next = kUnknownOffset;
   uint64_t undealt = 0;  // With kSplit: about how many bytes of all inputs are still to be dealt.
+
+  // For an input that is split at its parts, and not anywhere.
+  uint64_t parts = 0;
+  bool parts_begin_records = false;  // So that no start is guessed.
+  InputPart part;                    // With kSplit: the one that `begin` is in.
+  uint64_t size = 0;                 // In its own offsets. With kSplit, that of any input.
 };
 
 }  // namespace muster

@@ -2,7 +2,7 @@
 
 #include "cluster/cluster.h"
 #include "cluster/ledger.h"
-#include "cluster/mailbox.h"
+#include "cluster/transport/mailbox.h"
 
 namespace muster {
 

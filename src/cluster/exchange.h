@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/cluster.h"
-#include "cluster/mailbox.h"
+#include "cluster/transport/mailbox.h"
 
 namespace muster {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "base/buffer.h"
 
 namespace muster {
 
@@ -36,12 +36,7 @@ void Ledger::Handle(int rank, const Deal& deal, std::string_view payload) {
       if (!TryAnswer(asker, false)) send_(deal.worker, {.kind = Kind::kNothing}, {});
       return;
     case Kind::kStreamRead: progress_.done += deal.end; return;
-    case Kind::kOpened:
-      accounts_[deal.input].layout = payload;
-      dealable_.insert(deal.input);
-      MoveFrontier(deal.input, deal.start);
-      CloseIfFinished(deal.input);
-      break;
+    case Kind::kOpened: Open(deal, payload); break;
     case Kind::kStreaming:
       accounts_[deal.input].stream_reader = deal.worker;
       streams_.push_back(deal.input);
@@ -56,6 +51,26 @@ void Ledger::Handle(int rank, const Deal& deal, std::string_view payload) {
       if (unfinished_ > 0) return;
   }
   std::erase_if(waiting_, [&](const Asker& waiting) { return TryAnswer(waiting, true); });
+}
+
+void Ledger::Open(const Deal& opened, std::string_view payload) {
+  Account& account = accounts_[opened.input];
+  account.opened = opened;
+  if (opened.parts == 0) account.opened.size = inputs_[opened.input].size;
+  account.layout = payload.substr(0, payload.size() - opened.parts * sizeof(InputPart));
+  for (ByteReader in(payload.substr(account.layout.size())); !in.done();) account.parts.push_back(in.Get<InputPart>());
+  dealable_.insert(opened.input);
+  MoveFrontier(opened.input, opened.start);
+  CloseIfFinished(opened.input);
+}
+
+// For an input in parts, a proportion.
+uint64_t Ledger::StoredBytesBefore(size_t input, uint64_t offset) const {
+  const Deal& opened = accounts_.at(input).opened;
+  if (offset >= opened.size) return inputs_[input].size;
+  if (opened.parts == 0) return offset;
+  return static_cast<uint64_t>(static_cast<double>(offset) / static_cast<double>(opened.size) *
+                               static_cast<double>(inputs_[input].size));
 }
 
 bool Ledger::CanRead(int rank, size_t input) const {
@@ -81,15 +96,22 @@ bool Ledger::TryDealSplit(const Asker& asker) {
   if (found == dealable_.end()) return false;
 
   Account& account = accounts_[*found];
-  Split split{.exact = account.unsettled.empty()};
-  split.deal = {.kind = Kind::kSplit, .worker = asker.worker, .input = *found};
-  split.deal.begin = std::max(account.dealt_to, account.frontier);
-  split.deal.end = split.deal.begin + std::min(split_bytes_, inputs_[*found].size - split.deal.begin);
-  if (split.exact) split.deal.start = account.frontier;
-  split.deal.undealt = undealt_ -= split.deal.end - account.dealt_to;
-  account.dealt_to = split.deal.end;
-  account.unsettled[split.deal.begin] = split;
-  if (account.dealt_to == inputs_[*found].size) dealable_.erase(found);
+  Split split{account.opened, account.unsettled.empty() || account.opened.parts_begin_records};
+  Deal& deal = split.deal;
+  deal.kind = Kind::kSplit;
+  deal.worker = asker.worker;
+  deal.begin = std::max(account.dealt_to, account.frontier);
+  deal.end = deal.begin + std::min(split_bytes_, deal.size - deal.begin);
+  if (!account.parts.empty()) {
+    const auto after = std::ranges::upper_bound(account.parts, deal.begin, {}, &InputPart::begin);
+    deal.part = after[-1];
+    deal.end = after == account.parts.end() ? deal.size : after->begin;
+  }
+  deal.start = deal.parts_begin_records ? deal.begin : split.exact ? account.frontier : kUnknownOffset;
+  deal.undealt = undealt_ -= StoredBytesBefore(*found, deal.end) - StoredBytesBefore(*found, account.dealt_to);
+  account.dealt_to = deal.end;
+  account.unsettled[deal.begin] = split;
+  if (account.dealt_to == deal.size) dealable_.erase(found);
   send_(asker.worker, split.deal, account.layout);
   return true;
 }
@@ -151,8 +173,7 @@ void Ledger::Settle(size_t input) {
 
 void Ledger::MoveFrontier(size_t input, uint64_t next) {
   Account& account = accounts_[input];
-  const uint64_t size = inputs_[input].size;
-  progress_.done += std::min(next, size) - std::min(account.frontier, size);
+  progress_.done += StoredBytesBefore(input, next) - StoredBytesBefore(input, account.frontier);
   account.frontier = next;
   if (next == kEndOfInput) dealable_.erase(input);
 }

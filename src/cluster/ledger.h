@@ -33,7 +33,9 @@ class Ledger {
     bool reported = false;
   };
   struct Account {
+    Deal opened;
     std::string layout;
+    std::vector<InputPart> parts;
     uint64_t dealt_to = 0;
     uint64_t frontier = 0;                // The first record that no settled split holds.
     std::map<uint64_t, Split> unsettled;  // By where they begin.
@@ -50,6 +52,8 @@ class Ledger {
   bool TryDealSplit(const Asker& asker);
   bool TryDealInput(const Asker& asker);
   bool TryReferToStream(const Asker& asker);
+  void Open(const Deal& opened, std::string_view payload);
+  uint64_t StoredBytesBefore(size_t input, uint64_t offset) const;
   void TakeReport(const Deal& report);
   void Settle(size_t input);
   void MoveFrontier(size_t input, uint64_t next);

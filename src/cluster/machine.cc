@@ -12,7 +12,7 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
-#include "cluster/launcher.h"
+#include "cluster/transport/launcher.h"
 
 namespace muster {
 namespace {

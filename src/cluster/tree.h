@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/mailbox.h"
+#include "cluster/transport/mailbox.h"
 #include "cluster/worker.h"
 
 namespace muster {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "cluster/network.h"
 #include "cluster/task.h"
+#include "cluster/transport/network.h"
 #include "profile/recorder.h"
 
 namespace muster {

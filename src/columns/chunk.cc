@@ -4,6 +4,11 @@
 
 namespace muster {
 
+void RecordPlaces::Fail(uint64_t offset, std::string_view cause) const {
+  if (!are_rows) throw InputError(input, offset, cause);
+  throw Error(std::string(input) + ": row " + std::to_string(offset + 1) + ": " + std::string(cause));
+}
+
 Vector Chunk::Flatten(size_t slot, Type type) {
   Column& flat = flattened_.try_emplace(slot, type).first->second;
   flat.Assign(columns[slot], rows);

@@ -8,6 +8,14 @@
 
 namespace muster {
 
+// What the offsets of records refer to.
+struct RecordPlaces {
+  [[noreturn]] void Fail(uint64_t offset, std::string_view cause) const;
+
+  std::string_view input;
+  bool are_rows = false;
+};
+
 class Chunk {
  public:
   explicit Chunk(size_t slots) : columns(slots) {}
@@ -19,7 +27,7 @@ class Chunk {
   std::vector<Vector> columns;  // By slot. Only those that are needed further on are set.
 
   // While rows still stand for records: where those are, for messages.
-  std::string_view input;
+  RecordPlaces input;
   const uint64_t* offsets = nullptr;
 
  private:

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/array.h"
+#include "columns/scalar.h"
 #include "columns/text_arena.h"
-#include "columns/vector.h"
 
 namespace muster {
 
@@ -47,6 +47,15 @@ class Column {
   void Set(size_t row, T value) {
     cells<T>()[row] = value;
     present_[row] = 1;
+  }
+
+  void SetScalar(size_t row, const Scalar& value) {
+    CopyBytes(cells_.data() + row * cell_bytes_, value.cell.data(), cell_bytes_);
+    present_[row] = value.present;
+  }
+  void AddScalar(const Scalar& value) {
+    Resize(size() + 1);
+    SetScalar(size() - 1, value);
   }
 
   // `T` is as wide as the column's cells.

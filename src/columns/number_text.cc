@@ -60,6 +60,27 @@ char* WriteDoublePlainly(char* out, double number) {
   return end;
 }
 
+char* WriteFloat(char* out, double number) {
+  if (!std::isfinite(number)) return WriteDoublePlainly(out, number);
+  char* end = fmt::format_to(out, FMT_COMPILE("{}"), static_cast<float>(number));
+  if (std::all_of(out + 1, end, IsDigit)) end = std::copy_n(".0", 2, end);
+  return end;
+}
+
+char* WriteDecimal(char* out, Huge units, int scale) {
+  if (scale == 0) return WriteHuge(out, units);
+  if (units < 0) *out++ = '-';
+  char* end = WriteHuge(out, units < 0 ? -units : units);
+  if (const ptrdiff_t zeros = scale + 1 - (end - out); zeros > 0) {
+    std::memmove(out + zeros, out, end - out);
+    std::memset(out, '0', zeros);
+    end += zeros;
+  }
+  std::memmove(end - scale + 1, end - scale, scale);
+  end[-scale] = '.';
+  return end + 1;
+}
+
 // Most measured numbers have few decimals. No two decimals of up to 15 digits read as the same double, so one that
 // reads back is the shortest.
 char* WriteDouble(char* out, double number) {
@@ -88,6 +109,42 @@ std::optional<Huge> ParseHuge(std::string_view text) {
   }
   if (text.empty() || number > largest) return std::nullopt;
   return Huge(negative ? -number : number);
+}
+
+Huge PowerOfTen(int exponent) {
+  static const auto kPowers = [] {
+    std::array<Huge, Type::kMostDigits + 1> powers{1};
+    for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+    return powers;
+  }();
+  return kPowers[exponent];
+}
+
+std::optional<Huge> ParseDecimal(std::string_view text, Type type, bool exact) {
+  text = TrimBlanks(text);
+  const bool negative = text.starts_with('-');
+  text.remove_prefix(negative || text.starts_with('+') ? 1 : 0);
+  const size_t letter = std::min(text.find('e'), text.find('E'));
+  const std::optional<Huge> exponent = letter == text.npos ? Huge(0) : ParseHuge(text.substr(letter + 1));
+  text = text.substr(0, letter);
+  const size_t point = std::min(text.find('.'), text.size());
+  if (!exponent || *exponent > 9999 || *exponent < -9999 || text.size() == (point < text.size() ? 1 : 0))
+    return std::nullopt;
+
+  const Huge limit = PowerOfTen(type.precision());
+  const Huge tenth_of_limit = PowerOfTen(type.precision() - 1);
+  Int wanted = static_cast<Int>(point) + static_cast<Int>(*exponent) + type.scale();  // Digits that are still to come.
+  Huge units = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (at == point) continue;
+    if (!IsDigit(text[at]) || (wanted > 0 ? units >= tenth_of_limit : exact && text[at] != '0')) return std::nullopt;
+    if (wanted > 0) units = units * 10 + (text[at] - '0');
+    if (wanted-- == 0 && text[at] >= '5') ++units;
+  }
+  for (; wanted > 0 && units != 0; --wanted, units *= 10) {
+    if (units >= tenth_of_limit) return std::nullopt;
+  }
+  return units < limit ? std::optional(negative ? -units : units) : std::nullopt;
 }
 
 std::optional<double> ParseDouble(std::string_view text) {

@@ -34,12 +34,13 @@ struct Vector {
   // Without the first `rows`.
   Vector From(size_t rows, Type type) const {
     if (is_flat()) return {as<char>() + rows * CellBytes(type), present + rows};
-    return is_constant() ? *this : Vector{cells, present, selection + rows};
+    return is_constant() ? *this : Vector{cells, present, selection + rows, entries};
   }
 
   const void* cells = nullptr;
   const uint8_t* present = nullptr;  // For each cell: 1, or 0 for null. If flat, padding follows it.
   const uint32_t* selection = nullptr;
+  uint32_t entries = 0;  // For a file's own dictionary: how many cells it has. Work on those can stand for the rows'.
 
  private:
   static constexpr std::array<uint32_t, kChunkRows> kZeros{};

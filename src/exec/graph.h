@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "ops/rows.h"
+#include "ops/rows/rows.h"
 
 namespace muster {
 

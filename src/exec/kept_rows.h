@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exec/graph.h"
-#include "ops/row_log.h"
+#include "ops/rows/row_log.h"
 
 namespace muster {
 

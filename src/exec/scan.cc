@@ -3,14 +3,17 @@
 #include <algorithm>
 
 #include "base/units.h"
+#include "exec/part_scanner.h"
 #include "exec/scanner.h"
-#include "storage/decompress.h"
+#include "storage/input/decompress.h"
 
 namespace muster {
 namespace {
 
 // Large enough that dealing costs nothing, and small enough that the workers end together and can hold a few.
-uint64_t ChooseSplitBytes(const Cluster& cluster, std::span<const Input> inputs, uint64_t expansion) {
+uint64_t ChooseSplitBytes(const Cluster& cluster, std::span<const Input> inputs, const Readers& readers) {
+  const Format* const format = std::get_if<Format>(&readers);
+  const uint64_t expansion = format != nullptr ? (*format)()->expansion() : 1;
   constexpr uint64_t kSplitsPerWorker = 16;
   uint64_t total = 0;
   for (const Input& input : inputs) total += input.size == kEndOfInput ? kGiB : input.size;
@@ -19,13 +22,13 @@ uint64_t ChooseSplitBytes(const Cluster& cluster, std::span<const Input> inputs,
   return std::min(for_balance, std::max(cluster.sizing().worker_bytes / 64 / expansion, 16 * kKiB));
 }
 
-// Judges by the first input, and by some of those that are named as zstd files are: there may be thousands.
+// Judges by the first input, and by some of those that are named as zstd or xz files are: there may be thousands.
 uint64_t CountStreamsAtOnce(Cluster& cluster, std::span<const Input> inputs) {
   constexpr size_t kMostProbed = 64;
   uint64_t streams = cluster.threads();
   size_t probed = 0;
   for (const Input& input : inputs) {
-    if (probed > 0 && !input.path.ends_with(".zst")) continue;
+    if (probed > 0 && !input.path.ends_with(".zst") && !input.path.ends_with(".xz")) continue;
     streams = std::min(streams, StreamsThatFit(input.size == kEndOfInput ? "" : input.path, cluster.budget()));
     if (++probed == kMostProbed) break;
   }
@@ -41,17 +44,18 @@ std::vector<Ledger::Input> ForLedger(std::span<const Input> inputs) {
 
 }  // namespace
 
-Scan::Scan(Cluster& cluster, std::span<const Input> inputs, const Format& format, uint64_t split_bytes,
+Scan::Scan(Cluster& cluster, std::span<const Input> inputs, const Readers& readers, uint64_t split_bytes,
            std::vector<BatchSink*> sinks, Speculation* speculation)
     : plan_{cluster,          inputs,
-            format,           split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, format()->expansion()),
+            readers,          split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, readers),
             std::move(sinks), CountStreamsAtOnce(cluster, inputs),
             speculation},
       dealer_(cluster, ForLedger(inputs), plan_.split_bytes) {}
 
-Task Scan::Run(Worker& worker) {
+template <class Steps>
+Task Scan::Follow(Worker& worker) {
   {
-    Scanner scanner(plan_, dealer_, worker);
+    Steps scanner(plan_, dealer_, worker);
     while (!scanner.finished()) {
       scanner.AskIfIdle();
       co_await Until([&] { return scanner.CanStep(); });
@@ -62,6 +66,10 @@ Task Scan::Run(Worker& worker) {
     }
   }
   for (BatchSink* sink : plan_.sinks) sink->Finish(worker);
+}
+
+Task Scan::Run(Worker& worker) {
+  return std::holds_alternative<Format>(plan_.readers) ? Follow<Scanner>(worker) : Follow<PartScanner>(worker);
 }
 
 }  // namespace muster

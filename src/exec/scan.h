@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cluster/dealer.h"
-#include "formats/record_reader.h"
-#include "storage/input_list.h"
+#include "formats/part_reader.h"
+#include "storage/input/input_list.h"
 
 namespace muster {
 
@@ -30,9 +30,11 @@ class Scan final : public Stage {
 
   // What the workers of one scan share.
   struct Plan {
+    std::unique_ptr<RecordReader> MakeRecordReader() const { return std::get<Format>(readers)(); }
+
     Cluster& cluster;
     std::span<const Input> inputs;
-    Format format;
+    Readers readers;
     uint64_t split_bytes = 0;
     std::vector<BatchSink*> sinks;
     uint64_t streams_at_once = 1;  // In this rank. Only that many of its threads may open inputs.
@@ -40,12 +42,15 @@ class Scan final : public Stage {
   };
 
   // Collective. `inputs` must outlive it. A `split_bytes` of 0 is chosen from them, the workers and the budget.
-  Scan(Cluster& cluster, std::span<const Input> inputs, const Format& format, uint64_t split_bytes,
+  Scan(Cluster& cluster, std::span<const Input> inputs, const Readers& readers, uint64_t split_bytes,
        std::vector<BatchSink*> sinks, Speculation* speculation = nullptr);
 
   Task Run(Worker& worker) override;
 
  private:
+  template <class Steps>
+  Task Follow(Worker& worker);
+
   Plan plan_;
   Dealer dealer_;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/units.h"
+
 namespace muster {
 namespace {
 
@@ -16,6 +18,9 @@ constexpr size_t kSplitsAhead = 2;
 // What a held column costs besides its values: itself, and the padding of its three buffers.
 constexpr size_t kHeldBytesOfColumn = sizeof(Column) + 3 * (Buffer::kPadding + 64);
 
+// Frames that are longer go through one reader: the batches of a split may have to be held.
+constexpr uint64_t kLongestFrame = 64 * kMiB;
+
 // A split whose batches would be too much to hold is left for a second reading, which holds nothing.
 struct TooMuchToHold {};
 
@@ -29,7 +34,7 @@ Scanner::Scanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker)
       chunk_bytes_(std::clamp<uint64_t>(plan.split_bytes, 64, Window::kDefaultChunkBytes)),
       most_held_bytes_(std::max<uint64_t>(plan.cluster.sizing().worker_bytes / 16, 4 * Batch::kFullBytes)),
       may_open_(static_cast<uint64_t>(worker.thread()) < plan.streams_at_once),
-      reader_(plan.format()),
+      reader_(plan.MakeRecordReader()),
       skips_(reader_->on_error() == OnError::kSkip),
       window_(plan.cluster, worker, chunk_bytes_),
       held_bytes_(plan.cluster.budget()) {}
@@ -59,6 +64,8 @@ void Scanner::Step() {
   try {
     TakeMessagesAndWork();
   } catch (const InputError& fault) {
+    // Damaged compressed data decodes to nonsense before its checksum comes. That is the cause to report.
+    if (frames_) frames_->Pass(kLongestFrame);
     if (!reader_->has_lines()) throw;
     stream_.reset();  // Its window may be most of the budget.
     throw WithLine(fault, plan_.inputs, worker_, plan_.cluster.budget());
@@ -108,36 +115,61 @@ void Scanner::Accept(Message message) {
   }
 }
 
+// A split reads a little of the frame after its own, so that these are larger than other splits.
+std::optional<FrameIndex> Scanner::IndexIfInFrames(const InputContents& contents) {
+  if (!file_->seekable() || !contents.is_only_compressed()) return std::nullopt;
+  const uint64_t longest = std::clamp(plan_.cluster.sizing().worker_bytes / 16, 2 * kMiB, kLongestFrame);
+  return IndexFrames(*file_, 4 * plan_.split_bytes, longest);
+}
+
 void Scanner::Open(uint64_t input) {
+  frames_.reset();
   file_ = std::make_unique<InputFile>(worker_, plan_.inputs[input].path, plan_.inputs[input].size,
                                       plan_.inputs[input].peeked.get());
   file_input_ = input;
   auto contents = std::make_unique<InputContents>(*file_, plan_.inputs[input], worker_, plan_.cluster.budget(),
                                                   std::min<uint64_t>(plan_.streams_at_once, plan_.inputs.size()));
-  if (!contents->is_as_stored() || !file_->seekable()) {
+  const std::optional<FrameIndex> frames = IndexIfInFrames(*contents);
+  if (!frames && (!contents->is_as_stored() || !file_->seekable())) {
     stream_ = std::make_unique<StreamDealer>(plan_, dealer_, worker_, input, std::move(file_), std::move(contents),
                                              chunk_bytes_);
     return;
   }
-  AttachAt(input, 0);
+  contents.reset();
+  Deal opened{.kind = Kind::kOpened,
+              .input = input,
+              .parts = frames ? frames->parts.size() : 0,
+              .size = frames ? frames->size : plan_.inputs[input].size};
+  AttachAt(opened, 0);
   const RecordReader::Preamble preamble = reader_->ReadPreamble(window_);
   Observe({.input = input, .remarks = preamble.remarks});
-  worker_.counters().bytes += std::min(preamble.first_record, plan_.inputs[input].size);
-  dealer_.TellLedger(worker_, {.kind = Kind::kOpened, .input = input, .start = preamble.first_record}, preamble.layout);
+  worker_.counters().bytes += std::min(preamble.first_record, opened.size);
+  opened.start = preamble.first_record;
+  Buffer payload(preamble.layout);
+  for (size_t part = 0; part < opened.parts; ++part) payload.Put(frames->parts[part]);
+  dealer_.TellLedger(worker_, opened, payload.view());
 }
 
-void Scanner::AttachAt(uint64_t input, uint64_t offset) {
-  if (!file_ || file_input_ != input) {
-    file_ = std::make_unique<InputFile>(worker_, plan_.inputs[input].path, plan_.inputs[input].size);
-    file_input_ = input;
+void Scanner::AttachAt(const Deal& split, uint64_t offset) {
+  const Input& input = plan_.inputs[split.input];
+  frames_.reset();
+  if (!file_ || file_input_ != split.input) {
+    file_ = std::make_unique<InputFile>(worker_, input.path, input.size);
+    file_input_ = split.input;
   }
-  file_->Seek(offset);
-  window_.Attach(*file_, file_->name(), offset);
+  if (split.parts == 0) {
+    file_->Seek(offset);
+    window_.Attach(*file_, file_->name(), offset);
+  } else {
+    frames_ = std::make_unique<InputContents>(*file_, split.part, worker_, plan_.cluster.budget());
+    frames_->Pass(offset - split.part.begin);
+    window_.Attach(*frames_, frames_->name(), offset);
+  }
   window_.Slide(offset);
 }
 
 void Scanner::ReadExactSplit(Deal split, std::string_view layout) {
-  AttachAt(split.input, split.start);
+  AttachAt(split, split.start);
   split.next = reader_->Read(window_, {layout, split.start, split.end}, [&](Batch& batch) {
     batch.input = split.input;
     Deliver(batch);
@@ -165,7 +197,7 @@ void Scanner::ReadGuessedSplit(Deal split, std::string_view layout) {
     if (held.bytes > most_held_bytes_) throw TooMuchToHold();
   };
   try {
-    AttachAt(split.input, split.begin);
+    AttachAt(split, split.begin);
     split.start = reader_->GuessRecordStart(window_, layout);
     trusts = MayTrustGuess();
     if (split.start < split.end) split.next = reader_->Read(window_, {layout, split.start, split.end}, take);
@@ -217,7 +249,7 @@ void Scanner::ReadBlock(Message block) {
 }
 
 void Scanner::CountSplit(const Deal& split) {
-  worker_.counters().bytes += std::min(split.next, plan_.inputs[split.input].size) - split.start;
+  worker_.counters().bytes += std::min(split.next, split.size) - split.start;
   ++worker_.counters().splits;
 }
 

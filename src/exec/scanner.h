@@ -5,6 +5,7 @@
 
 #include "exec/scan.h"
 #include "exec/stream_dealer.h"
+#include "storage/input/frame_index.h"
 
 namespace muster {
 
@@ -37,7 +38,8 @@ class Scanner {
   bool MayTrustGuess() const;
 
   void Open(uint64_t input);
-  void AttachAt(uint64_t input, uint64_t offset);
+  void AttachAt(const Deal& split, uint64_t offset);
+  std::optional<FrameIndex> IndexIfInFrames(const InputContents& contents);
   void ReadExactSplit(Deal split, std::string_view layout);
   void ReadGuessedSplit(Deal split, std::string_view layout);
   void Settle(const Deal& verdict);
@@ -58,6 +60,7 @@ class Scanner {
   Window window_;
   std::unique_ptr<InputFile> file_;
   uint64_t file_input_ = 0;
+  std::unique_ptr<InputContents> frames_;  // Of file_, if the window is on what it decompresses to.
   std::unique_ptr<StreamDealer> stream_;
 
   std::deque<Message> work_;

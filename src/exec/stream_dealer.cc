@@ -25,7 +25,7 @@ StreamDealer::StreamDealer(const Scan::Plan& plan, Dealer& dealer, Worker& worke
       block_bytes_(std::min(plan.split_bytes, kLargestDealtBlock)),
       file_(std::move(file)),
       contents_(std::move(contents)),
-      reader_(plan.format()),
+      reader_(plan.MakeRecordReader()),
       window_(plan.cluster, worker, chunk_bytes) {
   window_.Attach(*contents_, contents_->name(), 0);
   dealer_.TellLedger(worker_, {.kind = Kind::kStreaming, .input = input_});
@@ -48,7 +48,8 @@ bool StreamDealer::Step(RecordReader::Emit emit) {
   }
 
   if (fault_) {
-    LookForCorruption();
+    // Damaged compressed data decodes to nonsense long before its checksum comes. That is the cause to report.
+    if (file_->seekable()) contents_->Pass(kFurthestLookForCorruption);
     throw InputError(*fault_);
   }
   const std::chrono::duration<double> took = Recorder::Clock::now() - file_->opened();
@@ -115,17 +116,6 @@ void StreamDealer::NoteFault(uint64_t block, const InputError& fault) {
   if (block >= fault_block_) return;
   fault_block_ = block;
   fault_ = fault;
-}
-
-// Damaged compressed data decodes to nonsense long before its checksum comes. That is the cause to report.
-void StreamDealer::LookForCorruption() {
-  if (!file_->seekable()) return;
-  Buffer scrap;
-  scrap.Resize(kLargestDealtBlock);
-  for (uint64_t looked = 0; looked < kFurthestLookForCorruption; looked += scrap.size()) {
-    if (contents_->Read(scrap.data(), scrap.size()) < scrap.size()) return;
-    worker_.Checkpoint();
-  }
 }
 
 }  // namespace muster

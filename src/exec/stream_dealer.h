@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "exec/scan.h"
-#include "storage/input_contents.h"
+#include "storage/input/input_contents.h"
 
 namespace muster {
 
@@ -32,7 +32,6 @@ class StreamDealer {
   void ReadPreamble(RecordReader::Emit emit);
   void ReadNextBlock(RecordReader::Emit emit);
   void NoteFault(uint64_t block, const InputError& fault);
-  void LookForCorruption();
 
   Dealer& dealer_;
   Worker& worker_;

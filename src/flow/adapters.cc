@@ -2,15 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "storage/input_file.h"
+#include "columns/chunk.h"
+#include "storage/input/input_file.h"
 
 namespace muster::flow {
 namespace {
 
 class BatchRecords final : public detail::Records {
  public:
-  BatchRecords(Worker& worker, const Batch& batch, const Input& input, OnError on_error)
-      : worker_(worker), batch_(batch), input_(input), on_error_(on_error) {}
+  BatchRecords(Worker& worker, const Batch& batch, const TableSource& source)
+      : worker_(worker), batch_(batch), source_(source) {}
 
   size_t size() const override { return batch_.rows(); }
   uint64_t input() const override { return batch_.input; }
@@ -20,8 +21,10 @@ class BatchRecords final : public detail::Records {
   std::string_view text(size_t row, size_t field) const override { return batch_.columns[field].GetText(row); }
 
   void reject(size_t row, size_t field, std::string_view cause) const override {
-    if (on_error_ == OnError::kFail) {
-      throw InputError(DisplayName(input_.path), offset(row), fmt::format("{} {}", Excerpt(text(row, field)), cause));
+    if (source_.on_error() == OnError::kFail) {
+      const std::string name = DisplayName(source_.inputs()[batch_.input].path);
+      RecordPlaces{name, source_.counts_rows()}.Fail(offset(row),
+                                                     fmt::format("{} {}", Excerpt(text(row, field)), cause));
     }
     --worker_.counters().records;
     ++worker_.counters().skipped;
@@ -30,14 +33,13 @@ class BatchRecords final : public detail::Records {
  private:
   Worker& worker_;
   const Batch& batch_;
-  const Input& input_;
-  OnError on_error_;
+  const TableSource& source_;
 };
 
 }  // namespace
 
 void RecordSink::Consume(Worker& worker, const Batch& batch) {
-  take_(LaneOf(worker), BatchRecords(worker, batch, inputs_[batch.input], on_error_));
+  take_(LaneOf(worker), BatchRecords(worker, batch, source_));
 }
 
 }  // namespace muster::flow

@@ -4,8 +4,9 @@
 #include <muster/detail/plan.h>
 
 #include "exec/scan.h"
-#include "ops/combiner.h"
+#include "formats/table/table_source.h"
 #include "ops/group.h"
+#include "ops/hash/combiner.h"
 #include "ops/join.h"
 
 namespace muster::flow {
@@ -94,15 +95,14 @@ class RecordSink final : public BatchSink {
  public:
   using Function = std::function<void(Lane, const detail::Records&)>;
 
-  RecordSink(std::vector<Input> inputs, OnError on_error, Function take, Finisher finish)
-      : inputs_(std::move(inputs)), on_error_(on_error), take_(std::move(take)), finish_(std::move(finish)) {}
+  RecordSink(const TableSource& source, Function take, Finisher finish)
+      : source_(source), take_(std::move(take)), finish_(std::move(finish)) {}
 
   void Consume(Worker& worker, const Batch& batch) override;
   void Finish(Worker& worker) override { finish_(LaneOf(worker)); }
 
  private:
-  std::vector<Input> inputs_;
-  OnError on_error_;
+  const TableSource& source_;
   Function take_;
   Finisher finish_;
 };

@@ -6,17 +6,13 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
-#include "exec/csv_input.h"
-#include "exec/edge_input.h"
-#include "exec/json_input.h"
 #include "flow/adapters.h"
 #include "flow/kept.h"
-#include "formats/json/json_reader.h"
-#include "formats/line_reader.h"
+#include "job/open_table.h"
 #include "job/ordered_output.h"
 #include "ops/aggregate.h"
 #include "ops/top_k.h"
-#include "storage/input_file.h"
+#include "storage/input/input_file.h"
 
 namespace muster::flow {
 namespace {
@@ -28,31 +24,36 @@ KeyNames NamesOf(std::string operation, detail::NameOfKey name) {
   return {std::move(operation), [name](std::string_view key) { return ExcerptOfJson(name(key)); }};
 }
 
-Format FormatOf(Job& job, const detail::Source& source, std::vector<Input>& inputs) {
-  const OnError on_error = job.options().on_error;
-  if (source.format == detail::Source::Format::kLines) return LinesFormat();
-  if (source.format == detail::Source::Format::kEdges) {
-    return EdgeFormatOfPieces(
-        job.cluster(), inputs,
-        {.hints = {.header = source.header, .comment_marks = source.comment_marks}, .on_error = on_error});
+TableSpec SpecOf(const detail::Source& source) {
+  constexpr std::array kFormats = {"lines", "edges", "json", "csv", "parquet"};
+  TableSpec spec{
+      kFormats[static_cast<size_t>(source.format)], source.inputs, {}, source.format == detail::Source::Format::kEdges};
+  TableOptions& options = spec.options;
+  if (source.header) options.push_back(TableOption::Truth("header", *source.header));
+  if (source.keep_empty_rows) options.push_back(TableOption::Truth("keep_empty_rows", true));
+  if (source.null_padding) options.push_back(TableOption::Truth("null_padding", true));
+  if (source.skip) options.push_back({"skip", std::to_string(*source.skip)});
+  if (source.plain_quotes) options.push_back({"quote", ""});
+  if (source.comment_marks) options.push_back({"comment", *source.comment_marks});
+  for (const auto& [name, character] : {std::pair("delim", source.separator),
+                                        {"escape", source.escape},
+                                        {"comment", source.comment},
+                                        {"decimal_separator", source.decimal_separator}}) {
+    if (character) options.push_back(TableOption::Character(name, *character));
   }
+  return spec;
+}
+
+ScanRequest RequestOf(const detail::Source& source) {
+  if (source.format == detail::Source::Format::kEdges) return ScanRequest::OfEdges(std::nullopt);
   constexpr std::array kTypes = {Type::kUnsigned, Type::kInt, Type::kDouble, Type::kText};
-  if (source.format == detail::Source::Format::kCsv) {
-    std::vector<CsvColumn> columns;
-    columns.reserve(source.fields.size());
-    for (const auto& [name, type] : source.fields) columns.push_back({name, kTypes[static_cast<size_t>(type)]});
-    CsvHints hints{source.separator, source.header,          source.skip,        std::nullopt, source.escape,
-                   source.comment,   source.keep_empty_rows, source.null_padding};
-    if (source.plain_quotes) hints.quote = CsvDialect::kNoQuote;
-    if (source.decimal_separator) hints.SetDecimalMark(*source.decimal_separator);
-    return CsvFormatOfColumns(job.cluster(), inputs, columns, hints, on_error);
+  ScanRequest request;
+  for (const auto& [name, type] : source.fields) {
+    request.fields.push_back(
+        {.path = source.format == detail::Source::Format::kCsv ? JsonPath{name} : ParseJsonPath(name),
+         .type = kTypes[static_cast<size_t>(type)]});
   }
-  JsonOptions options{.records = job.options().records, .on_error = on_error};
-  for (const auto& [path, type] : source.fields) {
-    options.fields.push_back({{ParseJsonPath(path)}, kTypes[static_cast<size_t>(type)]});
-  }
-  if (inputs.size() > 1) options.table = JudgeJsonTable(job.cluster(), inputs, options);
-  return JsonFormat(std::move(options));
+  return request;
 }
 
 }  // namespace
@@ -66,16 +67,17 @@ void GraphPlan::Run() {
 void GraphPlan::scan(const detail::Source& source, RecordSink::Function take, Finish finish) {
   if (source.inputs.empty()) throw UsageError("no input is given");
   const JobOptions& options = job_.options();
-  std::vector<Input>& inputs = inputs_.emplace_back(job_.ListInputs(source.inputs));
+  TableSource& table = *sources_.emplace_back(OpenTable(job_, SpecOf(source)).source);
+  const std::vector<Input>& inputs = table.inputs();
   for (const Input& input : inputs) {
     if (input.size == kEndOfInput && !pipes_read_.insert(input.path).second) {
       throw Error(fmt::format("{} can be read only once; keep() the dataset that more than one action needs",
                               DisplayName(input.path)));
     }
   }
-  const Format format = FormatOf(job_, source, inputs);
-  auto& sink = graph_.Add<RecordSink>(inputs, options.on_error, std::move(take), std::move(finish));
-  graph_.Add<Scan>(job_.cluster(), inputs, format, options.split_bytes, std::vector<BatchSink*>{&sink});
+  const Readers readers = table.Read(RequestOf(source));
+  auto& sink = graph_.Add<RecordSink>(table, std::move(take), std::move(finish));
+  graph_.Add<Scan>(job_.cluster(), inputs, readers, options.split_bytes, std::vector<BatchSink*>{&sink});
 }
 
 void GraphPlan::generate(uint64_t count, std::function<void(Lane, uint64_t)> take, Finish finish) {

@@ -6,7 +6,7 @@
 #include <muster/detail/plan.h>
 
 #include "exec/graph.h"
-#include "job/job.h"
+#include "job/open_table.h"
 
 namespace muster::flow {
 
@@ -43,7 +43,7 @@ class GraphPlan final : public detail::Plan {
  private:
   Job& job_;
   std::set<std::string>& pipes_read_;
-  std::deque<std::vector<Input>> inputs_;
+  std::vector<std::unique_ptr<TableSource>> sources_;
   std::vector<std::shared_ptr<void>> parts_;
   std::map<const void*, void*> outlets_;
   std::set<std::string> written_;

@@ -47,7 +47,7 @@ struct Batch {
 
   // One that stays valid when the reader goes on.
   Batch Copy() const {
-    Batch copy{{}, input, {}, skipped, misfits, unknown_keys, remarks};
+    Batch copy{{}, {}, input, {}, skipped, misfits, unknown_keys, remarks};
     for (const Column& column : columns) copy.columns.push_back(column.Copy());
     copy.offsets.Resize(rows());
     std::ranges::copy(offsets, copy.offsets.begin());
@@ -61,10 +61,13 @@ struct Batch {
     if (std::none_of(misfits.begin(), misfits.end(), same)) misfits.push_back({column, fitting, offset, show(value)});
   }
 
+  Vector column(size_t index) const { return views.empty() ? columns[index].view() : views[index]; }
+
   std::vector<Column> columns;
-  uint64_t input = 0;       // Its place in the list of inputs.
-  Array<uint64_t> offsets;  // Where each record starts. With `input`, a row's position.
-  uint64_t skipped = 0;     // Records left out for a bad value, under --on-error skip.
+  std::vector<Vector> views;  // In place of the columns, from a PartReader that was allowed to give dictionaries.
+  uint64_t input = 0;         // Its place in the list of inputs.
+  Array<uint64_t> offsets;    // Where each record starts. With `input`, a row's position.
+  uint64_t skipped = 0;       // Records left out for a bad value, under --on-error skip.
   std::vector<Misfit> misfits;
   std::vector<std::pair<std::string, uint64_t>> unknown_keys;  // With their offsets. See JsonOptions::known_keys.
   std::vector<Remark> remarks;

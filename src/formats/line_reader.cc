@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "storage/transcode.h"
+#include "storage/input/transcode.h"
 
 namespace muster {
 namespace {

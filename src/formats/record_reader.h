@@ -7,7 +7,7 @@
 #include "base/function_ref.h"
 #include "cluster/deal.h"
 #include "formats/batch.h"
-#include "storage/window.h"
+#include "storage/input/window.h"
 
 namespace muster {
 

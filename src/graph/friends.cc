@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
-#include "exec/edge_input.h"
 #include "graph/mutual.h"
 #include "graph/one_pair.h"
 #include "graph/suggest.h"
+#include "job/open_table.h"
 #include "job/ordered_output.h"
 
 namespace muster::graph {
@@ -97,15 +97,21 @@ class Analysis {
 }  // namespace
 
 void FindFriends(Job& job, const Options& options) {
-  std::vector<Input> inputs = job.ListInputs(options.inputs);
+  TableSpec spec{.format = "edges", .paths = options.inputs, .may_be_declared = true};
+  const EdgeHints& hints = options.hints;
+  if (hints.header) spec.options.push_back(TableOption::Truth("header", *hints.header));
+  if (hints.separator) spec.options.push_back(TableOption::Character("delim", *hints.separator));
+  if (hints.comment_marks) spec.options.push_back({"comment", *hints.comment_marks});
+  const std::unique_ptr<TableSource> source = OpenTable(job, spec).source;
   const OrderedOutput output(job, options.out, WritesCsv(options) ? ".csv" : ".txt");
   EdgeStore edges(job.runtime());
   {
-    const EdgeOptions reading{
-        .hints = options.hints, .mirror_symmetric = options.directed, .on_error = job.options().on_error};
-    const Format format = EdgeFormatOfPieces(job.cluster(), inputs, reading);
+    ScanRequest request = ScanRequest::OfEdges(hints.columns);
+    request.mirrors_edges = options.directed;
+    const Readers readers = source->Read(request);
     Graph graph(job.runtime());
-    graph.Add<Scan>(job.cluster(), inputs, format, job.options().split_bytes, std::vector<BatchSink*>{&edges});
+    graph.Add<Scan>(job.cluster(), source->inputs(), readers, job.options().split_bytes,
+                    std::vector<BatchSink*>{&edges});
     graph.Run();
   }
   const Census census = edges.TakeCensus();

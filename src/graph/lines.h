@@ -8,7 +8,7 @@
 
 #include "graph/edge_store.h"
 #include "ops/group.h"
-#include "storage/output_file.h"
+#include "storage/output/output_file.h"
 
 namespace muster::graph {
 

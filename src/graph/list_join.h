@@ -7,7 +7,7 @@
 #include <atomic>
 
 #include "graph/adjacency.h"
-#include "ops/sorter.h"
+#include "ops/rows/sorter.h"
 
 namespace muster::graph {
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "cluster/network.h"
+#include "cluster/transport/network.h"
 #include "job/console.h"
 
 namespace muster {

@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
+#include <filesystem>
+
 #include <fmt/core.h>
 
 #include "base/units.h"
 #include "cluster/collectives.h"
-#include "exec/peek.h"
-#include "storage/input_file.h"
+#include "storage/input/input_file.h"
+#include "storage/input/peek.h"
 
 namespace muster {
 
@@ -28,7 +30,9 @@ std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
     const std::vector<int>& readers = inputs[i].ranks;
     if (!readers.empty() && !std::ranges::binary_search(readers, cluster().rank())) continue;
     const int turn = readers.empty() ? static_cast<int>(i % cluster().ranks()) : readers[i % readers.size()];
-    stamps_.Add(inputs[i].path, inputs[i].size, turn == cluster().rank());
+    // A file in a folder such as year=2024 may never need to be opened.
+    const bool partitioned = inputs[i].path.find('=') < inputs[i].path.rfind('/') + 1;
+    stamps_.Add(inputs[i].path, inputs[i].size, turn == cluster().rank() && !partitioned);
   }
   const auto is_shared = [](const Input& input) { return input.ranks.size() != 1; };
   if (const auto shared = std::ranges::count_if(inputs, is_shared);
@@ -72,6 +76,25 @@ OutputFile& Job::CreateOutput(const std::string& path) {
   return output;
 }
 
+OutputFolder& Job::CreateFolder(const std::string& path, bool replaced) {
+  namespace fs = std::filesystem;
+  fs::path full = fs::weakly_canonical(fs::absolute(path));
+  if (!full.has_filename()) full = full.parent_path();
+  const auto holds = [&](const fs::path& other) {
+    std::error_code ignored;
+    return (fs::weakly_canonical(fs::absolute(other), ignored).native() + '/').starts_with((full / "").native());
+  };
+  if (fs::exists(full)) {
+    if (!fs::is_directory(full)) throw UsageError(path + " is a file, but the result is a folder");
+    if (holds(".")) throw UsageError(path + " holds the working folder, and cannot be replaced");
+    if (std::ranges::any_of(input_paths_, holds)) throw UsageError(path + " holds an input, and cannot be an output");
+    if (!replaced && !fs::is_empty(full))
+      throw Error(path + " is not empty; COPY's option OVERWRITE replaces all of it");
+  }
+  MakeFolder(full.parent_path());
+  return folders_.emplace_back(full);
+}
+
 void Job::RemoveOnPublish(const std::string& path) {
   RefuseIfInput(path);
   outdated_.push_back(path);
@@ -90,6 +113,7 @@ void Job::Publish(const OutputFile* except, Rollback::WithoutLinks without_links
   for (OutputFile& output : outputs_) {
     if (&output != except) output.Close(main_worker());
   }
+  for (OutputFolder& folder : folders_) folder.Close(main_worker());
   Decide(network(), main_worker(), warnings.view(), [&](const std::vector<std::string_view>& all) {
     for (const std::string_view of_rank : all) {
       for (ByteReader in(of_rank); !in.done();) Warn(std::string(in.GetText()));
@@ -102,6 +126,10 @@ void Job::Publish(const OutputFile* except, Rollback::WithoutLinks without_links
     output.Publish();
   }
   outputs_.remove_if([&](const OutputFile& output) { return &output != except; });
+  for (; !folders_.empty(); folders_.pop_front()) {
+    rollback_.Keep(folders_.front().path(), Rollback::WithoutLinks::kMoveAside);
+    folders_.front().Publish();
+  }
   for (const std::string& path : std::exchange(outdated_, {})) {
     rollback_.Keep(path, without_links);
     unlink(path.c_str());

@@ -7,12 +7,12 @@
 #include "job/console.h"
 #include "job/input_drain.h"
 #include "job/job_options.h"
-#include "ops/rows.h"
+#include "ops/rows/rows.h"
 #include "storage/file_identity.h"
-#include "storage/input_list.h"
-#include "storage/input_stamps.h"
-#include "storage/output_file.h"
-#include "storage/rollback.h"
+#include "storage/input/input_list.h"
+#include "storage/input/input_stamps.h"
+#include "storage/output/output_file.h"
+#include "storage/output/rollback.h"
 
 namespace muster {
 
@@ -46,6 +46,9 @@ class Job {
 
   // The file appears at the next PublishOutputs, which the end of a successful job calls.
   OutputFile& CreateOutput(const std::string& path);
+
+  // Likewise a folder. One that is there and has anything in it is refused, unless it may be `replaced`.
+  OutputFolder& CreateFolder(const std::string& path, bool replaced);
 
   // Removes a file at the next PublishOutputs.
   void RemoveOnPublish(const std::string& path);
@@ -89,6 +92,7 @@ class Job {
   InputStamps stamps_;
   Rollback rollback_;
   std::list<OutputFile> outputs_;
+  std::list<OutputFolder> folders_;
   std::set<FileIdentity> inputs_;
   std::vector<std::string> outdated_;
   std::set<std::string> input_paths_;

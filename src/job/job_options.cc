@@ -1,7 +1,7 @@
 #include "job/job_options.h"
 
 #include "base/units.h"
-#include "cluster/launcher.h"
+#include "cluster/transport/launcher.h"
 
 namespace muster {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "formats/json/json_path.h"
 #include "formats/record_reader.h"
+#include "formats/table/json_path.h"
 #include "job/command_line.h"
 #include "job/run_files.h"
 

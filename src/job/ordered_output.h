@@ -19,6 +19,9 @@ class OrderedOutput {
   // Collective. `extension` is for the parts, such as ".csv".
   OrderedOutput(Job& job, const std::string& path, std::string_view extension);
 
+  // For rows that go to rank 0, which has its own files for them.
+  OrderedOutput() = default;
+
   // Null on a rank that writes nothing.
   OutputFile* file() const { return file_; }
 
@@ -34,7 +37,7 @@ class OrderedOutput {
   bool in_parts() const { return in_parts_; }
 
  private:
-  bool in_parts_;
+  bool in_parts_ = false;
   OutputFile* file_ = nullptr;
 };
 

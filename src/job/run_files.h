@@ -4,7 +4,7 @@
 #include <list>
 
 #include "profile/profile.h"
-#include "storage/output_file.h"
+#include "storage/output/output_file.h"
 
 namespace muster {
 

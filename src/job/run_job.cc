@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
-#include "cluster/launcher.h"
+#include "cluster/transport/launcher.h"
 #include "job/deadline.h"
 #include "job/gather_profile.h"
 #include "job/job.h"

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "storage/output_file.h"
-#include "storage/rollback.h"
+#include "storage/output/output_file.h"
+#include "storage/output/rollback.h"
 
 namespace muster {
 namespace {

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <memory>
 
-#include "cluster/network.h"
+#include "cluster/transport/network.h"
 #include "job/console.h"
 #include "profile/progress.h"
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "cluster/tree.h"
-#include "ops/hash_table.h"
+#include "ops/hash/hash_table.h"
 #include "ops/operator.h"
+#include "ops/rows/sorter.h"
 #include "ops/shuffle.h"
-#include "ops/sorter.h"
 
 namespace muster {
 

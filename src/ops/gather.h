@@ -3,9 +3,9 @@
 #include <deque>
 
 #include "cluster/exchange.h"
-#include "ops/merger.h"
 #include "ops/operator.h"
-#include "ops/row_log.h"
+#include "ops/rows/merger.h"
+#include "ops/rows/row_log.h"
 
 namespace muster {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ops/key_sample.h"
 #include "ops/operator.h"
 #include "ops/partitions.h"
+#include "ops/rows/key_sample.h"
 
 namespace muster {
 

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "cluster/tree.h"
-#include "ops/key_sample.h"
 #include "ops/local_join.h"
+#include "ops/rows/key_sample.h"
 #include "ops/shuffle.h"
 
 namespace muster {

@@ -2,7 +2,7 @@
 
 #include "columns/vector.h"
 #include "ops/group.h"
-#include "ops/join_index.h"
+#include "ops/hash/join_index.h"
 
 namespace muster {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/row_log.h"
+#include "ops/rows/row_log.h"
 
 namespace muster {
 

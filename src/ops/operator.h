@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/rows.h"
+#include "ops/rows/rows.h"
 
 namespace muster {
 

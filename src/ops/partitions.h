@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cluster/tree.h"
+#include "ops/rows/sorter.h"
 #include "ops/shuffle.h"
-#include "ops/sorter.h"
 
 namespace muster {
 

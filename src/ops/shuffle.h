@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "cluster/exchange.h"
-#include "ops/rows.h"
+#include "ops/rows/rows.h"
 
 namespace muster {
 

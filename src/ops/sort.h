@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ops/key_sample.h"
 #include "ops/partitions.h"
+#include "ops/rows/key_sample.h"
 
 namespace muster {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "ops/gather.h"
-#include "ops/sorter.h"
+#include "ops/rows/sorter.h"
 
 namespace muster {
 

@@ -16,7 +16,7 @@
 #include "profile/timeline.h"
 #include "report/profile_file.h"
 #include "storage/file_identity.h"
-#include "storage/input_file.h"
+#include "storage/input/input_file.h"
 
 namespace muster::planning {
 namespace {

@@ -3,14 +3,14 @@
 #include <fmt/ranges.h>
 
 #include "cluster/collectives.h"
-#include "cluster/launcher.h"
+#include "cluster/transport/launcher.h"
 #include "exec/graph.h"
 #include "spectra/roles/analysis_stage.h"
 #include "spectra/roles/sink.h"
 #include "spectra/servers.h"
 #include "spectra/tcl/prompt.h"
 #include "spectra/tcl/shell.h"
-#include "storage/input_file.h"
+#include "storage/input/input_file.h"
 
 namespace muster::spectra {
 namespace {

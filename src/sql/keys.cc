@@ -2,11 +2,11 @@
 
 #include <fmt/ranges.h>
 
+#include "formats/values/value_text.h"
 #include "sql/bind/binder.h"
 #include "sql/parse/rewrite.h"
 #include "sql/parse/script.h"
 #include "sql/run/executor.h"
-#include "sql/values/value_text.h"
 
 namespace muster::sql {
 namespace {
@@ -70,7 +70,7 @@ Query QueryOver(const std::vector<std::string>& inputs) {
 
 Term ColumnTerm(const std::string& column, Source& source) {
   const auto is_whole_name = [&](const std::string& name) { return EqualsIgnoringCase(name, column); };
-  const bool is_path = source.is_json() || column.starts_with('"');
+  const bool is_path = source.typing() != TableSource::Typing::kCells || column.starts_with('"');
   if (!is_path || std::ranges::any_of(source.shapes().root().SeenMembers(), is_whole_name)) {
     return {Term::Kind::kName, column, kAtColumn};
   }

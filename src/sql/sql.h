@@ -2,14 +2,13 @@
 #pragma once
 
 #include "job/job.h"
-#include "sql/run/style.h"
+#include "sql/run/destination.h"
 
 namespace muster::sql {
 
 struct Options {
   std::string script;
-  std::string out = "-";  // For the statements that are not COPY.
-  Style style;            // Likewise; but spreadsheet_safe holds for all.
+  Destination out = Destination::Of("-");  // For the statements that are not COPY; but spreadsheet_safe holds for all.
 };
 
 // Collective. Statements run together, and share their scans, until one reads what an earlier one writes.

@@ -5,7 +5,7 @@
 
 #include "job/job.h"
 #include "job/text_table.h"
-#include "ops/sorter.h"
+#include "ops/rows/sorter.h"
 #include "tweets/place_rule.h"
 
 namespace muster::tweets {

@@ -11,8 +11,8 @@
 #include "base/units.h"
 #include "cluster/collectives.h"
 #include "formats/json/json_cursor.h"
-#include "storage/decompress.h"
-#include "storage/input_list.h"
+#include "storage/input/decompress.h"
+#include "storage/input/input_list.h"
 
 namespace muster::tweets {
 namespace {

@@ -5,7 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "base/array.h"
-#include "ops/rows.h"
+#include "ops/rows/rows.h"
 #include "tweets/place_rule.h"
 
 namespace muster::tweets {

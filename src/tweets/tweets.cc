@@ -17,7 +17,7 @@
 #include "formats/json/json_reader.h"
 #include "ops/aggregate.h"
 #include "ops/top_k.h"
-#include "storage/input_file.h"
+#include "storage/input/input_file.h"
 #include "tweets/answers.h"
 #include "tweets/place_matcher.h"
 

@@ -1,4 +1,4 @@
-#include "cluster/liveness.h"
+#include "cluster/transport/liveness.h"
 
 #include <gmock/gmock.h>
 

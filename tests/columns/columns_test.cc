@@ -18,7 +18,7 @@ TEST(Type, IsEqualOnlyWithTheSameParametersAndChildren) {
   EXPECT_LT(Type::ListOf(Type::kInt), Type::ListOf(Type::kText));
   EXPECT_EQ(lists, Type::kList);
   EXPECT_EQ(NameOf(lists), "DATE[][]");
-  EXPECT_EQ(NameOf(Type(Type::kText, {8}, {})), "VARCHAR(8)");
+  EXPECT_EQ(NameOf(Type::MapOf(Type::Integer(8, true), Type::Decimal(9, 2))), "MAP(TINYINT, DECIMAL(9,2))");
 }
 
 std::vector<Int> IntsOf(Chunk& chunk, size_t slot) {

@@ -5,17 +5,20 @@
 #include <cstdlib>
 #include <map>
 
-#include "cluster/transport.h"
+#include "cluster/transport/transport.h"
 #include "formats/record_reader.h"
 
 namespace muster::testing {
 
-// A window on a rank of its own.
-inline Window FuzzWindow(size_t chunk_bytes = Window::kDefaultChunkBytes) {
+inline Cluster& FuzzCluster() {
   static const std::unique_ptr<Transport> transport = std::move(MakeInProcessTransports(1).front());
   static Network network(*transport);
   static Cluster cluster(network, {.threads = 1, .memory = 64 << 20});
-  return {cluster, cluster.worker(0), chunk_bytes};
+  return cluster;
+}
+
+inline Window FuzzWindow(size_t chunk_bytes = Window::kDefaultChunkBytes) {
+  return {FuzzCluster(), FuzzCluster().worker(0), chunk_bytes};
 }
 
 // Reads any bytes in the three ways that a job may: whole, in splits, and as the blocks of a stream. They may be

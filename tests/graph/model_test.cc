@@ -6,7 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "base/random.h"
-#include "exec/edge_input.h"
+#include "formats/edges/edge_reader.h"
 #include "graph/friends.h"
 #include "graph/list_join.h"
 #include "support/files.h"
@@ -117,7 +117,7 @@ std::pair<bool, bool> PathsTaken(const Layout& layout, const TempDir& dir, bool 
     Job job(runtime, {}, console);
     std::vector<Input> inputs = job.ListInputs({dir / "edges"});
     graph::EdgeStore edges(runtime);
-    const Format format = EdgeFormatOfPieces(runtime.cluster, inputs, {});
+    const Format format = EdgeFormat({});
     Graph reading(runtime);
     reading.Add<Scan>(runtime.cluster, inputs, format, 3000, std::vector<BatchSink*>{&edges});
     reading.Run();

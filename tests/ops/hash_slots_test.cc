@@ -1,7 +1,7 @@
-#include "ops/hash_slots.h"
+#include "ops/hash/hash_slots.h"
 
 #include "base/random.h"
-#include "ops/bloom_filter.h"
+#include "ops/hash/bloom_filter.h"
 #include "support/effort.h"
 #include "support/instruction_sets.h"
 

@@ -1,4 +1,4 @@
-#include "ops/row_log.h"
+#include "ops/rows/row_log.h"
 
 #include <map>
 

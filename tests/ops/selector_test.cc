@@ -1,4 +1,4 @@
-#include "ops/selector.h"
+#include "ops/rows/selector.h"
 
 #include <gtest/gtest.h>
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <iostream>
 #include <map>
+#include <sstream>
 #include <thread>
 
 #include <muster/muster.h>
@@ -109,6 +110,17 @@ void Csv(Context& context) {
       .write("-");
 }
 
+void Parquet(Context& context) {
+  context.parquet<Number, std::string, double>({context.arguments()[1]}, {"source", "target", "s.v"})
+      .map([](const auto& row) {
+        const auto& [source, target, v] = row;
+        std::ostringstream line;
+        line << source.value_or(0) << ' ' << target.value_or("none") << ' ' << v.value_or(0);
+        return line.str();
+      })
+      .write("-");
+}
+
 // 400 MB of states that do not shrink when they are combined.
 void LargeStates(Context& context) {
   const auto made = context.generate(
@@ -164,6 +176,7 @@ void Faults(Context& context) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::map<std::string, void (*)(Context&)> scenarios = {
       {"operations", Operations},    {"joins", Joins},       {"rounds", Rounds}, {"shared-scan", SharedScan},
-      {"large-states", LargeStates}, {"mistakes", Mistakes}, {"csv", Csv},       {"faults", Faults}};
+      {"large-states", LargeStates}, {"mistakes", Mistakes}, {"csv", Csv},       {"faults", Faults},
+      {"parquet", Parquet}};
   return muster::run(argc, argv, [&](Context& context) { scenarios.at(context.arguments().at(0))(context); });
 }

@@ -12,7 +12,7 @@ Answer Ask(const std::string& script, const Layout& layout, uint64_t split_bytes
   Answer answer{TryOn(layout, [&](Runtime runtime) {
     Console console("test");
     Job job(runtime, {.split_bytes = split_bytes, .on_error = skip_errors ? OnError::kSkip : OnError::kFail}, console);
-    sql::RunScript(job, {script, out});
+    sql::RunScript(job, {script, sql::Destination::Of(out)});
     GatherProfile(job, nullptr);
     job.PublishOutputs();
     if (!job.is_first_rank()) return;

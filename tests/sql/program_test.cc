@@ -33,7 +33,7 @@ TEST_F(SqlProgram, TheFormatFollowsTheTerminalOrTheExtension) {
   EXPECT_EQ(ReadFile("o.ndjson"), "{\"t\":\"日本\",\"x\":1.5}\n{\"t\":\"\\u001bc\",\"x\":null}\n");
   Sql(query, "--out o.tsv");
   EXPECT_EQ(Lines(ReadFile("o.tsv"))[0], "t\tx");
-  EXPECT_EQ(Sql(query, "--out o.parquet").exit_code, 2);
+  EXPECT_EQ(Sql(query, "--out o.xlsx").exit_code, 2);
   EXPECT_EQ(Muster("sql").exit_code, 2);
 }
 

@@ -63,6 +63,8 @@ void ExpectOn(const Layout& layout, uint64_t split_bytes, const Section& query, 
   EXPECT_THAT(without_host, ::testing::HasSubstr(expected.body.substr(0, expected.body.size() - 1)));
 }
 
+int Failures() { return ::testing::UnitTest::GetInstance()->current_test_info()->result()->total_part_count(); }
+
 class QueryFile : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(QueryFile, HoldsOnEveryLayout) {
@@ -82,7 +84,9 @@ TEST_P(QueryFile, HoldsOnEveryLayout) {
       const size_t query = i++;
       ASSERT_LT(i, sections.size());
       while (i + 1 < sections.size() && (sections[i + 1].heading == "warns" || sections[i + 1].heading == "notes")) ++i;
+      const int failures = Failures();
       for (const Layout& layout : LayoutsOf(kHarshLayouts)) {
+        if (Failures() > failures) break;  // One report of each query is enough.
         ExpectOn(layout, kSplits[runs++ % kSplits.size()], sections[query],
                  std::span(sections).subspan(query + 1, i - query));
       }

@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "base/random.h"
-#include "storage/spill_store.h"
+#include "storage/spill/spill_store.h"
 #include "support/files.h"
 #include "support/memcached.h"
 

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "storage/decompress.h"
-#include "storage/input_list.h"
-#include "storage/output_file.h"
+#include "storage/input/decompress.h"
+#include "storage/input/input_list.h"
+#include "storage/output/output_file.h"
 #include "support/files.h"
 #include "support/layouts.h"
 

@@ -9,7 +9,7 @@
 #include <gmock/gmock.h>
 
 #include "base/units.h"
-#include "storage/output_file.h"
+#include "storage/output/output_file.h"
 #include "support/files.h"
 #include "support/layouts.h"
 

@@ -1,4 +1,4 @@
-#include "storage/transcode.h"
+#include "storage/input/transcode.h"
 
 #include <gmock/gmock.h>
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "base/units.h"
-#include "ops/rows.h"
+#include "ops/rows/rows.h"
 #include "support/effort.h"
 
 namespace muster::testing {

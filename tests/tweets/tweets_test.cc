@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "cluster/transport.h"
+#include "cluster/transport/transport.h"
 #include "support/effort.h"
 #include "support/files.h"
 #include "support/program.h"

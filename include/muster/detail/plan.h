@@ -29,12 +29,12 @@ struct Inlet {
 };
 
 struct Source {
-  enum class Format : std::uint8_t { kLines, kEdges, kJson, kCsv };
+  enum class Format : std::uint8_t { kLines, kEdges, kJson, kCsv, kParquet };
   enum class Type : std::uint8_t { kUint64, kInt64, kDouble, kText };
 
   Format format = Format::kLines;
   std::vector<std::string> inputs;
-  std::vector<std::pair<std::string, Type>> fields;  // JSON paths, or CSV columns.
+  std::vector<std::pair<std::string, Type>> fields;  // Paths, or CSV columns.
   std::optional<bool> header;
   std::optional<char> separator;
   std::optional<std::uint64_t> skip;

@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 #include "formats/csv/csv_table.h"
-#include "storage/transcode.h"
+#include "storage/input/transcode.h"
 
 namespace muster {
 namespace {

@@ -4,7 +4,7 @@
 #include "base/function_ref.h"
 #include "formats/csv/csv_hints.h"
 #include "profile/remark.h"
-#include "storage/window.h"
+#include "storage/input/window.h"
 
 namespace muster {
 

@@ -15,6 +15,7 @@ class CsvMatcher {
       : window_(window), request_(request), first_(request.first), heading_(heading) {}
 
   void CheckColumns() const {
+    if (request_.more_names && (heading_.has_header || !first_.has_header)) return;
     if (!heading_.has_header && heading_.names.size() != first_.names.size()) {
       window_.Fail(heading_.first_record,
                    fmt::format("this file has {}, but the first has {}", FormatCountOf(heading_.names.size(), "column"),
@@ -23,16 +24,22 @@ class CsvMatcher {
     if (!request_.every_column || !heading_.has_header || heading_.names == first_.names) return;
     for (const std::string& name : heading_.names) {
       if (first_.Find(name)) continue;
-      window_.Fail(0, fmt::format("this file has a column {}, which the first lacks; name the columns instead of *",
-                                  Excerpt(name)));
+      window_.Fail(
+          0, fmt::format("this file has a column {}, which the first lacks; name the columns instead of *, or give "
+                         "read_csv the option union_by_name => true",
+                         Excerpt(name)));
     }
   }
 
   size_t ColumnOf(const CsvRequest::Field& field) const {
-    const std::string& name = first_.names[field.column];
+    const size_t own = first_.names.size();
+    const std::string& name =
+        field.column < own ? first_.names[field.column] : request_.more_names.value()[field.column - own];
+    if (request_.more_names && (heading_.has_header || !first_.has_header || field.column >= own))
+      return heading_.Find(name).value_or(CsvLayout::kNoColumn);
     if (const auto column = heading_.has_header ? heading_.Find(name) : field.column) return *column;
     window_.Fail(0, fmt::format("this file has no column {}, which the first has; if it has no header, give the first "
-                                "one none either",
+                                "one none either; otherwise read_csv's option union_by_name => true makes it NULL",
                                 Excerpt(name)));
   }
 
@@ -109,9 +116,10 @@ RecordReader::Preamble CsvLayout::Judge(Window& window, const CsvRequest& reques
                        header.empty() ? '\0' : header.front(), HashBytes(header)});
   for (const CsvRequest::Field& field : request.fields) {
     const size_t column = matcher.ColumnOf(field);
+    layout.Put(static_cast<uint32_t>(column));
+    if (column == kNoColumn) continue;
     matcher.CheckSpelling(column, field.reading);
     if (const auto doubt = matcher.DoubtOnPoints(column, field.reading)) preamble.remarks.push_back(*doubt);
-    layout.Put(static_cast<uint32_t>(column));
   }
   preamble.first_record = heading.first_record;
   preamble.layout = layout.view();

@@ -6,6 +6,8 @@
 namespace muster {
 
 struct CsvLayout {
+  static constexpr uint32_t kNoColumn = UINT32_MAX;
+
   // Judges the file at the start of `window`, and matches it to the first of the request.
   static RecordReader::Preamble Judge(Window& window, const CsvRequest& request);
 

@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "columns/number_text.h"
 #include "formats/csv/csv_sample.h"
-#include "storage/transcode.h"
+#include "storage/input/transcode.h"
 
 namespace muster {
 namespace {
@@ -269,6 +269,10 @@ bool CsvPieceDecoder::DecodeFields() {
     Column& column = batch_.columns[field];
     column.Clear();
     const Reading reading = request_.fields[field].reading;
+    if (columns_[field] == CsvLayout::kNoColumn) {
+      while (column.size() < rows_.size()) column.AddNull();
+      continue;
+    }
     if (IsKeptAsText(reading)) {
       Column& texts = reading == Reading::kHuge ? digits_ : column;
       DecodeText(field, texts);
@@ -280,7 +284,7 @@ bool CsvPieceDecoder::DecodeFields() {
     if (request_.fields[field].guessed || batch_.misfits.empty() || batch_.misfits.back().column != field) continue;
     RejectRows([&](size_t row) {
       const std::string_view value = Unquote(FieldsOf(columns_[field])[rows_[row]]);
-      if (!column.IsNull(row) || TrimBlanks(value).empty() || value == request_.hints.null_text) return std::string();
+      if (!column.IsNull(row) || TrimBlanks(value).empty() || request_.hints.IsNullText(value)) return std::string();
       return fmt::format("{} is not a number of the type that the program reads; {}", Excerpt(value), kAdviceToSkip);
     });
     return false;
@@ -293,7 +297,6 @@ bool CsvPieceDecoder::DecodeFields() {
 
 void CsvPieceDecoder::DecodeNumbers(size_t field) {
   const CsvRequest::Field& wanted = request_.fields[field];
-  const std::string& null_text = request_.hints.null_text;
   Column& column = batch_.columns[field];
   column.Resize(rows_.size());
   auto* const cells = column.cells<uint64_t>();
@@ -306,7 +309,7 @@ void CsvPieceDecoder::DecodeNumbers(size_t field) {
     const std::string_view raw = fields[rows_[row]];
     if (wanted.reading == Reading::kInt && ReadShortInt(raw, cells[row])) continue;  // It takes two digits more.
     const std::string_view value = Unquote(raw);
-    const bool null = TrimBlanks(value).empty() || value == null_text;
+    const bool null = TrimBlanks(value).empty() || request_.hints.IsNullText(value);
     const std::optional<uint64_t> cell =
         null ? std::nullopt : ReadCell(value, wanted.reading, wanted.guessed ? Codes::kAreText : Codes::kAreNumbers);
     cells[row] = cell.value_or(0);
@@ -316,7 +319,8 @@ void CsvPieceDecoder::DecodeNumbers(size_t field) {
     batch_.AddMisfit(field, null ? Readings::OfEmptyText() : Readings::OfText(value),
                      piece_->offset + (raw.data() - text_), value);
   }
-  if (!null_text.empty() && Readings::OfText(null_text).Has(Reading::kDouble)) {
+  for (const std::string& null_text : request_.hints.null_texts) {
+    if (!Readings::OfText(null_text).Has(Reading::kDouble)) continue;
     for (size_t row = 0; row < rows_.size(); ++row) {
       if (fields[rows_[row]] == null_text) present[row] = 0;
     }
@@ -333,7 +337,7 @@ void CsvPieceDecoder::DecodeNumbers(size_t field) {
   const CsvFields fields = FieldsOf(columns_[field]);
   const char quote = layout_.dialect.quote;
   const Reading own = request_.fields[field].own_reading;
-  const bool plain = !layout_.dialect.padded && request_.hints.null_text.empty() && own == Reading::kText;
+  const bool plain = !layout_.dialect.padded && request_.hints.null_texts.empty() && own == Reading::kText;
   fields.is_first ? PointAtFields<true>(fields, rows_, cells, present)
                   : PointAtFields<false>(fields, rows_, cells, present);
   if (plain && !piece_->index.has_quotes) return;
@@ -341,7 +345,7 @@ void CsvPieceDecoder::DecodeNumbers(size_t field) {
     if (plain && *cells[row].data() != quote) continue;
     const bool quoted = IsQuotedText(cells[row]) && (own == Reading::kText || own == Reading::kNull);
     const std::string_view value = Unquote(cells[row]);
-    const bool null = (own == Reading::kText ? value : TrimBlanks(value)).empty() || value == request_.hints.null_text;
+    const bool null = (own == Reading::kText ? value : TrimBlanks(value)).empty() || request_.hints.IsNullText(value);
     cells[row] = value.data() == unquoted_.data() ? out.arena().Keep(value) : value;
     present[row] = quoted || !null ? 1 : 0;
   }

@@ -8,7 +8,8 @@ namespace muster {
 
 struct CsvRequest {
   struct Field {
-    size_t column = 0;  // In `first`. Other files are matched by name or, without a header, by place.
+    size_t column =
+        0;  // In `first`, and then in `more_names`. Other files are matched by name or, without a header, by place.
     Reading reading = Reading::kText;
     // A value that does not fit is null, and among the batch's misfits. Otherwise it is a bad one.
     bool guessed = true;
@@ -20,6 +21,8 @@ struct CsvRequest {
   CsvHints hints;
   CsvHeading first;           // Of the first input that has rows.
   bool every_column = false;  // So a file may not have one that the first lacks.
+  // If set, files may differ in their columns: these are the names that the first lacks.
+  std::optional<std::vector<std::string>> more_names;
   OnError on_error = OnError::kFail;
 };
 

@@ -7,7 +7,7 @@
 
 #include "base/units.h"
 #include "formats/line_reader.h"
-#include "storage/transcode.h"
+#include "storage/input/transcode.h"
 
 namespace muster {
 namespace {

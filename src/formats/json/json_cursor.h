@@ -5,7 +5,7 @@
 #include "base/function_ref.h"
 #include "cluster/deal.h"
 #include "formats/json/json_token.h"
-#include "storage/window.h"
+#include "storage/input/window.h"
 
 namespace muster {
 

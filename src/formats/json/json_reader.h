@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "formats/json/json_path.h"
 #include "formats/record_reader.h"
+#include "formats/table/json_path.h"
 
 namespace muster {
 

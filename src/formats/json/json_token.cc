@@ -6,7 +6,7 @@
 #include <utf8proc.h>
 
 #include "base/text.h"
-#include "storage/transcode.h"
+#include "storage/input/transcode.h"
 
 namespace muster {
 namespace {

@@ -7,7 +7,7 @@
 #include "exec/graph.h"
 #include "exec/scan.h"
 #include "ops/top_k.h"
-#include "storage/input_file.h"
+#include "storage/input/input_file.h"
 
 namespace muster::spectra {
 namespace {

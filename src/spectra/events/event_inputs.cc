@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "exec/peek.h"
+#include "storage/input/peek.h"
 
 namespace muster::spectra {
 namespace {

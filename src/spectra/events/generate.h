@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/function_ref.h"
-#include "storage/output_file.h"
+#include "storage/output/output_file.h"
 
 namespace muster::spectra {
 

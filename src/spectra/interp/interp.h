@@ -6,7 +6,7 @@
 #include <map>
 #include <span>
 
-#include "cluster/mailbox.h"
+#include "cluster/transport/mailbox.h"
 #include "cluster/worker.h"
 #include "spectra/interp/words.h"
 

@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "spectra/rest/routes.h"
-#include "storage/input_list.h"
+#include "storage/input/input_list.h"
 
 namespace muster::spectra {
 namespace {

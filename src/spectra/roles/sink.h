@@ -3,7 +3,7 @@
 #include "spectra/display/display.h"
 #include "spectra/roles/links.h"
 #include "spectra/roles/stored_spectrum.h"
-#include "storage/output_file.h"
+#include "storage/output/output_file.h"
 
 namespace muster::spectra {
 

@@ -6,8 +6,8 @@
 
 #include "spectra/events/generate.h"
 #include "storage/child_process.h"
-#include "storage/decompress.h"
 #include "storage/file_identity.h"
+#include "storage/input/decompress.h"
 
 namespace muster::spectra {
 namespace {

@@ -4,7 +4,7 @@
 #include "formats/ring/ring_framing.h"
 #include "spectra/roles/links.h"
 #include "spectra/roles/run_status.h"
-#include "storage/input_list.h"
+#include "storage/input/input_list.h"
 
 namespace muster::spectra {
 

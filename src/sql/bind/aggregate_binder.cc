@@ -111,9 +111,13 @@ const Expr* AggregateBinder::BindPlainAggregate(const Term& term, std::string_vi
   if (name.starts_with("bool"))
     return fold(name == "bool_and" ? Fold::kMin : Fold::kMax, typer_.Condition(args[0]), kBool);
   if (name == "sum" || name == "avg") {
-    const Expr* number = args[0]->type == kBool ? typer_.Cast(args[0], kInt)
-                                                : typer_.Require(args[0], {kInt, kHuge, kDouble}, term.text);
-    const Expr* sum = fold(Fold::kSum, number, number->type == kDouble ? kDouble : kHuge);
+    const Type type = args[0]->type;
+    const Expr* number = type == kBool    ? typer_.Cast(args[0], kInt)
+                         : IsNumber(type) ? args[0]
+                                          : typer_.Require(args[0], {kInt, kHuge, kDouble}, term.text);
+    const Expr* sum = fold(Fold::kSum, number,
+                           type == kDecimal ? Type::Decimal(Type::kMostDigits, type.scale())
+                                            : Type(number->type == kDouble ? kDouble : kHuge));
     return name == "sum" ? sum : typer_.Call("/", {sum, fold(Fold::kCount, number, kInt)});
   }
   if (!name.starts_with("stddev") && !name.starts_with("var")) return nullptr;

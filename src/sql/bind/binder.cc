@@ -112,10 +112,10 @@ void QueryBinder::ListItems() {
     for (const Table& table : scope_.tables()) {
       if (!term.text.empty() && !EqualsIgnoringCase(table.name, term.text)) continue;
       for (const NamedExpr& column : table.columns) {
-        if (!column.hidden || !term.text.empty())
+        if (column.starred && (!column.hidden || !term.text.empty()))
           items_.push_back({.name = column.name, .expr = UseColumn(column, term.at)});
         if (const Origin* origin = column.expr->origin;
-            origin != nullptr && origin->source->is_csv() && table.node == origin->scan)
+            origin != nullptr && !origin->source->is_json() && table.node == origin->scan)
           origin->source->NoteStar();
       }
       for (const Origin& records : table.open) open_.emplace_back(records).source->NoteStar();

@@ -10,6 +10,7 @@ struct NamedExpr {
   std::string name;
   const Expr* expr = nullptr;
   bool hidden = false;  // The right side's copy of a USING column.
+  bool starred = true;
 };
 
 // What a query or an item of FROM gives.

@@ -1,10 +1,9 @@
 #include "sql/bind/from_binder.h"
 
-#include <filesystem>
-
 #include <fmt/core.h>
 
-#include "sql/sources/table_functions.h"
+#include "sql/bind/source_binder.h"
+#include "sql/parse/rewrite.h"
 
 namespace muster::sql {
 namespace {
@@ -15,45 +14,18 @@ bool IsUnnest(const FromItem& item) {
 
 }  // namespace
 
-Exprs Conjuncts(const Expr* condition) {
-  if (condition->kind != Expr::Kind::kAnd) return {condition};
-  Exprs all;
-  for (const Expr* arg : condition->args) {
-    for (const Expr* part : Conjuncts(arg)) {
-      if (!Has(all, part)) all.push_back(part);
-    }
-  }
-  return all;
-}
-
-Table FromBinder::BindSource(const SourceSpec& spec, size_t at) {
-  try {
-    Source& source = scope_.catalog().Open(spec);
-    const std::string file = std::filesystem::path(spec.path()).filename();
-    Node* const scan = plan_.Scan(source);
-    Table table{.name = file.substr(0, file.find('.')), .node = scan};
-    const Origin records{&source, &source.shapes().root(), scan};
-    for (Shape* member : records.shape->members) {
-      if (member->seen()) table.columns.push_back({member->name, typer_.Read({&source, member, scan, {member->name}})});
-    }
-    if (source.is_json()) table.open.push_back(records);
-    if (source.is_json() && table.columns.empty()) table.columns.push_back({"json", typer_.Read(records)});
-    return table;
-  } catch (Refusal& refusal) {
-    refusal.at = at;
-    throw;
-  }
-}
-
 Table FromBinder::BindTable(const FromItem& item) {
   const Term& term = item.term;
   if (item.with_ordinality) throw Unsupported("WITH ORDINALITY after anything but UNNEST", term.at);
   if (term.kind == Term::Kind::kQuery) return BindQuery(scope_.Nested(*term.query));
-  if (term.kind != Term::Kind::kName) return BindSource(ReadSpec(term), term.at);
+  if (term.kind != Term::Kind::kName) return BindSource(plan_, scope_.catalog(), term);
 
   std::vector<std::string> names;
   if (std::optional<Table> table = scope_.BindWithTable(term.text, term.at, names)) return *std::move(table);
-  if (term.text.find_first_of("./") != std::string::npos) return BindSource({.paths = {term.text}}, term.at);
+  if (term.text.find_first_of("./") != std::string::npos) {
+    return BindSource(plan_, scope_.catalog(),
+                      {Term::Kind::kCall, std::string(kReadAnything), term.at, {{Term::Kind::kString, term.text}}});
+  }
   throw Refusal{fmt::format("there is no table {}{}", Excerpt(term.text),
                             names.empty() ? "; a file's name goes in single quotes" : SuggestNames(term.text, names)),
                 term.at};

@@ -32,7 +32,6 @@ class FromBinder {
   FromTree BindJoin(const FromItem& item);
   FromTree BindLateral(FromTree left, const FromItem& item);
   Table BindTable(const FromItem& item);
-  Table BindSource(const SourceSpec& spec, size_t at);
 
   Scope& scope_;
   DeferredSteps& steps_;
@@ -40,8 +39,5 @@ class FromBinder {
   Plan& plan_;
   Typer typer_;
 };
-
-// The conditions that are joined by AND.
-Exprs Conjuncts(const Expr* condition);
 
 }  // namespace muster::sql

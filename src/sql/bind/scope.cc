@@ -43,6 +43,11 @@ NamedExpr* FindColumn(const std::string& name, std::span<Table> tables, bool eve
       if ((column.hidden && !even_hidden) || !EqualsIgnoringCase(column.name, name)) continue;
       if (own == nullptr || (column.name == name && own->name != name)) own = &column;
     }
+    // A column of a file goes before one that another table has only from its path.
+    if (own != nullptr && found != nullptr && own->starred != found->starred) {
+      found = own->starred ? own : found;
+      continue;
+    }
     if (own != nullptr && found != nullptr) {
       throw Refusal{fmt::format("more than one table has a column {}; put the table's name in front", Excerpt(name))};
     }
@@ -62,24 +67,27 @@ const Expr* BindUnseenColumn(Typer& typer, const std::string& name, std::span<Ta
   if (name.starts_with('#')) {
     const NamedExpr* column = FindColumn(std::string(TrimBlanks(Text(name).substr(1))), tables);
     const Origin* origin = column != nullptr ? column->expr->origin : nullptr;
-    if (column != nullptr && (origin == nullptr || origin->source->is_csv())) return UseColumn(*column, at);
+    if (column != nullptr && (origin == nullptr || !origin->source->is_json())) return UseColumn(*column, at);
   }
   std::vector<const Origin*> open;
   std::vector<std::string> names;
   for (const Table& table : tables) {
     for (const Origin& records : table.open) open.push_back(&records);
-    for (const NamedExpr& column : table.columns) names.push_back(column.name);
+    for (const NamedExpr& column : table.columns) {
+      if (column.starred) names.push_back(column.name);
+    }
   }
   if (open.size() > 1) std::erase_if(open, [](const Origin* records) { return records->source->sampled_whole(); });
   if (open.size() == 1) return typer.Member(*open[0], name, at);
-  if (tables.size() == 1 && tables[0].columns.empty()) return typer.exprs().Null();  // An empty file has no wrong name.
+  if (tables.size() == 1 && names.empty()) return typer.exprs().Null();  // An empty file has no wrong name.
   throw Refusal{fmt::format("there is no column {}{}", Excerpt(name), SuggestNames(name, names)), at};
 }
 
 void Rename(Table& table, const Alias& alias, size_t at) {
   if (!alias.name.empty()) table.name = alias.name;
-  if (alias.columns.size() > table.columns.size()) {
-    throw Refusal{fmt::format("{} has only {}", alias.name, FormatCountOf(table.columns.size(), "column")), at};
+  const size_t count = std::ranges::count(table.columns, true, &NamedExpr::starred);
+  if (alias.columns.size() > count) {
+    throw Refusal{fmt::format("{} has only {}", alias.name, FormatCountOf(count, "column")), at};
   }
   for (size_t i = 0; i < alias.columns.size(); ++i) table.columns[i].name = alias.columns[i];
 }

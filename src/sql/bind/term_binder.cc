@@ -4,19 +4,13 @@
 
 #include "base/units.h"
 #include "formats/calendar.h"
+#include "formats/values/type_names.h"
+#include "formats/values/value_text.h"
 #include "sql/bind/aggregate_binder.h"
-#include "sql/values/list.h"
-#include "sql/values/value_text.h"
+#include "sql/parse/rewrite.h"
 
 namespace muster::sql {
 namespace {
-
-Type TypeCalled(std::string_view name) {
-  if (name == NameOf(kTextList)) return kTextList;
-  Type type = Type::kNull;
-  while (NameOf(type) != name) type = static_cast<Type::Id>(static_cast<int>(type.id()) + 1);
-  return type;
-}
 
 const Expr* NumberLiteral(ExprPool& exprs, const std::string& text) {
   if (const std::optional<Huge> whole = ParseHuge(text)) {
@@ -61,7 +55,8 @@ const Expr* TermBinder::BindSelected(SelectedColumn& item) {
   item.binding = false;
   // A bare column keeps the input's spelling of its name.
   const bool bare = item.term->kind == Term::Kind::kName || item.term->kind == Term::Kind::kField;
-  if (const Origin* origin = item.expr->origin;
+  const std::optional<Origin> stored = scope_.plan().StoredAt(item.expr);
+  if (const Origin* origin = stored ? &*stored : item.expr->origin;
       bare && !item.aliased && origin != nullptr && EqualsIgnoringCase(origin->shape->name, item.name)) {
     item.name = origin->shape->name;
   }
@@ -100,11 +95,11 @@ const Expr* TermBinder::BindSubquery(const Term& term) {
 }
 
 const Expr* TermBinder::BindCast(const Term& term) {
-  const Type type = TypeCalled(term.text);
+  const Type type = ParseType(term.text);
   const Term& value = term.args[0];
   // A number as it was typed is exact, so 2.5 rounds up. With an exponent it is a DOUBLE, which rounds to even.
   const bool exact = value.kind == Term::Kind::kNumber && value.text.find_first_of("eE") == std::string::npos &&
-                     (type == Type::kInt || type == Type::kHuge);
+                     (IsWhole(type) || type == Type::kDecimal);
   const Expr* cast = typer_.Cast(exact ? exprs_.Constant(Type::kText, Text(value.text)) : Bind(value), type,
                                  term.kind == Term::Kind::kCast ? Typer::CastMode::kExplicit : Typer::CastMode::kTry);
   if (term.args.size() == 1) return cast;
@@ -119,6 +114,7 @@ const Expr* TermBinder::BindCall(const Term& term) {
   if (const Expr* result = BindAggregateOrWindow(scope_.plan(), steps_, *this, term)) return result;
   if (term.over) throw Unsupported("the window function " + term.text);
   if (const Expr* later = BindAddedMonths(term)) return later;
+  if (term.text == kStructFunction || term.text == "struct_pack") return BindStruct(term);
   if (term.args.size() == 2 && term.args[1].kind == Term::Kind::kLiterals) {
     return typer_.AmongLiterals(Bind(term.args[0]), term.args[1].text);
   }
@@ -139,6 +135,21 @@ const Expr* TermBinder::BindCall(const Term& term) {
     steps_.AddUnnest(step, term.at);
   }
   return unnested_->second;
+}
+
+const Expr* TermBinder::BindStruct(const Term& term) {
+  std::vector<std::string> names;
+  Exprs fields;
+  const bool in_braces = term.text == kStructFunction;
+  for (size_t i = 0; i < term.args.size(); ++i) {
+    const Term& key = term.args[i];
+    const bool is_name =
+        key.kind == Term::Kind::kName || key.kind == (in_braces ? Term::Kind::kString : Term::Kind::kNamed);
+    if (!is_name || (in_braces && ++i == term.args.size())) throw Refusal{"a struct is like {'a': 1, 'b': 2}", key.at};
+    names.push_back(key.text);
+    fields.push_back(Bind(key.kind == Term::Kind::kNamed ? key.args[0] : term.args[i]));
+  }
+  return typer_.Struct(names, std::move(fields));
 }
 
 // Months have no fixed length, so they are no INTERVAL value.

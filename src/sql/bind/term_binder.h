@@ -26,6 +26,7 @@ class TermBinder {
   const Expr* BindSubquery(const Term& term);
   const Expr* BindCast(const Term& term);
   const Expr* BindCall(const Term& term);
+  const Expr* BindStruct(const Term& term);
   const Expr* BindAddedMonths(const Term& term);
   const Expr* BindName(const std::string& name, size_t at);
   const Expr* BindField(const Term& term);

@@ -18,6 +18,8 @@ class Typer {
   const Expr* Cast(const Expr* expr, Type to, CastMode mode = CastMode::kImplicit);
   const Expr* Condition(const Expr* expr);
 
+  const Expr* Struct(const std::vector<std::string>& names, Exprs fields);
+
   // IN, for a list of parse/literal_list.h.
   const Expr* AmongLiterals(const Expr* expr, std::string_view list);
 
@@ -38,6 +40,10 @@ class Typer {
 
  private:
   const Expr* CallOverload(const std::string& name, Exprs args);
+  // These two give null for a call that is not theirs.
+  const Expr* CallOnDecimals(const std::string& name, Exprs args);
+  const Expr* CallOnNested(const std::string& name, Exprs args);
+  const Expr* Field(const Expr* parent, const std::string& key);
   const Expr* CallLogic(const std::string& name, Exprs args);
   const Expr* CallWithNulls(const std::string& name, Exprs args);
   const Expr* CallWithPart(const std::string& name, Exprs args);
@@ -55,6 +61,9 @@ class Typer {
   Plan& plan_;
   ExprPool& exprs_;
 };
+
+// Its type as a DECIMAL; that of a whole constant has just its digits.
+Type DecimalTypeOf(const Expr* expr);
 
 // How much an implicit cast is to be avoided; nothing if there is none.
 std::optional<int> CostOfCast(const Expr* expr, Type to);

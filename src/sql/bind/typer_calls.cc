@@ -2,13 +2,13 @@
 #include <fmt/ranges.h>
 
 #include "formats/json/json_token.h"
+#include "formats/values/characters.h"
+#include "formats/values/value_text.h"
 #include "sql/bind/typer.h"
 #include "sql/functions/functions.h"
 #include "sql/functions/time_format.h"
 #include "sql/parse/literal_list.h"
 #include "sql/parse/script.h"
-#include "sql/values/characters.h"
-#include "sql/values/value_text.h"
 
 namespace muster::sql {
 namespace {
@@ -101,6 +101,8 @@ const Expr* Typer::Call(const std::string& name, Exprs args) {
   if (IsAmong(name, {"extract", "date_part", "datepart", "date_trunc", "datetrunc", "date_diff", "datediff"})) {
     return CallWithPart(name, std::move(args));
   }
+  if (const Expr* call = CallOnDecimals(name, args)) return call;
+  if (const Expr* call = CallOnNested(name, args)) return call;
   if (name == "ilike") {
     for (const Expr*& arg : args) arg = Call("lower", {arg});
     return Call("like", std::move(args));
@@ -109,7 +111,7 @@ const Expr* Typer::Call(const std::string& name, Exprs args) {
     if (std::ranges::all_of(args, [](const Expr* arg) { return arg->type == Type::kJson; })) {
       throw Refusal{"|| does not join JSON arrays; to join their text, cast them to VARCHAR"};
     }
-    for (const Expr*& arg : args) arg = arg->type == Type::kList ? arg : Cast(arg, Type::kText);
+    for (const Expr*& arg : args) arg = IsNested(arg->type) ? arg : Cast(arg, Type::kText);
   }
   const Expr* call = CallOverload(name, args);
   const bool splits = name.find("split") != std::string::npos || name == "string_to_array";
@@ -218,10 +220,7 @@ const Expr* Typer::AmongValues(Exprs args) {
       tests.push_back(Compare("=", {args[0], item}));
     }
   }
-  if (constants.size() > 0) {
-    tests.push_back(exprs_.Make(Expr::Kind::kCall, Type::kBool, name, {plan_.Canonical(args[0])},
-                                MembershipKernel(std::move(constants))));
-  }
+  if (constants.size() > 0) tests.push_back(plan_.Among(plan_.Canonical(args[0]), name, std::move(constants)));
   return tests.size() == 1 ? tests[0] : Call("or", std::move(tests));
 }
 
@@ -240,7 +239,8 @@ const Expr* Typer::AmongLiterals(const Expr* expr, std::string_view list) {
   const bool numbers = common && IsNumber(*common);
   const Expr* const tested =
       numbers ? Unify({expr, Cast(exprs_.Constant(Type::kInt, Int{0}), *common)}, true)[0] : expr;
-  if (numbers ? !IsNumber(tested->type) : common != Type::kText || expr->type != Type::kText) {
+  if (numbers ? !IsNumber(tested->type) || tested->type == Type::kDecimal || tested->type.is_narrowed()
+              : common != Type::kText || expr->type != Type::kText) {
     Exprs args = {expr};  // The type depends on each value.
     ForEachLiteral(list, [&](Text one) {
       const Expr* const text = is_null(one) ? exprs_.Null() : exprs_.Constant(Type::kText, Text(ContentsOf(one)));
@@ -262,8 +262,7 @@ const Expr* Typer::AmongLiterals(const Expr* expr, std::string_view list) {
       }
     });
   });
-  const Expr* const among = exprs_.Make(Expr::Kind::kCall, Type::kBool, fmt::format("in ({})", list), {tested},
-                                        MembershipKernel(std::move(constants)));
+  const Expr* const among = plan_.Among(tested, fmt::format("in ({})", list), std::move(constants));
   return has_null ? Call("or", {among, exprs_.Null()}) : among;
 }
 

@@ -1,12 +1,14 @@
 // Which types become which.
+#include <cfloat>
+
 #include <fmt/core.h>
 
 #include "formats/calendar.h"
 #include "formats/json/json_writer.h"
+#include "formats/values/value_text.h"
 #include "sql/bind/typer.h"
 #include "sql/functions/functions.h"
 #include "sql/parse/script.h"
-#include "sql/values/value_text.h"
 
 namespace muster::sql {
 namespace {
@@ -65,12 +67,19 @@ constexpr auto kQuoteAsJson = [](TextArena& arena, Text text) {
 
 std::optional<Type> Wider(Type a, Type b, bool compared) {
   using enum Type::Id;
-  if (a > b) std::swap(a, b);
-  if (a == b || a == kNull || b <= kDouble || (a == kDate && b == kTimestamp)) return b;
-  if (a == kText && b == kJson) return kText;
+  if (const std::optional<Type> common = CommonType(a, b)) return common;
+  if (a.id() > b.id()) std::swap(a, b);
   if (b == kText && !compared) return kText;
   if ((b != kText && b != kJson) || !compared) return std::nullopt;
-  return a == kInt ? (b == kJson ? kDouble : kHuge) : a == kDate ? kTimestamp : a;
+  return a == kInt ? Type(b == kJson ? kDouble : kHuge) : a == kDate ? kTimestamp : a.plain();
+}
+
+// A constant takes no more room than it needs beside a DECIMAL, and is compared with a FLOAT as one.
+Type TypeAmong(const Expr* expr, const Exprs& all, bool compared) {
+  if (!expr->is_constant() || !IsNumber(expr->type)) return expr->type;
+  if (expr->type == Type::kInt && std::ranges::count(all, Type::kDecimal, &Expr::type) > 0) return DecimalTypeOf(expr);
+  const bool fits_float = expr->type == Type::kDouble && std::abs(expr->as<double>()) <= FLT_MAX;
+  return compared && fits_float && std::ranges::count(all, Type::Float(), &Expr::type) > 0 ? Type::Float() : expr->type;
 }
 
 }  // namespace
@@ -78,13 +87,13 @@ std::optional<Type> Wider(Type a, Type b, bool compared) {
 std::optional<int> CostOfCast(const Expr* expr, Type to) {
   using enum Type::Id;
   const Type from = expr->type;
-  if (from == to) return 0;
+  if (from.plain() == to) return 0;
   if (from == kNull) return 1;
-  if ((from == kInt && to == kHuge) || (from == kDate && to == kTimestamp)) return 2;
+  if ((from == kInt && to == kHuge) || (IsTime(from) && to == kTimestamp)) return 2;
   if (IsNumber(from) && to == kDouble) return 3;
   if (from == kJson && to == kText) return 8;
   if (from == kText && to == kTimestamp) return 10;
-  if (IsTextLiteral(expr) && to != kList) return to == kDouble ? 13 : 12;
+  if (IsTextLiteral(expr) && to != kList && to != kBlob) return to == kDouble ? 13 : 12;
   if (from == kHuge && to == kInt) return 15;
   // What was only guessed to be a number or a date is text too.
   if (to == kText && (expr->origin != nullptr || HasShortYears(expr))) return 20;
@@ -112,7 +121,7 @@ std::string AdviceOn(const Expr* expr) {
     remedy = fmt::format("try_strptime({}, FORMAT), with a format such as '%m/%d/%Y' or '%H:%M'", name);
   } else if (HasCommaNumbers(shape)) {
     remedy = "read_csv's option nullstr";
-  } else if (expr->origin->source->is_csv()) {
+  } else if (expr->origin->source->format().source_options.find("nullstr") != std::string_view::npos) {
     remedy += ", or read_csv's option nullstr";
   }
   return fmt::format("{}; try {}", shape.blame.empty() ? "" : fmt::format("; {} holds {}", name, shape.blame), remedy);
@@ -151,7 +160,8 @@ const Expr* Typer::Cast(const Expr* expr, Type to, CastMode mode) {
   if (mode == CastMode::kTry && IsNumber(to) && expr->origin != nullptr && HasCommaNumbers(*expr->origin->shape)) {
     expr->origin->source->NoteWarning("TRY_CAST does not read numbers with commas" + AdviceOn(expr));
   }
-  if (expr->origin == nullptr || from >= Type::kJson) return CastValue(expr, to, mode);
+  if (expr->origin == nullptr || from >= Type::kJson || (IsNested(to) && from == Type::kText))
+    return CastValue(expr, to, mode);
   // Text that holds JSON is parsed, as in a log whose payload was saved as a string.
   if (from == Type::kText && to == Type::kJson && mode != CastMode::kImplicit && expr->origin->source->is_json()) {
     return exprs_.Make(Expr::Kind::kCoalesce, to, "coalesce",
@@ -163,8 +173,9 @@ const Expr* Typer::Cast(const Expr* expr, Type to, CastMode mode) {
   const bool widens =
       to == from ? mode == CastMode::kTry : from == Type::kNull || to == Type::kJson || CostOfCast(expr, to) <= 3;
   const bool overrides = mode != CastMode::kImplicit && expr->origin->source->has_pipe() && widens && !respelt;
-  const bool from_input =
-      overrides || (to == Type::kText && from != to) || (to == Type::kJson && expr->origin->source->is_json());
+  const bool from_input = overrides || (to == Type::kText && from != to) ||
+                          (to == Type::kDecimal && from == Type::kDouble && !respelt) ||
+                          (to == Type::kJson && expr->origin->source->is_json());
   if (!from_input || (!IsScanned(expr) && expr->origin->json == nullptr)) return CastValue(expr, to, mode);
   if (!IsScanned(expr)) return CastValue(WithoutJsonNull(expr->origin->json), to, mode);
   const Reading raw = expr->origin->source->is_json() ? Reading::kJson : Reading::kText;
@@ -214,7 +225,7 @@ Exprs Typer::Unify(Exprs exprs, bool compared) {
   Type common = Type::kNull;
   for (const Expr* expr : exprs) {
     if (IsTextLiteral(expr)) continue;
-    const std::optional<Type> wider = Wider(common, expr->type, compared);
+    const std::optional<Type> wider = Wider(common, TypeAmong(expr, exprs, compared), compared);
     if (!wider) {
       const auto json = std::ranges::find(exprs, Type::kJson, &Expr::type);
       throw Refusal{fmt::format("{} and {} do not go together{}", NameOf(common), NameOf(expr->type),
@@ -229,6 +240,7 @@ Exprs Typer::Unify(Exprs exprs, bool compared) {
       return CastKernel(Type::kText, type, true) && CastValue(expr, type, CastMode::kImplicit)->is_constant();
     };
     if (common == Type::kDate && compared) common = Type::kTimestamp;
+    if (IsWhole(common) && !fits(common)) common = common.plain();
     if (common == Type::kInt && !fits(common) && fits(Type::kHuge)) common = Type::kHuge;
     if (IsNumber(common) && !fits(common) && fits(Type::kDouble)) common = Type::kDouble;
     if (common != Type::kNull && common != Type::kJson && fits(common)) continue;

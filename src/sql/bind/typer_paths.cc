@@ -2,10 +2,10 @@
 // GROUP BY it is taken from the value's text. Either way its type is its shape's.
 #include <fmt/core.h>
 
+#include "formats/json/json_items.h"
 #include "formats/json/json_value.h"
 #include "sql/bind/typer.h"
 #include "sql/parse/script.h"
-#include "sql/values/list.h"
 
 namespace muster::sql {
 namespace {
@@ -73,6 +73,7 @@ const Expr* Typer::Member(const Origin& parent, const std::string& key, size_t a
 const Expr* Typer::Member(const Expr* parent, const std::string& key, size_t at) {
   if (IsFromJson(parent)) return Member(*parent->origin, key, at);
   if (parent->type == Type::kNull) return parent;
+  if (parent->type == Type::kStruct || parent->type == Type::kMap) return Field(parent, key);
   if (parent->type == Type::kJson) return WithoutJsonNull(RawMember(parent, key, true));
   throw Refusal{fmt::format("{} is {}, and has no field {}", Describe(parent), NameOf(parent->type), Excerpt(key))};
 }
@@ -100,12 +101,13 @@ const Expr* Typer::Item(const Expr* parent, const Expr* index, size_t at) {
 }
 
 const Expr* Typer::Unnest(const Expr* list, UnnestStep& step, size_t at) {
+  if (list->type == Type::kMap) list = Call("map_entries", {list});
   if (list->type != Type::kList && list->type != Type::kJson && list->type != Type::kNull) {
     throw Refusal{
         fmt::format("UNNEST needs a JSON array or a list, such as string_split gives, not {}", NameOf(list->type))};
   }
   step.list = list->type == Type::kList ? list : CastValue(JsonOf(list), Type::kJson, CastMode::kImplicit);
-  step.item = exprs_.Column(list->type == Type::kList ? Type::kText : Type::kJson, "item");
+  step.item = exprs_.Column(list->type == Type::kList ? list->type.item() : Type::kJson, "item");
   step.ordinal = exprs_.Column(Type::kInt, "ordinality");
   if (!IsFromJson(list)) return list->type == Type::kList ? step.item : WithoutJsonNull(step.item);
   Source& source = *list->origin->source;

@@ -1,10 +1,10 @@
 #include "sql/functions/canonical_json.h"
 
 #include "base/text.h"
+#include "formats/json/json_items.h"
 #include "formats/json/json_token.h"
 #include "formats/json/json_writer.h"
-#include "sql/values/list.h"
-#include "sql/values/value_text.h"
+#include "formats/values/value_text.h"
 
 namespace muster::sql {
 namespace {

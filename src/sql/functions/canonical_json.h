@@ -1,7 +1,7 @@
 // One spelling for each JSON value, so that equal values have equal bytes.
 #pragma once
 
-#include "sql/functions/kernel.h"
+#include "columns/kernel.h"
 
 namespace muster::sql {
 

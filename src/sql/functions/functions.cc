@@ -8,12 +8,6 @@ namespace muster::sql {
 namespace {
 
 template <class T>
-bool IsLess(T a, T b) {
-  if constexpr (std::is_same_v<T, double>) return a < b || (std::isnan(b) && !std::isnan(a));
-  return a < b;
-}
-
-template <class T>
 bool IsEqual(T a, T b) {
   if constexpr (std::is_same_v<T, double>) return a == b || (std::isnan(a) && std::isnan(b));
   return a == b;

@@ -3,9 +3,11 @@
 
 #include <map>
 
-#include "sql/functions/kernel.h"
+#include "formats/values/casts.h"
 
 namespace muster::sql {
+
+inline const Type kTextList = Type::ListOf(Type::kText);
 
 struct Overload {
   std::vector<Type> parameters;
@@ -39,12 +41,5 @@ Kernel ComparisonKernel(std::string_view name, Type type);
 
 // Whether the argument is among `constants`, of which none is null.
 Kernel MembershipKernel(Column constants);
-
-// Nothing if there is no such cast. A value that cannot be cast gives null; with `whole_only`, so does text that
-// would have to be rounded.
-Kernel CastKernel(Type from, Type to, bool whole_only);
-
-// Makes a cast fail where it would give null. `complaint` follows the value in the message.
-Kernel Insisting(Kernel cast, Type from, std::string complaint);
 
 }  // namespace muster::sql

@@ -2,9 +2,9 @@
 #include <re2/re2.h>
 
 #include "base/units.h"
+#include "columns/nested.h"
+#include "formats/values/characters.h"
 #include "sql/functions/functions.h"
-#include "sql/values/characters.h"
-#include "sql/values/list.h"
 
 namespace muster::sql {
 namespace {
@@ -126,7 +126,7 @@ void AddListPatternFunctions(Functions& all) {
                ForEachMatch(compiled, text, group, [&](Text /*match*/, std::optional<Text> part) {
                  if (group > compiled.NumberOfCapturingGroups())
                    throw BadValue{"the pattern has no group of that number"};
-                 AppendItem(list, part.value_or(kNullItem));
+                 part ? AppendTextItem(list, *part) : AppendNullItem(list);
                  return true;
                });
                return arena.End();
@@ -140,11 +140,11 @@ void AddListPatternFunctions(Functions& all) {
                const char* const end = rest + text.size();
                ForEachMatch(last.Get(pattern), text, 0, [&](Text match, std::optional<Text> /*part*/) {
                  if (match.empty() && (match.data() == rest || match.data() == end)) return true;
-                 AppendItem(list, {rest, match.data()});
+                 AppendTextItem(list, {rest, match.data()});
                  rest = match.data() + match.size();
                  return true;
                });
-               AppendItem(list, {rest, end});
+               AppendTextItem(list, {rest, end});
                return arena.End();
              });
 }

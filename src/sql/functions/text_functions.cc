@@ -1,9 +1,10 @@
 #include <utf8proc.h>
 
 #include "base/units.h"
+#include "columns/nested.h"
+#include "formats/json/json_items.h"
+#include "formats/values/characters.h"
 #include "sql/functions/functions.h"
-#include "sql/values/characters.h"
-#include "sql/values/list.h"
 
 namespace muster::sql {
 namespace {
@@ -114,7 +115,7 @@ Text Split(TextArena& arena, Text text, Text separator) {
   Buffer& list = arena.Begin();
   while (true) {
     const size_t end = separator.empty() ? BytesOfCharacters(text, 1) : text.find(separator);
-    AppendItem(list, text.substr(0, end));
+    AppendTextItem(list, text.substr(0, end));
     if (end >= text.size()) return arena.End();
     text.remove_prefix(end + separator.size());
   }
@@ -144,11 +145,12 @@ void AddCuttingFunctions(Functions& all) {
   all.Define("string_split,str_split,split,string_to_array", {kText, kText}, kTextList,
              [](TextArena& arena, Text text, Text separator) { return Split(arena, text, separator); });
   all.Define("list of", {kText}, kTextList, [](TextArena& arena, Text text) {
-    AppendItem(arena.Begin(), text);
+    AppendTextItem(arena.Begin(), text);
     return arena.End();
   });
   all.Define("split_part", {kText, kText, kInt}, kText, [](TextArena& arena, Text text, Text separator, Int place) {
-    return Items(kList, Split(arena, text, separator)).At(place).value_or(text.substr(0, 0));
+    const Scalar part = Items(kTextList, Split(arena, text, separator), arena).At(place);
+    return part.is_null() ? text.substr(0, 0) : part.as<Text>();
   });
 }
 
@@ -196,29 +198,19 @@ void AddMakingFunctions(Functions& all) {
 
 void AddListFunctions(Functions& all) {
   using enum Type::Id;
-  all.Define("length,len,array_length", {kTextList}, kInt, [](Text list) { return Items(kList, list).Count(); });
   all.Define("length,len,array_length", {kJson}, kInt,
-             [](Text json) { return json.front() == '[' ? std::optional(Items(kJson, json).Count()) : std::nullopt; });
-  all.Define("json_array_length", {kJson}, kInt, [](Text json) { return Items(kJson, json).Count(); });
-  all.Define("[],list_extract", {kTextList, kInt}, kText, [](Text list, Int place) {
-    const std::optional<Text> item = Items(kList, list).At(place);
-    return item == kNullItem ? std::nullopt : item;
-  });
-  all.Define("[]", {kJson, kInt}, kJson, [](Text json, Int place) { return Items(kJson, json).At(place); });
-  all.Define("list_contains", {kTextList, kText}, kBool, [](Text list, Text wanted) {
-    for (Items items(kList, list); const std::optional<Text> item = items.Next();) {
-      if (*item == wanted) return true;
-    }
-    return false;
-  });
+             [](Text json) { return json.front() == '[' ? std::optional(JsonItems(json).Count()) : std::nullopt; });
+  all.Define("json_array_length", {kJson}, kInt, [](Text json) { return JsonItems(json).Count(); });
+  all.Define("[]", {kJson, kInt}, kJson, [](Text json, Int place) { return JsonItems(json).At(place); });
   all.Define("array_to_string", {kTextList, kText}, kText, [](TextArena& arena, Text list, Text separator) {
     Buffer& out = arena.Begin();
     bool first = true;
-    for (Items items(kList, list); const std::optional<Text> item = items.Next();) {
-      if (item == kNullItem) continue;
+    for (Items items(kTextList, list, arena); !items.done();) {
+      const Scalar item = items.Next();
+      if (item.is_null()) continue;
       arena.RequireRoomFor(out.size() + separator.size());
       if (!std::exchange(first, false)) out.Append(separator);
-      out.Append(*item);
+      out.Append(item.as<Text>());
     }
     return first && !list.empty() ? std::nullopt : std::optional(arena.End());
   });
@@ -230,6 +222,12 @@ void AddTextFunctions(Functions& functions) {
   using enum Type::Id;
   functions.Define("length,len,char_length", {kText}, kInt, [](Text text) { return CountCharacters(text); });
   functions.Define("strlen", {kText}, kInt, [](Text text) { return text.size(); });
+  functions.Define("octet_length,length,len", {kBlob}, kInt, [](Text bytes) { return bytes.size(); });
+  functions.Define("encode", {kText}, kBlob, [](Text text) { return text; });
+  functions.Define("decode", {kBlob}, kText, [](Text bytes) {
+    if (ValidUtf8Bytes(bytes) < bytes.size()) throw BadValue{"decode needs a BLOB that holds UTF-8"};
+    return bytes;
+  });
   functions.Define("ascii", {kText}, kInt, [](Text text) { return text.empty() ? 0 : TakeCharacter(text); });
   functions.Define("contains", {kText, kText}, kBool,
                    [](Text text, Text part) { return text.find(part) != Text::npos; });

@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "columns/kernel.h"
+#include "formats/values/characters.h"
 #include "sql/functions/dates.h"
-#include "sql/functions/kernel.h"
-#include "sql/values/characters.h"
 
 #ifndef __clang__
 #pragma GCC diagnostic push

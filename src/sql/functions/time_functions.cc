@@ -123,6 +123,7 @@ void AddTimeArithmetic(Functions& all) {
   }
   all.Define("+", {kInterval, kTimestamp}, kTimestamp,
              [](Int interval, Int time) { return InCalendar(Huge(time) + interval); });
+  all.Define("-", {kInterval}, kInterval, [](Int interval) { return AsInterval(-Huge(interval)); });
   all.Define("-", {kDate, kDate}, kInt, [](Int a, Int b) { return (a - b) / kDay; });
   all.Define("-", {kTimestamp, kTimestamp}, kInterval, [](Int a, Int b) { return a - b; });
   const Kernel times = Lift([](Int a, Int b) { return AsInterval(Huge(a) * b); });

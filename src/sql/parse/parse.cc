@@ -2,14 +2,14 @@
 #include <pg_query.h>
 #include <pg_query/pg_query.pb-c.h>
 
-#include <map>
 #include <span>
 
 #include "base/units.h"
+#include "formats/values/characters.h"
+#include "formats/values/type_names.h"
 #include "sql/parse/rewrite.h"
 #include "sql/parse/script.h"
 #include "sql/parse/syntax.h"
-#include "sql/values/characters.h"
 
 #define MUSTER_LIST(message, field) std::span((message).field, (message).n_##field)
 
@@ -20,24 +20,6 @@ using PgNode = PgQuery__Node;
 using PgNodes = std::span<PgNode* const>;
 
 constexpr size_t kLongestScript = kMiB;
-
-std::string TypeNamed(const std::string& name, size_t at) {
-  static const std::map<std::string_view, std::string_view> kTypes = {
-      {"BOOLEAN", " bool boolean "},
-      {"BIGINT", " int2 int4 int8 int integer bigint smallint tinyint long utinyint usmallint uinteger int32 int64 "},
-      {"HUGEINT", " hugeint ubigint int128 uint64 "},
-      {"DOUBLE", " double float float4 float8 real "},
-      {"VARCHAR", " varchar text string bpchar "},
-      {"DATE", " date "},
-      {"TIMESTAMP", " timestamp datetime timestamptz "},
-      {"INTERVAL", " interval "},
-      {"JSON", " json "}};
-  for (const auto& [type, names] : kTypes) {
-    if (names.find(" " + name + " ") != std::string_view::npos) return std::string(type);
-  }
-  if (name == "numeric") throw Refusal{"DECIMAL is not supported; use round(x::DOUBLE, digits)", at};
-  throw Unsupported("the type " + UpperCase(name), at);
-}
 
 class Converter {
  public:
@@ -81,6 +63,12 @@ class Converter {
 
   Term ToOption(const PgQuery__DefElem& option) {
     const PgNode* value = option.arg;
+    if (value != nullptr && value->node_case == PG_QUERY__NODE__NODE_LIST) {
+      Term list = CallOf(std::string(kListFunction), Place(option.location));
+      for (std::string& name : NamesOf(MUSTER_LIST(*value->list, items)))
+        list.args.push_back({Term::Kind::kString, name, at_});
+      return {Term::Kind::kNamed, LowerCase(rewritten_.Name(option.defname)), at_, {std::move(list)}};
+    }
     const std::string text = value == nullptr                                  ? "true"
                              : value->node_case == PG_QUERY__NODE__NODE_STRING ? NameOf(value)
                              : value->node_case == PG_QUERY__NODE__NODE_BOOLEAN
@@ -365,8 +353,18 @@ class Converter {
   Term ToCast(const PgQuery__TypeCast& cast) {
     const PgQuery__TypeName& type = *cast.type_name;
     const size_t at = Place(cast.location < 0 ? type.location : cast.location);
-    if (type.n_array_bounds > 0) throw Unsupported("a cast to a list", Place(type.location));
-    std::string name = TypeNamed(LowerCase(NameOf(type.names[type.n_names - 1])), Place(type.location));
+    std::string name = NameOf(type.names[type.n_names - 1]);
+    if (name == "numeric" && type.n_typmods > 0) {
+      name += "(" + ToTerm(type.typmods[0]).text + (type.n_typmods > 1 ? "," + ToTerm(type.typmods[1]).text : "") + ")";
+    }
+    if (Spelt(Place(type.location), "float") && !Spelt(at_, "float8") && type.n_typmods == 0 && name == "float8")
+      name = "float";
+    for (size_t level = 0; level < type.n_array_bounds; ++level) name += "[]";
+    try {
+      name = muster::NameOf(ParseType(name));
+    } catch (const Error& error) {
+      throw Refusal{error.what(), at_};
+    }
     Term term = CallOf(std::move(name), at, ToTerm(cast.arg));
     if (term.text == "TIMESTAMP" && type.n_typmods > 0) term.args.push_back(ToTerm(type.typmods[0]));
     term.kind = Spelt(at, "try_cast") ? Term::Kind::kTryCast : Term::Kind::kCast;

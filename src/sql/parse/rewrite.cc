@@ -9,9 +9,9 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
+#include "formats/values/characters.h"
 #include "sql/parse/literal_list.h"
 #include "sql/parse/script.h"
-#include "sql/values/characters.h"
 
 namespace muster::sql {
 namespace {
@@ -34,9 +34,10 @@ struct Token {
   bool identifier = false;
   bool string = false;
   PgQuery__KeywordKind keyword = PG_QUERY__KEYWORD_KIND__NO_KEYWORD;
-  size_t closing = 0;  // For a parenthesis: its partner.
+  size_t closing = 0;  // For a parenthesis or square bracket: its partner.
   std::string after;   // To be written after it.
   bool dropped = false;
+  bool ends_list = false;
   std::string_view literals;  // If it stands for a long list.
 };
 
@@ -58,8 +59,8 @@ std::vector<Token> Tokenise(const std::string& script) {
     const std::string_view text = std::string_view(script).substr(token->start, token->end - token->start);
     tokens.push_back({static_cast<size_t>(token->start), text, LowerCase(text), token->token == PG_QUERY__TOKEN__IDENT,
                       token->token == PG_QUERY__TOKEN__SCONST, token->keyword_kind});
-    if (text == "(") open.push_back(tokens.size() - 1);
-    if (text == ")" && !open.empty()) {
+    if (text == "(" || text == "[") open.push_back(tokens.size() - 1);
+    if ((text == ")" || text == "]") && !open.empty()) {
       tokens[open.back()].closing = tokens.size() - 1;
       open.pop_back();
     }
@@ -107,7 +108,7 @@ class Rewriter {
     for (; at_ < tokens_.size(); ++at_) {
       Token& token = tokens_[at_];
       out_.places.emplace_back(out_.text.size(), token.at);
-      if (!IsName()) RefuseIfUnsupported();
+      if (!IsName() && !token.dropped) RefuseIfUnsupported();
       const bool table_place = std::exchange(table_follows_, false);
       if (!token.dropped) Write(token, table_place);
       out_.text += token.after + ' ';
@@ -121,6 +122,7 @@ class Rewriter {
   struct Level {
     bool is_cast = false;
     bool is_position = false;
+    bool is_struct = false;
     bool has_select = false;
     bool in_from = false;
     size_t chain = 0;  // Tokens since the last that begins an expression afresh.
@@ -138,7 +140,8 @@ class Rewriter {
   // Whether a keyword is meant as a name here.
   bool IsName() const {
     const Token& token = Near(0);
-    if (Near(-1).word == "." || Near(1).word == "." || token.word == "user")
+    const bool is_key = (Near(1).word == ":" && levels_.back().is_struct) || Near(1).Is({"=>", ":="});
+    if (Near(-1).word == "." || Near(1).word == "." || token.word == "user" || is_key)
       return token.identifier || token.is_keyword();
     if (Near(-1).word == "as" && !levels_.back().is_cast && !token.Is({"select", "with", "materialized", "not"})) {
       return token.identifier || token.is_keyword();
@@ -169,10 +172,6 @@ class Rewriter {
     }
     if (token.word == "union" && Near(1).word != "all")
       throw Refusal{"UNION is not supported; use UNION ALL, and SELECT DISTINCT around it", token.at};
-    const bool after_value =
-        Near(-1).may_be_name() || Near(-1).string || Near(-1).Is({")", "]", "user"}) || Near(-2).word == ".";
-    if (token.word == "{" || (token.word == "[" && !after_value))
-      throw Unsupported("a list or struct in brackets", token.at);
     if (token.word == "in" && Near(1).may_be_name() && !levels_.back().is_position)
       throw Refusal{"IN takes values in parentheses; for a list there is list_contains", token.at};
     for (const auto& [word, next] : kRefused) {
@@ -185,7 +184,8 @@ class Rewriter {
 
   void Write(Token& token, bool table_place) {
     std::string& text = out_.text;
-    const size_t closing = Near(1).closing;
+    if (WriteNested(token)) return;
+    const size_t closing = Near(1).word == "(" ? Near(1).closing : 0;
     if (closing > 0 && (token.may_be_name() || token.word == "cast") && At(closing + 1).Is({"[", "."})) {
       text += '(';
       tokens_[closing].after += ')';
@@ -217,6 +217,37 @@ class Rewriter {
     }
   }
 
+  // Lists and structs in brackets, and the types that have other types in them. False for any other token.
+  bool WriteNested(Token& token) {
+    std::string& text = out_.text;
+    const bool is_type = Near(-1).word == "::" || (Near(-1).word == "as" && levels_.back().is_cast);
+    const bool after_value =
+        Near(-1).may_be_name() || Near(-1).string || Near(-1).Is({")", "]", "}", "user"}) || Near(-2).word == ".";
+    if (is_type && token.Is({"struct", "map"}) && Near(1).word == "(" && Near(1).closing > 0) {
+      std::string spelt;
+      for (size_t i = at_; i <= Near(1).closing; ++i) {
+        spelt += std::string(tokens_[i].text) + ' ';
+        tokens_[i].dropped = true;
+      }
+      text += Named(spelt);
+    } else if (token.word == "map" && Near(1).word == "{") {
+      return true;
+    } else if (token.word == "{" || (token.word == "[" && !after_value && token.closing > 0)) {
+      const std::string_view function = token.word == "["        ? kListFunction
+                                        : Near(-1).word == "map" ? kMapFunction
+                                                                 : kStructFunction;
+      text += "(" + Named(std::string(function)) + "(";
+      tokens_[token.closing].ends_list |= token.word == "[";
+    } else if (token.word == "}" || token.ends_list) {
+      text += "))";
+    } else if (token.word == ":" && levels_.back().is_struct) {
+      text += ',';
+    } else {
+      return false;
+    }
+    return true;
+  }
+
   static std::string Unquoted(std::string_view text) {
     if (!text.starts_with('"')) return std::string(text);
     std::string name;
@@ -236,6 +267,7 @@ class Rewriter {
     table_follows_ = table_place && !subquery;
     levels_.push_back({.is_cast = Near(-1).Is({"cast", "try_cast"}),
                        .is_position = Near(-1).word == "position",
+                       .is_struct = token.word == "{",
                        .in_from = table_follows_,
                        .chain = levels_.back().chain});
     if (levels_.size() > kDeepestBrackets) throw Refusal{"brackets are nested over 100 deep, the limit", token.at};
@@ -250,8 +282,8 @@ class Rewriter {
     if (token.word == "end" && cases_ > 0) --cases_;
     if (++level.chain + 10 * cases_ > kLongestChain)
       throw Refusal{"this expression has over 1,000 tokens in a chain, the limit", token.at};
-    if (token.word == "(") return Open(table_place);
-    if (token.word == ")" && levels_.size() > 1) return levels_.pop_back();
+    if (token.Is({"(", "[", "{"})) return Open(table_place && token.word == "(");
+    if (token.Is({")", "]", "}"}) && levels_.size() > 1) return levels_.pop_back();
     if (IsName()) return;
     if (token.Is({"select", "where", "group", "having", "window", "order", "limit", "offset", "fetch", "union", ";"})) {
       level.in_from = false;

@@ -11,6 +11,10 @@ namespace muster::sql {
 // What GROUP BY ALL, ORDER BY ALL and FROM 'file' are rewritten with.
 inline constexpr std::string_view kAllMarker = "\1all";
 inline constexpr std::string_view kReadAnything = "\1read";
+// And [1, 2], {'a': 1} and MAP {'a': 1}, as calls. The last two have each key before its value.
+inline constexpr std::string_view kListFunction = "list_value";
+inline constexpr std::string_view kStructFunction = "struct of";
+inline constexpr std::string_view kMapFunction = "map of";
 // Begins the name that stands for a list of literal_list.h. The list's text is the rest.
 inline constexpr std::string_view kLiteralsMarker = "\1in";
 

@@ -5,7 +5,7 @@
 #include <fmt/ranges.h>
 #include <utf8proc.h>
 
-#include "sql/values/characters.h"
+#include "formats/values/characters.h"
 
 namespace muster::sql {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "sql/parse/literal_list.h"
+#include "sql/parse/rewrite.h"
 
 namespace muster::sql {
 namespace {
@@ -17,6 +18,12 @@ std::string SpellCall(const Term& term) {
   const std::string& name = term.text;
   if (name == "count" && args.empty()) return "count_star()";
   if (name == "[]") return fmt::format("{}[{}]", args[0], args[1]);
+  if (name == kListFunction) return fmt::format("[{}]", fmt::join(args, ", "));
+  if (name == kStructFunction || name == kMapFunction) {
+    std::string text = name == kMapFunction ? "MAP {" : "{";
+    for (size_t i = 0; i < args.size(); ++i) text += (i == 0 ? "" : i % 2 == 1 ? ": " : ", ") + args[i];
+    return text + "}";
+  }
   if (name == "is null") return fmt::format("({} IS NULL)", args[0]);
   const bool is_operator =
       name == "and" || name == "or" || name == "like" || name == "ilike" || name[0] < 'a' || name[0] > 'z';

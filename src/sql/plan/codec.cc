@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "sql/values/value_text.h"
+#include "formats/values/value_text.h"
 
 namespace muster::sql {
 

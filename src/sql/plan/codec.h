@@ -2,7 +2,7 @@
 #pragma once
 
 #include "columns/row_codec.h"
-#include "ops/key_sample.h"
+#include "ops/rows/key_sample.h"
 #include "sql/plan/plan.h"
 
 namespace muster::sql {

@@ -19,13 +19,11 @@ std::string List(const SortKeys& keys) {
 
 struct Explainer {
   std::string operator()(const ScanStep& step) const {
-    constexpr std::array kKinds = {"", "JSON", "CSV", "edges", "lines"};
     std::vector<std::string> fields;
     for (const auto& [column, field] : step.fields) {
       if (Has(needs, column)) fields.push_back(fmt::format("{} {}", column->name, NameOf(column->type)));
     }
-    const SourceSpec& spec = step.source->spec();
-    return fmt::format("scan {} as {}: {}", spec.path(), kKinds[static_cast<size_t>(spec.kind)],
+    return fmt::format("scan {} as {}: {}", step.source->spec().path(), step.source->format().title,
                        fields.empty() ? "no fields" : fmt::format("{}", fmt::join(fields, ", ")));
   }
   std::string operator()(const OneRowStep& /*step*/) const { return "one row"; }

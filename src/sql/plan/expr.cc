@@ -1,7 +1,7 @@
 #include "sql/plan/expr.h"
 
+#include "formats/values/value_text.h"
 #include "sql/plan/program.h"
-#include "sql/values/value_text.h"
 
 namespace muster::sql {
 namespace {
@@ -60,13 +60,21 @@ Exprs ColumnsOf(const Exprs& exprs) {
 
 bool Has(const Exprs& exprs, const Expr* expr) { return std::ranges::find(exprs, expr) != exprs.end(); }
 
+Exprs Conjuncts(const Expr* condition) {
+  if (condition->kind != Expr::Kind::kAnd) return {condition};
+  Exprs all;
+  for (const Expr* arg : condition->args) {
+    for (const Expr* part : Conjuncts(arg)) {
+      if (!Has(all, part)) all.push_back(part);
+    }
+  }
+  return all;
+}
+
 std::optional<Int> UpperBoundOn(const Expr* column, const Exprs& conditions) {
   std::optional<Int> bound;
   const auto lower_to = [&](Int most) { bound = std::min(bound.value_or(most), most); };
   for (const Expr* condition : conditions) {
-    if (condition->kind == Expr::Kind::kAnd) {
-      if (const std::optional<Int> most = UpperBoundOn(column, condition->args)) lower_to(*most);
-    }
     if (condition->kind != Expr::Kind::kCall || condition->args.size() != 2 || !Has(condition->args, column)) continue;
     const bool is_left = condition->args[0] == column;
     const Expr* const other = condition->args[is_left ? 1 : 0];

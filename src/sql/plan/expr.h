@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "sql/functions/kernel.h"
+#include "columns/kernel.h"
 
 namespace muster::sql {
 
@@ -60,6 +60,9 @@ using Exprs = std::vector<const Expr*>;
 Exprs Union(const Exprs& a, const Exprs& b);
 Exprs ColumnsOf(const Exprs& exprs);
 bool Has(const Exprs& exprs, const Expr* expr);
+
+// The conditions that an AND joins, at any depth.
+Exprs Conjuncts(const Expr* condition);
 
 // The most that a whole-number column can be where all the conditions hold, if one compares it with a constant.
 std::optional<Int> UpperBoundOn(const Expr* column, const Exprs& conditions);

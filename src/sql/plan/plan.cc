@@ -115,21 +115,37 @@ Exprs Plan::NeedsOfInput(const Node* node, size_t input, const Exprs& needs) con
 
 Node* Plan::Scan(Source& source) {
   const Expr* position = exprs_.Column(Type::kInt, "position");
-  return Add({ScanStep{&source, position}, {}, {{position}}, source.bytes()}, {position});
+  ScanStep step{&source, position};
+  for (const PathColumn& column : source.path_columns())
+    step.path_columns.push_back(exprs_.Column(column.values.type(), column.name));
+  Exprs results = step.path_columns;
+  results.push_back(position);
+  return Add({std::move(step), {}, {{position}}, source.bytes()}, results);
 }
 
 const Expr* Plan::Field(const Origin& origin, Reading reading, const Expr* same_as) {
-  const Source::Field field{origin.shape, origin.path, reading};
+  const Source::Field field{origin.shape, origin.path, reading, origin.shape->declared.value_or(TypeOf(reading))};
   auto& fields = std::get<ScanStep>(origin.scan->step).fields;
   for (const auto& [column, known] : fields) {
     if (known == field && column->same_as == same_as) return column;
   }
-  Expr* const column = exprs_.Column(TypeOf(reading), origin.shape->Path());
-  column->origin = Keep(origin);
+  Expr* const column = exprs_.Column(field.type, origin.shape->Path());
+  column->origin = origin.shape->declared ? nullptr : Keep(origin);
   column->same_as = same_as;
   producers_[column] = origin.scan;
   fields.emplace_back(column, field);
   return column;
+}
+
+std::optional<Origin> Plan::StoredAt(const Expr* column) const {
+  const auto producer = producers_.find(column);
+  const auto* const scan = producer == producers_.end() ? nullptr : std::get_if<ScanStep>(&producer->second->step);
+  if (scan == nullptr) return std::nullopt;
+  for (const auto& [own, field] : scan->fields) {
+    if (own == column && field.shape->declared)
+      return Origin{scan->source, field.shape, const_cast<Node*>(producer->second), field.path};
+  }
+  return std::nullopt;
 }
 
 const Node* Plan::OneRow() { return Add({OneRowStep{}}, {}); }
@@ -160,8 +176,11 @@ const Node* Plan::ProjectInputs(const Node* input,
   return step.results.empty() ? input : Add({step, {input}, input->order}, step.results);
 }
 
-const Node* Plan::Project(const Node* input, Exprs& values) {
-  return ProjectInputs(input, [&](auto to_column) { std::ranges::transform(values, values.begin(), to_column); });
+const Node* Plan::Project(const Node* input, Exprs& values, bool ignores_errors) {
+  const Node* const node =
+      ProjectInputs(input, [&](auto to_column) { std::ranges::transform(values, values.begin(), to_column); });
+  if (node != input) std::get<ComputeStep>(nodes_.back().step).ignores_errors = ignores_errors;
+  return node;
 }
 
 const Node* Plan::Filter(const Node* input, const Exprs& conditions) {

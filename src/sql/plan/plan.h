@@ -68,6 +68,7 @@ struct ScanStep {
   Source* source;
   const Expr* position;
   std::vector<std::pair<const Expr*, Source::Field>> fields;
+  Exprs path_columns;  // One for each of the source's.
 };
 
 struct OneRowStep {};
@@ -77,6 +78,7 @@ struct ComputeStep {
   Exprs results;
   Exprs values;
   const Expr* filter = nullptr;
+  bool ignores_errors = false;  // Whatever --on-error says.
 };
 
 struct AggregateStep {
@@ -157,9 +159,12 @@ class Plan {
   // The column in which origin.scan reads the value. `same_as` is for Expr.
   const Expr* Field(const Origin& origin, Reading reading, const Expr* same_as = nullptr);
 
+  // Where a scan reads a column whose type its file declares, if one does.
+  std::optional<Origin> StoredAt(const Expr* column) const;
+
   const Node* OneRow();
   // Replaces each of `values` by a column.
-  const Node* Project(const Node* input, Exprs& values);
+  const Node* Project(const Node* input, Exprs& values, bool ignores_errors = false);
   const Node* Filter(const Node* input, const Exprs& conditions);
   const Node* Sort(const Node* input, SortKeys keys);
   const Node* Limit(const Node* input, uint64_t offset, uint64_t count);
@@ -178,6 +183,11 @@ class Plan {
   // What is compared, grouped or partitioned in place of a value: itself, unless equal values may differ in bytes.
   const Expr* Canonical(const Expr* value);
   const Expr* Equal(const Expr* a, const Expr* b);
+  // Whether `value` is one of `constants`, of which none is null. `name` tells those from others.
+  const Expr* Among(const Expr* value, std::string name, Column constants);
+
+  // What a condition requires of one column, if that is a range. Its `field` is not set.
+  std::optional<std::pair<const Expr*, ScanRequest::Range>> RangeOf(const Expr* condition) const;
 
  private:
   Node* Add(Node node, const Exprs& results, bool passes_columns = true);
@@ -189,6 +199,7 @@ class Plan {
   std::deque<Node> nodes_;
   std::deque<Origin> origins_;
   std::map<const Expr*, const Node*> producers_;
+  std::map<const Expr*, std::pair<const Expr*, const Expr*>> extremes_;  // Of the constants of Among.
 };
 
 // For EXPLAIN: a line for each step.

@@ -1,6 +1,7 @@
 #include "sql/run/aligned_table.h"
 
 #include "base/units.h"
+#include "formats/text/text_writer.h"
 #include "sql/parse/script.h"
 
 namespace muster::sql {
@@ -9,7 +10,7 @@ namespace {
 template <class Visit>
 void ForEachCell(std::string_view line, Visit visit) {
   for (size_t column = 0; !line.empty(); ++column) {
-    const std::string_view cell = line.substr(0, line.find(AlignedTable::kEndOfCell));
+    const std::string_view cell = line.substr(0, line.find(TextStyle::kEndOfCell));
     visit(column, cell);
     line.remove_prefix(cell.size() + 1);
   }
@@ -43,7 +44,7 @@ std::string_view AlignedTable::Finish() {
     });
   }
   std::string rule;
-  for (const size_t width : widths_) rule += std::string(width, '-') + kEndOfCell;
+  for (const size_t width : widths_) rule += std::string(width, '-') + TextStyle::kEndOfCell;
   held_.insert(held_.begin() + 1, rule);
   for (const std::string& line : std::exchange(held_, {})) Align(line);
   return ready_;

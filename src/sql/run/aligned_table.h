@@ -7,9 +7,6 @@ namespace muster::sql {
 // Lines up cells by the widths of the first rows, so that a table of any length streams.
 class AlignedTable {
  public:
-  // Ends each cell of the lines that it is given; no cell holds a control character.
-  static constexpr char kEndOfCell = '\t';
-
   explicit AlignedTable(const Table& table);
 
   // Both return what is ready to be written, valid until the next call. The first line is the heading.

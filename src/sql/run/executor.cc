@@ -8,7 +8,7 @@
 #include "ops/top_k.h"
 #include "sql/run/schedule.h"
 #include "sql/run/steps.h"
-#include "storage/input_file.h"
+#include "storage/input/input_file.h"
 
 namespace muster::sql {
 namespace {
@@ -176,7 +176,7 @@ class Executor::Pass {
       }
       ChunkSink& next = AddFanOut(wiring, std::move(sinks));
       if (const auto* scan = std::get_if<ScanStep>(&node->step)) {
-        readers[scan->source].push_back({scan, schedule_[node].needs, &next});
+        readers[scan->source].push_back({scan, schedule_[node].needs, schedule_.FiltersAfter(node), &next});
       } else {
         AddStep(wiring, node, next);
       }
@@ -185,7 +185,7 @@ class Executor::Pass {
         executor_.speculates_ && std::ranges::none_of(reads_, [](const Read& read) { return read.source->has_pipe(); });
     for (const Read& read : reads_) {
       if (read.round != round_) continue;
-      AddScan(wiring, job_, *read.source, read.inputs, std::move(readers[read.source]), read.end,
+      AddScan(wiring, job_, plan_, *read.source, read.inputs, std::move(readers[read.source]), read.end,
               speculates ? &speculation_ : nullptr);
     }
   }
@@ -249,7 +249,8 @@ class Executor::Pass {
   ChunkSink& AddStepWithOneStream(const Wiring& wiring, const Node* node, ChunkSink& next) {
     const Exprs passed = Passed(node, 0);
     if (const auto* step = std::get_if<ComputeStep>(&node->step)) {
-      const bool skips = job_.options().on_error == OnError::kSkip && schedule_[node].has_records;
+      const bool skips =
+          step->ignores_errors || (job_.options().on_error == OnError::kSkip && schedule_[node].has_records);
       return AddCompute(wiring, Needed(step->results, step->values, schedule_[node].needs, step->filter), passed, skips,
                         next);
     }
@@ -276,12 +277,12 @@ class Executor::Pass {
   int round_ = 0;
 };
 
-bool Executor::Run(const Plan& plan, const std::vector<Result>& results) {
+bool Executor::Run(const Plan& plan, const std::vector<Result>& results, const std::function<bool()>& holds) {
   Cluster& cluster = job_.cluster();
   std::vector<Counters> before;
   before.reserve(cluster.threads());
   for (int thread = 0; thread < cluster.threads(); ++thread) before.push_back(cluster.worker(thread).counters());
-  if (Pass(*this, plan, results).Run()) return true;
+  if (Pass(*this, plan, results).Run() && (!holds || holds())) return true;
   // The next pass counts the same records.
   for (int thread = 0; thread < cluster.threads(); ++thread) {
     cluster.worker(thread).counters().records = before[thread].records;

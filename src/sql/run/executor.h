@@ -18,8 +18,9 @@ class Executor {
  public:
   Executor(Job& job, Catalog& catalog) : job_(job), catalog_(catalog) {}
 
-  // Collective. False if the results are void: the statements must be bound again, and run again.
-  [[nodiscard]] bool Run(const Plan& plan, const std::vector<Result>& results);
+  // Collective. False if the results are void: the statements must be bound again, and run again. They are
+  // too if the caller's own check, `holds`, fails after a pass that is otherwise good.
+  [[nodiscard]] bool Run(const Plan& plan, const std::vector<Result>& results, const std::function<bool()>& holds = {});
 
  private:
   class Pass;

@@ -8,7 +8,7 @@
 
 #include "base/units.h"
 #include "ops/aggregate.h"
-#include "ops/selector.h"
+#include "ops/rows/selector.h"
 
 namespace muster::sql {
 namespace {

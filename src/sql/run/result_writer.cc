@@ -1,7 +1,6 @@
 #include "sql/run/result_writer.h"
 
 #include "cluster/collectives.h"
-#include "sql/run/line_writer.h"
 
 namespace muster::sql {
 namespace {
@@ -10,7 +9,7 @@ namespace {
 const Source* SourceThatOrders(const Node* node) {
   for (;; node = node->inputs[0]) {
     if (const auto* scan = std::get_if<ScanStep>(&node->step))
-      return scan->source->spec().hints.keep_empty_rows ? nullptr : scan->source;
+      return scan->source->table().traits().keeps_order ? scan->source : nullptr;
     const bool computes = std::holds_alternative<ComputeStep>(node->step) && node->order == node->inputs[0]->order;
     if (!computes && !std::holds_alternative<UnnestStep>(node->step)) return nullptr;
   }
@@ -27,45 +26,50 @@ Exprs CarriedColumns(const Table& table) {
 }
 
 // The order's fields, up to the last that is shown.
-PackedFields ShownOrder(const Table& table) {
+PackedFields ShownOrder(const Table& table, bool partitioned) {
   SortKeys order = table.node->order;
   const auto is_shown = [&](const Expr* key) {
     return key->type != Type::kDouble && std::ranges::count(table.columns, key, &NamedExpr::expr) > 0;
   };
-  while (!order.empty() && !is_shown(order.back().expr)) order.pop_back();
+  while (order.size() > (partitioned ? 1 : 0) && !is_shown(order.back().expr)) order.pop_back();
   return FieldsOf(order);
 }
 
-void AppendLines(LineWriter& writer, std::string_view key, Chunk& chunk, Buffer& block) {
+// A folder's name, if there is one, follows the piece.
+void AppendPiece(TableSink::Stager& stager, std::string_view key, Chunk& chunk, std::optional<Text> folder,
+                 Buffer& block) {
   const size_t start = BeginRow(block);
   block.Append(key);
   const size_t key_end = block.size();
-  writer.Append(chunk, block);
+  stager.AppendPiece(chunk, block);
+  if (folder) block.PushText(*folder);
   EndRow(block, start, key_end);
 }
 
-class LinesOfChunksLane {
+class PiecesOfChunksLane {
  public:
-  LinesOfChunksLane(const Wiring& wiring, const Table* table, const Style& style, RowSink* next)
-      : order_(FieldsOf(table->node->order)), writer_(*table, style), out_(wiring.cluster(), *next) {}
+  PiecesOfChunksLane(const Wiring& wiring, const Table* table, const TableSink* sink, RowSink* next)
+      : order_(FieldsOf(table->node->order)), stager_(sink->MakeStager()), out_(wiring.cluster(), *next) {}
 
   void Consume(Worker& worker, Chunk& chunk) {
     for (const PackedField& field : order_) chunk.Flat(field.slot, field.type);
-    AppendLines(writer_, PackedRows(order_, chunk.columns, 1)[0], chunk, out_.block());
+    AppendPiece(*stager_, PackedRows(order_, chunk.columns, 1)[0], chunk, std::nullopt, out_.block());
     out_.FlushIfFull(worker);
   }
   void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:
   const PackedFields order_;
-  LineWriter writer_;
+  const std::unique_ptr<TableSink::Stager> stager_;
   RowWriter out_;
 };
 
-class LinesOfSortedRows final : public RowSink {
+class PiecesOfSortedRows final : public RowSink {
  public:
-  LinesOfSortedRows(const Cluster& cluster, const Table& table, const Style& style, size_t slots, RowSink& next)
-      : lanes_(cluster.threads(), [&, slots] { return std::make_unique<Lane>(table, style, slots, next); }),
+  PiecesOfSortedRows(const Cluster& cluster, const Table& table, const TableSink& sink, bool partitioned, size_t slots,
+                     RowSink& next)
+      : lanes_(cluster.threads(),
+               [&, partitioned, slots] { return std::make_unique<Lane>(table, sink, partitioned, slots, next); }),
         next_(next) {}
 
   void Consume(Worker& worker, std::string_view block) override { lanes_[worker].Consume(worker, block); }
@@ -74,31 +78,45 @@ class LinesOfSortedRows final : public RowSink {
 
  private:
   struct Lane {
-    Lane(const Table& table, const Style& style, size_t slots, RowSink& sink)
-        : key(ShownOrder(table)),
+    Lane(const Table& table, const TableSink& sink, bool in_folders, size_t slots, RowSink& out)
+        : key(ShownOrder(table, in_folders)),
           value(CarriedFields(CarriedColumns(table))),
-          writer(table, style),
+          stager(sink.MakeStager()),
+          partitioned(in_folders),
           chunk(slots),
-          next(sink) {}
+          next(out) {}
 
     void Consume(Worker& worker, std::string_view block) {
-      Scratch lines;
+      Scratch pieces;
       for (RowCursors rows(block); rows.Next();) {
-        const std::string_view first_key = rows.row(0).key();
-        key.Unpack(rows.keys());
-        value.Unpack(rows.values());
-        key.Show(chunk);
-        value.Show(chunk);
-        chunk.rows = rows.size();
-        AppendLines(writer, first_key, chunk, *lines);
+        for (size_t first = 0; first < rows.size(); first += chunk.rows) {
+          const std::string_view first_key = rows.row(first).key();
+          chunk.rows = partitioned ? RowsOfFolder(rows, first) : rows.size();
+          key.Unpack(rows.keys().subspan(first, chunk.rows));
+          value.Unpack(rows.values().subspan(first, chunk.rows));
+          key.Show(chunk);
+          value.Show(chunk);
+          AppendPiece(*stager, first_key, chunk, partitioned ? std::optional(*key.column(0).as<Text>()) : std::nullopt,
+                      *pieces);
+        }
       }
-      next.Consume(worker, lines->view());
+      next.Consume(worker, pieces->view());
     }
     void Finish(Worker& worker) { next.Finish(worker); }
 
+    // A key begins with the folder's name, which a 0 closes.
+    static size_t RowsOfFolder(const RowCursors& rows, size_t first) {
+      const std::string_view key = rows.row(first).key();
+      const std::string_view folder = key.substr(0, key.find('\0') + 1);
+      size_t end = first + 1;
+      while (end < rows.size() && rows.row(end).key().starts_with(folder)) ++end;
+      return end - first;
+    }
+
     Unpacker key;
     Unpacker value;
-    LineWriter writer;
+    std::unique_ptr<TableSink::Stager> stager;
+    bool partitioned;
     Chunk chunk;
     RowSink& next;
   };
@@ -107,76 +125,106 @@ class LinesOfSortedRows final : public RowSink {
   RowSink& next_;
 };
 
+std::unique_ptr<TableSink> OpenSink(const Destination& destination, const Table& table) {
+  std::vector<TableSink::Column> columns;
+  columns.reserve(table.columns.size());
+  for (const NamedExpr& column : table.columns) columns.push_back({column.name, column.expr->type, column.expr->slot});
+  std::unique_ptr<TableSink> sink = destination.MakeSink();
+  sink->Open(std::move(columns));
+  return sink;
+}
+
 }  // namespace
 
-ResultWriter::ResultWriter(Job& job, const Table& table, const Style& style, const OrderedOutput& output,
-                           std::string lead, bool is_next)
+ResultWriter::ResultWriter(Job& job, const Table& table, const Output& output, std::string lead, bool is_next)
     : job_(job),
       table_(table),
-      style_(style),
       output_(output),
+      sink_(OpenSink(output.destination, table)),
       lead_(std::move(lead)),
+      files_(job.runtime(), sink_->encoder(), !output.ordered.in_parts(),
+             [&output](Worker& worker, const std::string& name) -> OutputFile& {
+               return output.folder != nullptr ? output.folder->Next(worker, name) : *output.ordered.file();
+             }),
       kept_(job.runtime()),
       unsorted_(job.runtime()) {
-  if (style.format == Style::Format::kTable) aligned_.emplace(table);
+  if (output.destination.is_aligned()) aligned_.emplace(table);
   const Source* const source = SourceThatOrders(table.node);
   if (source == nullptr) return;
   // A worker takes the splits of one input in order, but not several inputs.
-  route_ = source->inputs().size() > 1 || output.in_parts() ? Route::kSortedLines : Route::kKeptLines;
-  if (route_ == Route::kSortedLines || !is_next) return;
-  const bool can_truncate = job.is_first_rank() && output.file()->can_truncate();
-  if (AllSum(job.network(), job.main_worker(), {can_truncate ? 1U : 0U}).front() > 0) route_ = Route::kStreamedLines;
+  route_ = source->inputs().size() > 1 || output.ordered.in_parts() ? Route::kSortedPieces : Route::kKeptPieces;
+  if (route_ == Route::kSortedPieces || !is_next) return;
+  const bool can_truncate = job.is_first_rank() && output.ordered.file()->can_truncate();
+  if (AllSum(job.network(), job.main_worker(), {can_truncate ? 1U : 0U}).front() > 0) route_ = Route::kStreamedPieces;
 }
 
 ChunkSink& ResultWriter::AddSink(const Wiring& wiring) {
   slots_ = wiring.slots;
   if (route_ == Route::kSortedRows) return AddPacking(wiring, {table_.node->order, CarriedColumns(table_)}, unsorted_);
-  RowSink* lines = &unsorted_;
-  if (route_ == Route::kKeptLines) lines = &kept_;
-  if (route_ == Route::kStreamedLines) {
-    if (job_.is_first_rank()) streamed_from_ = output_.file()->size();
-    WriteHeading();
-    lines = &AddGather(wiring.graph);
+  RowSink* pieces = &unsorted_;
+  if (route_ == Route::kKeptPieces) pieces = &kept_;
+  if (route_ == Route::kStreamedPieces) {
+    if (job_.is_first_rank()) streamed_from_ = output_.ordered.file()->size();
+    pieces = &AddGather(wiring.graph);
   }
-  return wiring.AddChunkSink<LinesOfChunksLane>(&table_, style_, lines);
+  return wiring.AddChunkSink<PiecesOfChunksLane>(&table_, sink_.get(), pieces);
 }
 
 void ResultWriter::Discard() {
-  if (streamed_from_) output_.file()->Truncate(*streamed_from_);
+  files_.Abandon();
+  if (streamed_from_) output_.ordered.file()->Truncate(*streamed_from_);
 }
 
 void ResultWriter::Finish() {
-  if (route_ != Route::kStreamedLines) {
-    WriteHeading();
+  if (route_ != Route::kStreamedPieces) {
     Graph graph(job_.runtime());
     RowSink& gather = AddGather(graph);
-    if (route_ == Route::kKeptLines) {
+    if (route_ == Route::kKeptPieces) {
       AddReplay(graph, kept_, gather);
-    } else if (route_ == Route::kSortedLines) {
-      output_.AddSort(graph, unsorted_, gather);
+    } else if (route_ == Route::kSortedPieces) {
+      output_.ordered.AddSort(graph, unsorted_, gather);
     } else {
-      output_.AddSort(graph, unsorted_, graph.Add<LinesOfSortedRows>(job_.cluster(), table_, style_, slots_, gather));
+      output_.ordered.AddSort(
+          graph, unsorted_,
+          graph.Add<PiecesOfSortedRows>(job_.cluster(), table_, *sink_, is_partitioned(), slots_, gather));
     }
     graph.Run();
   }
-  if (aligned_ && job_.is_first_rank()) output_.file()->Write(job_.main_worker(), aligned_->Finish());
-}
-
-void ResultWriter::WriteHeading() {
-  if (!job_.is_first_rank()) return;
-  output_.file()->Write(job_.main_worker(), lead_);
-  Write(job_.main_worker(), LineWriter(table_, style_).Heading());
+  if (aligned_ && job_.is_first_rank()) files_.Write(job_.main_worker(), aligned_->Finish());
+  files_.Finish();
 }
 
 RowSink& ResultWriter::AddGather(Graph& graph) {
-  return output_.AddGather(graph, [this](Worker& worker, Row row) { Write(worker, row.value()); });
+  if (output_.ordered.file() != nullptr) BeginOnlyFile();
+  files_.AddTo(graph);
+  return output_.ordered.AddGather(graph, [this](Worker& worker, Row row) { Take(worker, row.value()); });
 }
 
-void ResultWriter::Write(Worker& worker, std::string_view lines) {
-  if (!aligned_) return output_.file()->Write(worker, lines);
-  for (size_t end = 0; !lines.empty(); lines.remove_prefix(end + 1)) {
-    end = lines.find('\n');
-    output_.file()->Write(worker, aligned_->Add(lines.substr(0, end)));
+// The parts of text, joined, are one file with one heading.
+void ResultWriter::BeginOnlyFile() {
+  files_.BeginFile(job_.main_worker(), "");
+  if (!job_.is_first_rank()) return;
+  files_.Write(job_.main_worker(), lead_);
+  Write(job_.main_worker(), sink_->Heading());
+}
+
+void ResultWriter::Take(Worker& worker, std::string_view piece) {
+  if (!is_partitioned()) return Write(worker, piece);
+  const size_t end = piece.size() - sizeof(uint64_t);
+  const size_t size = Load<uint64_t>(piece.data() + end);
+  if (const std::string_view folder = piece.substr(end - size, size); folder != open_folder_) {
+    open_folder_ = folder;
+    files_.BeginFile(worker, open_folder_ + "data_0" + sink_->extension());
+    Write(worker, sink_->Heading());
+  }
+  Write(worker, piece.substr(0, end - size));
+}
+
+void ResultWriter::Write(Worker& worker, std::string_view piece) {
+  if (!aligned_) return files_.Write(worker, piece);
+  for (size_t end = 0; !piece.empty(); piece.remove_prefix(end + 1)) {
+    end = piece.find('\n');
+    files_.Write(worker, aligned_->Add(piece.substr(0, end)));
   }
 }
 

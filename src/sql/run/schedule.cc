@@ -92,7 +92,7 @@ Exprs Schedule::FiltersAfter(const Node* node) const {
     node = entries_.at(node).uses[0].consumer;
     const auto* compute = std::get_if<ComputeStep>(&node->step);
     if (compute == nullptr) break;
-    if (compute->filter != nullptr) filters.push_back(compute->filter);
+    if (compute->filter != nullptr) std::ranges::copy(Conjuncts(compute->filter), std::back_inserter(filters));
   }
   return filters;
 }

@@ -7,7 +7,7 @@
 
 #include <muster/exact_sum.h>
 
-#include "ops/combiner.h"
+#include "ops/hash/combiner.h"
 #include "sql/run/wiring.h"
 
 namespace muster::sql {

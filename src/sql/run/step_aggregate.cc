@@ -19,10 +19,12 @@ class StateLane {
         end_(*end),
         // A table takes that many new keys whatever its limit.
         rows_at_once_(std::min<uint64_t>(states->rows_at_once(),
-                                         std::max<uint64_t>(wiring.cluster().budget().floor() / 256, 32))) {}
+                                         std::max<uint64_t>(wiring.cluster().budget().floor() / 256, 32))),
+        examples_(SelectionOf(keys)) {}
 
   void Consume(Worker& worker, Chunk& chunk) {
     const PhaseScope phase(worker.recorder(), Phase::kReduce);
+    if (TryByEntries(worker, chunk)) return;
     const PackedRows packed(key_, chunk);
     StateWriter writer(states_, feed_, chunk);
     std::array<char*, kChunkRows> found;  // NOLINT(cppcoreguidelines-pro-type-member-init)
@@ -53,6 +55,48 @@ class StateLane {
   }
 
  private:
+  // Where the keys are constants or small dictionaries, only one row of each combination looks for its state.
+  bool TryByEntries(Worker& worker, Chunk& chunk) {
+    size_t combinations = 1;
+    for (const PackedField& field : key_) {
+      const Vector values = chunk.columns[field.slot];
+      combinations = std::min(combinations * (values.is_constant() ? 1 : values.entries), kChunkRows);
+    }
+    if (combinations == 0 || combinations > chunk.rows / 2 || chunk.rows > rows_at_once_) return false;
+    const size_t rows = chunk.rows;
+    std::array<uint32_t, kChunkRows> codes{};
+    for (const PackedField& field : key_) {
+      const Vector values = chunk.columns[field.slot];
+      for (size_t row = 0; !values.is_constant() && row < rows; ++row)
+        codes[row] = codes[row] * values.entries + values.selection[row];
+    }
+    std::array<uint32_t, kChunkRows / 2> places;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::fill_n(places.begin(), combinations, UINT32_MAX);
+    for (uint32_t row = 0; row < rows; ++row) places[codes[row]] = row;
+    uint32_t* const examples = examples_.List(combinations);
+    uint32_t count = 0;
+    for (uint32_t& place : std::span(places).first(combinations)) {
+      if (place != UINT32_MAX) examples[count] = std::exchange(place, count), ++count;
+    }
+    distinct_.columns.resize(chunk.columns.size());
+    examples_.Apply(chunk, count, distinct_);
+    const PackedRows packed(key_, distinct_);
+    std::array<char*, kChunkRows / 2> found;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    if (!aggregate_.FindStates(worker, packed.all(), states_.fixed_bytes(), found.data())) return false;
+
+    std::array<char*, kChunkRows> states;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (size_t row = 0; row < rows; ++row) states[row] = found[places[codes[row]]];
+    StateWriter writer(states_, feed_, chunk);
+    writer.Update(0, {states.data(), rows});
+    if (!writer.may_have_tails()) return true;
+    std::array<std::string_view, kChunkRows> keys;
+    for (size_t row = 0; row < rows; ++row) keys[row] = packed[places[codes[row]]];
+    Scratch rest;
+    AppendTails(writer, 0, {keys.data(), rows}, {states.data(), rows}, *rest);
+    if (!rest->empty()) aggregate_.Consume(worker, rest->view());
+    return true;
+  }
+
   static void AppendWithTail(const StateWriter& writer, size_t row, std::string_view key, std::string_view slots,
                              Buffer& block) {
     const size_t start = block.size();
@@ -85,6 +129,8 @@ class StateLane {
   Aggregate& aggregate_;
   RowSink& end_;
   const size_t rows_at_once_;
+  Selection examples_;
+  Chunk distinct_{0};
 };
 
 class GroupResultLane {

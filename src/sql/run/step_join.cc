@@ -3,8 +3,8 @@
 // have no match, before they are packed, sent or spilled.
 #include "base/units.h"
 #include "cluster/collectives.h"
+#include "ops/hash/join_index.h"
 #include "ops/join.h"
-#include "ops/join_index.h"
 #include "sql/run/steps.h"
 
 namespace muster::sql {

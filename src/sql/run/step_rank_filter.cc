@@ -1,7 +1,7 @@
 // For the first few rows of each partition of a window, as in `WHERE row_number <= 2`. A worker remembers how the best
 // rows that it has seen of each partition begin, and drops those that are behind them all before they are sorted.
 #include "base/units.h"
-#include "ops/hash_table.h"
+#include "ops/hash/hash_table.h"
 #include "sql/run/steps.h"
 
 namespace muster::sql {

@@ -1,7 +1,8 @@
 // The steps that take one row at a time.
+#include "columns/nested.h"
+#include "formats/json/json_items.h"
 #include "sql/plan/program.h"
 #include "sql/run/steps.h"
-#include "sql/values/list.h"
 
 namespace muster::sql {
 namespace {
@@ -12,6 +13,7 @@ class ComputeLane {
       : results_(step.results),
         filters_(step.filter != nullptr),
         skips_(skips),
+        tested_(filters_ && step.filter->columns.size() == 1 ? step.filter->columns[0] : nullptr),
         makes_text_(std::ranges::any_of(results_, [](const Expr* one) { return CellOf(one->type) == Cell::kText; })),
         program_(filters_ ? Exprs{step.filter} : step.values, wiring.cluster().sizing().worker_bytes,
                  std::clamp<size_t>(wiring.cluster().sizing().block_bytes / sizeof(Int), 128, kChunkRows)),
@@ -23,6 +25,7 @@ class ComputeLane {
         next_(*next) {}
 
   void Consume(Worker& worker, Chunk& chunk) {
+    if (tested_ != nullptr && !failed_ && TryFilterByEntries(worker, chunk)) return;
     for (size_t first = 0, rows = 0; first < chunk.rows && !failed_; first += rows) {
       rows = Evaluate(chunk, first);
       if (failed_) return;
@@ -44,12 +47,36 @@ class ComputeLane {
     makes_text_ ? divider_.Pass(worker, chunk, next_) : next_.Consume(worker, chunk);
   }
 
+  // Tests each entry of a small dictionary once, instead of each row.
+  bool TryFilterByEntries(Worker& worker, Chunk& chunk) {
+    const Vector values = chunk.columns[tested_->slot];
+    if (values.entries == 0 || values.entries > chunk.rows / 2) return false;
+    chosen_.columns.resize(slots_);
+    chosen_.columns[tested_->slot] = {values.cells, values.present};
+    chosen_.rows = values.entries;
+    try {
+      if (program_.Run(chosen_, 0, nullptr) < values.entries) return false;
+    } catch (const BadValue&) {  // No row need have that entry.
+      return false;
+    }
+    const Vector passes = program_.result(0);
+    uint32_t* const chosen = passed_.List(chunk.rows);
+    size_t kept = 0;
+    for (size_t row = 0; row < chunk.rows; ++row) {
+      chosen[kept] = row;
+      kept += passes.present[values.selection[row]] & passes.as<Int>()[values.selection[row]];
+    }
+    passed_.Apply(chunk, kept, chosen_);
+    if (kept > 0) Pass(worker, chosen_);
+    return true;
+  }
+
   size_t Evaluate(Chunk& chunk, size_t first) {
     try {
       if (skips_) skipped_.fill(0);
       return program_.Run(chunk, first, skips_ ? skipped_.data() : nullptr);
     } catch (const BadValue& bad) {
-      if (chunk.offsets != nullptr) throw InputError(chunk.input, chunk.offsets[first + bad.row], bad.cause);
+      if (chunk.offsets != nullptr) chunk.input.Fail(chunk.offsets[first + bad.row], bad.cause);
       pending_error_.Set(bad.cause);
       failed_ = true;
       return 0;
@@ -75,6 +102,7 @@ class ComputeLane {
   const Exprs results_;
   const bool filters_;
   const bool skips_;
+  const Expr* const tested_;  // If the filter reads only that column.
   const bool makes_text_;
   Program program_;
   Selection passed_;
@@ -109,17 +137,23 @@ class UnnestLane {
     const auto flush = [&] {
       passed_.Apply(chunk, std::exchange(count, 0), out_);
       divider_.Pass(worker, out_, next_);
+      items_.arena().Clear();
       worker.Checkpoint();
     };
     for (size_t row = 0; row < chunk.rows; ++row) {
       if (lists.present[row] == 0) continue;
-      Items items(list_->type, lists.as<Text>()[row]);
-      for (Int ordinal = 1; const std::optional<Text> item = items.Next(); ++ordinal) {
-        items_.Set(count, *item);
-        if (item == kNullItem) items_.present()[count] = 0;
-        ordinals_.Set(count, ordinal);
+      Int ordinal = 0;
+      const auto add = [&](const Scalar& item) {
+        items_.SetScalar(count, item);
+        ordinals_.Set(count, ++ordinal);
         rows[count] = row;
         if (++count == kChunkRows) flush();
+      };
+      if (list_->type == Type::kJson) {
+        for (JsonItems items(lists.as<Text>()[row]); const std::optional<Text> item = items.Next();)
+          add(Scalar::Of(*item));
+      } else {
+        for (Items items(list_->type, lists.as<Text>()[row], items_.arena()); !items.done();) add(items.Next());
       }
     }
     if (count > 0) flush();

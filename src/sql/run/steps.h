@@ -31,9 +31,11 @@ ChunkSink& AddJoin(const Wiring& wiring, const JoinStep& step, const Exprs& pass
 struct ScanReader {
   const ScanStep* step;
   Exprs needs;
+  Exprs conditions;  // That its rows must meet to be used.
   ChunkSink* next;
 };
-void AddScan(const Wiring& wiring, Job& job, Source& source, size_t inputs, std::vector<ScanReader> readers,
-             const std::shared_ptr<const std::atomic<uint64_t>>& end, Scan::Speculation* speculation);
+void AddScan(const Wiring& wiring, Job& job, const Plan& plan, Source& source, size_t inputs,
+             std::vector<ScanReader> readers, const std::shared_ptr<const std::atomic<uint64_t>>& end,
+             Scan::Speculation* speculation);
 
 }  // namespace muster::sql

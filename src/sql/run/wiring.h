@@ -5,8 +5,8 @@
 
 #include "exec/graph.h"
 #include "formats/batch.h"
-#include "ops/bloom_filter.h"
 #include "ops/group.h"
+#include "ops/hash/bloom_filter.h"
 #include "sql/plan/codec.h"
 
 namespace muster::sql {

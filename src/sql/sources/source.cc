@@ -6,11 +6,8 @@
 #include "base/units.h"
 #include "cluster/collectives.h"
 #include "columns/type.h"
-#include "exec/edge_input.h"
-#include "formats/json/json_outline.h"
-#include "formats/line_reader.h"
 #include "sql/parse/script.h"
-#include "storage/input_file.h"
+#include "storage/input/input_file.h"
 
 namespace muster::sql {
 namespace {
@@ -32,19 +29,40 @@ std::string SuggestPaths(const Shape& unseen) {
 
 }  // namespace
 
-bool Source::has_pipe() const {
-  return std::ranges::any_of(inputs_, [](const Input& input) { return input.size == kEndOfInput; });
+Source::Source(Job& job, SourceSpec spec)
+    : job_(job), spec_(std::move(spec)), table_(OpenTable(job, spec_.table, kOptionsOfAnyTable)) {
+  sampled_whole_ = table_.source->Describe(shapes_);
+  AddPathColumns();
 }
 
-uint64_t Source::bytes() const {
-  uint64_t total = 0;
-  for (const Input& input : inputs_) total += input.size == kEndOfInput ? 1024 * kGiB : input.size;
-  return total;
+// Those of text are part of * only on request, since * did not have them in every release.
+void Source::AddPathColumns() {
+  const auto is_taken = [&](const PathColumn& column) {
+    const auto is_name = [&](const std::string& name) { return EqualsIgnoringCase(name, column.name); };
+    return std::ranges::any_of(shapes_.root().SeenMembers(), is_name) ||
+           std::ranges::any_of(path_columns_, is_name, &PathColumn::name);
+  };
+  if (spec_.filename) {
+    PathColumn names = FileNames(inputs(), *spec_.filename);
+    if (is_taken(names))
+      throw Refusal{"the table has a column " + Excerpt(names.name) + " already; give filename => 'another_name'"};
+    path_columns_.push_back(std::move(names));
+  }
+  starred_path_columns_ = path_columns_.size();
+  if (spec_.hive_partitioning != false) {
+    for (PathColumn& column : HiveColumns(inputs(), spec_.hive_partitioning.has_value())) {
+      if (!is_taken(column)) path_columns_.push_back(std::move(column));
+    }
+    if (spec_.hive_partitioning || typing() == TableSource::Typing::kDeclared)
+      starred_path_columns_ = path_columns_.size();
+  }
+  // A JSON record further down may have a key of that name.
+  if (!spec_.filename && (!is_json() || sampled_whole_)) {
+    if (PathColumn names = FileNames(inputs(), "filename"); !is_taken(names)) path_columns_.push_back(std::move(names));
+  }
 }
 
-std::optional<size_t> Source::FixedColumn(const Field& field) const {
-  return is_json() || is_csv() ? std::nullopt : std::optional(field.shape->id - 1);
-}
+bool Source::has_pipe() const { return std::ranges::count(inputs(), kEndOfInput, &Input::size) > 0; }
 
 void Source::BeginPass() {
   named_at_.clear();
@@ -58,42 +76,18 @@ void Source::BeginPass() {
 void Source::NoteName(Shape& shape, const JsonPath* path, size_t at) {
   named_at_.try_emplace(shape.id, at);
   if (path == nullptr || !is_json() || shape.reading() > Reading::kNull) return;
-  Field lookout{&shape, *path, shape.reading()};
+  Field lookout{&shape, *path, shape.reading(), shape.type()};
   if (std::ranges::count(lookouts_, lookout) == 0) lookouts_.push_back(std::move(lookout));
 }
 
-EdgeOptions Source::OptionsOfEdges(OnError on_error) const {
-  return {.hints = {spec_.hints.header, spec_.hints.separator, std::nullopt, spec_.comment_marks},
-          .on_error = on_error};
-}
-
-Format Source::MakeFormat(std::vector<Field>& fields) {
-  const OnError on_error = job_.options().on_error;
-  if (spec_.kind == SourceSpec::Kind::kLines)
-    return LinesFormat(fields.empty() ? std::nullopt : std::optional(on_error));
-  if (spec_.kind == SourceSpec::Kind::kEdges) {
-    EdgeOptions options = OptionsOfEdges(on_error);
-    options.requires_utf8 = !fields.empty();
-    return EdgeFormatOfPieces(job_.cluster(), inputs_, std::move(options));
-  }
-  if (is_csv()) {
-    CsvRequest options{.hints = spec_.hints, .first = heading_, .every_column = starred_, .on_error = on_error};
-    for (const Field& field : fields)
-      options.fields.push_back({field.shape->id - 1, field.reading, true, field.shape->reading()});
-    return CsvFormat(std::move(options));
-  }
+Readers Source::Read(ScanRequest& request) {
   for (const Field& lookout : lookouts_) {
-    if (std::ranges::count(fields, lookout) == 0) fields.push_back(lookout);
+    if (std::ranges::count(request.fields, lookout) == 0) request.fields.push_back(lookout);
   }
-  JsonOptions options{.records = RecordsPath(),
-                      .table = json_table_,
-                      .ignore_case = true,
-                      .exact_keys = shapes_.exact_keys(),
-                      .on_error = on_error};
-  for (const Field& field : fields) options.fields.push_back({.paths = {field.path}, .guess = field.reading});
-  if (starred_) options.known_keys = shapes_.root().SeenMembers();
-  if (starred_ && options.known_keys->size() > kMostStarColumns) throw TooManyKeys();
-  return JsonFormat(std::move(options));
+  request.shapes = &shapes_;
+  request.every_column = starred_;
+  if (is_json() && starred_ && shapes_.root().SeenMembers().size() > kMostStarColumns) throw TooManyKeys();
+  return table_.source->Read(request);
 }
 
 void Source::Report(Finding finding) {
@@ -113,7 +107,7 @@ void Source::Report(Finding finding) {
 
 std::optional<std::string> Source::ReportMisfit(const Shape& shape, bool used, uint64_t input, const Misfit& misfit) {
   Report({{input, misfit.offset}, shape.id, misfit.fitting, misfit.excerpt});
-  if (spec_.kind == SourceSpec::Kind::kEdges) {  // Both ends have one type.
+  if (table().traits().has_one_type) {
     for (const Shape* end : shape.parent->members)
       Report({{input, misfit.offset}, end->id, misfit.fitting, misfit.excerpt});
   }
@@ -168,8 +162,8 @@ bool Source::WidenTypes() {
       shapes_.Member(shapes_.root(), finding.text).readings.Remove(Reading::kAbsent);
     } else if (Shape& shape = shapes_[finding.shape]; shape.Narrow(finding.fitting)) {
       shape.blame = finding.text;
-      if (input < inputs_.size())
-        shape.blame += fmt::format(" at byte {} of {}", offset, DisplayName(inputs_[input].path));
+      if (input < inputs().size())
+        shape.blame += fmt::format(" at byte {} of {}", offset, DisplayName(inputs()[input].path));
     }
   }
   return invalidated();
@@ -181,6 +175,7 @@ bool Source::HasUnseenNames() const {
 
 void Source::CheckNames() const {
   for (const std::string& warning : warnings_) job_.Warn(warning);
+  const std::optional<TableSource::Wrapper> wrapper = table().wrapper();
   for (const auto& [id, at] : named_at_) {
     const Shape& shape = shapes_[id];
     if (shape.readings.ambiguous()) {
@@ -188,11 +183,11 @@ void Source::CheckNames() const {
                             shape.Path(), shape.blame, shape.SettlingOption()));
     }
     const auto is_name = [&](const std::string& key) { return EqualsIgnoringCase(key, shape.name); };
-    const bool of_wrapper = shape.parent != nullptr && shape.parent->parent == nullptr &&
-                            std::ranges::any_of(json_table_.wrapper_keys, is_name);
-    if (of_wrapper && shape.seen() && !starred_ && inputs_.size() > 1) {
+    const bool of_wrapper = wrapper && shape.parent != nullptr && shape.parent->parent == nullptr &&
+                            std::ranges::any_of(wrapper->keys, is_name);
+    if (of_wrapper && shape.seen() && !starred_ && inputs().size() > 1) {
       job_.Warn(fmt::format("{} is that of the items of {}, but each file has one too; choose with {} or --records .",
-                            shape.name, Excerpt(*json_table_.wrapper_key), RecordsOption(*json_table_.wrapper_key)));
+                            shape.name, Excerpt(wrapper->key), wrapper->option));
     }
     if (shape.seen() || shape.parent == nullptr || !shape.parent->seen()) continue;
     const Shape& parent = *shape.parent;
@@ -201,7 +196,7 @@ void Source::CheckNames() const {
           fmt::format("no record has {}{}", shape.Path(),
                       of_wrapper ? fmt::format("; the items of {} were taken for the records, so give --records . "
                                                "to read the object around them",
-                                               Excerpt(*json_table_.wrapper_key))
+                                               Excerpt(wrapper->key))
                                  : SuggestPaths(shape)),
           at};
     }
@@ -213,13 +208,15 @@ void Source::CheckNames() const {
 }
 
 Source& Catalog::Open(const SourceSpec& spec) {
-  const auto options = [](const SourceSpec& of) {
-    return std::tie(of.paths, of.records, of.all_text, of.hints, of.comment_marks, of.encoding);
-  };
   for (Source& source : sources_) {
-    const bool same_kind = spec.kind == source.spec().kind ||
-                           (spec.kind == SourceSpec::Kind::kAnything && (source.is_json() || source.is_csv()));
-    if (same_kind && options(spec) == options(source.spec())) return source;
+    SourceSpec as_opened = source.spec();
+    // A bare path is JSON or CSV, or declares its types; so it is what any of those has opened.
+    if (spec.table.format.empty() && !source.format().extensions.empty()) {
+      as_opened.table.format = "";
+    } else {
+      as_opened.table.format = source.format().name;
+    }
+    if (as_opened == spec) return source;
   }
   if (pipes_.contains(spec.path())) {
     throw Refusal{DisplayName(spec.path()) + " can be read only once: in one way, and by statements that run together"};

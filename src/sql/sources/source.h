@@ -3,52 +3,32 @@
 
 #include <mutex>
 
-#include "formats/csv/csv_reader.h"
-#include "formats/edges/edge_reader.h"
-#include "formats/json/json_reader.h"
-#include "job/job.h"
-#include "sql/sources/shape.h"
+#include "sql/sources/path_columns.h"
+#include "sql/sources/table_functions.h"
 
 namespace muster::sql {
-
-struct SourceSpec {
-  enum class Kind : uint8_t { kAnything, kJson, kCsv, kEdges, kLines };
-
-  const std::string& path() const { return paths.front(); }  // The one that messages name.
-
-  Kind kind = Kind::kAnything;
-  std::vector<std::string> paths;
-  std::optional<JsonPath> records;
-  CsvHints hints;
-  std::optional<std::string> comment_marks;  // Of an edge list.
-  std::string encoding;
-  bool all_text = false;
-};
 
 class Source {
  public:
   // What a scan reads into one column.
-  struct Field {
-    bool operator==(const Field&) const = default;
+  using Field = ScanRequest::Field;
 
-    Shape* shape = nullptr;
-    JsonPath path;
-    Reading reading = Reading::kText;
-  };
-
-  // Collective. Guesses the types from the start of the first input that has any records.
+  // Collective. Learns the types, or guesses them from the start of the first input that has any records.
   Source(Job& job, SourceSpec spec);
 
   const SourceSpec& spec() const { return spec_; }
-  bool is_json() const { return spec_.kind == SourceSpec::Kind::kJson; }
-  bool is_csv() const { return spec_.kind == SourceSpec::Kind::kCsv; }
+  const TableFormat& format() const { return *table_.format; }
+  const TableSource& table() const { return *table_.source; }
+  TableSource::Typing typing() const { return table().traits().typing; }
+  bool is_json() const { return typing() == TableSource::Typing::kJson; }
   bool has_pipe() const;
-  uint64_t bytes() const;
+  uint64_t bytes() const { return table().EstimateBytes(); }
   Shapes& shapes() { return shapes_; }
-  const std::vector<Input>& inputs() const { return inputs_; }
+  const std::vector<Input>& inputs() const { return table().inputs(); }
 
-  // A table's column in the batches of a format that has a fixed set of them.
-  std::optional<size_t> FixedColumn(const Field& field) const;
+  // Those that the files do not have themselves. The first `starred_path_columns` are part of *.
+  const std::vector<PathColumn>& path_columns() const { return path_columns_; }
+  size_t starred_path_columns() const { return starred_path_columns_; }
 
   // What a script wants, since BeginPass. With a path, the scan looks out for a name that has not been seen yet.
   void BeginPass();
@@ -56,8 +36,8 @@ class Source {
   void NoteStar() { starred_ = true; }
   void NoteWarning(std::string warning) { warnings_.insert(std::move(warning)); }
 
-  // Collective. `fields` gets those added that only look out for names.
-  Format MakeFormat(std::vector<Field>& fields);
+  // Collective. The request gets the fields added that only look out for names.
+  Readers Read(ScanRequest& request);
 
   // From any worker. If the value is `used`, the pass is invalidated; on a pipe that is an error, whose cause is
   // returned.
@@ -84,20 +64,15 @@ class Source {
     bool is_key = false;
   };
 
-  std::optional<JsonPath> RecordsPath() const { return spec_.records ? spec_.records : job_.options().records; }
-  EdgeOptions OptionsOfEdges(OnError on_error) const;
-  void ChooseKind(const Input& input, std::string_view head);
-  bool SampleJson(Window& window, bool whole);
-  bool SampleCsv(Window& window, bool whole);
-  bool SampleEdges(Window& window, bool whole);
+  void AddPathColumns();
   void Report(Finding finding);
 
   Job& job_;
   SourceSpec spec_;
-  std::vector<Input> inputs_;
+  OpenedTable table_;
   Shapes shapes_;
-  CsvHeading heading_;
-  JsonTable json_table_;
+  std::vector<PathColumn> path_columns_;
+  size_t starred_path_columns_ = 0;
   bool sampled_whole_ = false;
 
   std::map<size_t, size_t> named_at_;  // By shape.

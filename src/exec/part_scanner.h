@@ -1,0 +1,32 @@
+#pragma once
+
+#include "exec/scan.h"
+
+namespace muster {
+
+// One worker's side of a scan with a PartReader. Like Scanner, but with nothing to guess or hold back.
+class PartScanner {
+ public:
+  PartScanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker)
+      : plan_(plan), dealer_(dealer), worker_(worker), reader_(std::get<PartFormat>(plan.readers)(worker)) {}
+
+  bool finished() const { return finished_; }
+  void AskIfIdle();
+  bool CanStep() const { return !dealer_.mailbox(worker_).empty(); }
+  void Step();
+
+ private:
+  void Open(uint64_t input);
+  void Read(Deal split, std::string_view layout);
+
+  const Scan::Plan& plan_;
+  Dealer& dealer_;
+  Worker& worker_;
+  std::unique_ptr<PartReader> reader_;
+  std::unique_ptr<InputFile> file_;
+  uint64_t file_input_ = 0;
+  bool asked_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace muster

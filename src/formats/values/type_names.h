@@ -1,0 +1,11 @@
+#pragma once
+
+#include "columns/type.h"
+
+namespace muster {
+
+// A type as SQL spells it: DECIMAL(9, 2), BIGINT[], STRUCT(a TEXT, "b c" DATE), MAP(TEXT, FLOAT). Whole numbers of up
+// to 64 bits are all BIGINT. Throws a UsageError that says what is wrong.
+Type ParseType(std::string_view text);
+
+}  // namespace muster
