@@ -49,7 +49,8 @@ def run(rounds: int) -> Table:
     for case in [
         Case("DuckDB's Parquet: 100 groups", 1, [parquet], f"SELECT id1, sum(v1) FROM '{parquet}' GROUP BY id1"),
         Case("100,000 groups", 1.5, [parquet], f"SELECT id3, sum(v1), avg(v3) FROM '{parquet}' GROUP BY id3"),
-        Case("One value of id6, all columns", 1, [parquet], f"SELECT * FROM '{parquet}' WHERE id6 = 4242", ordered=True),
+        Case("One value of id6, all columns", 1, [parquet], f"SELECT * FROM '{parquet}' WHERE id6 = 4242",
+             ordered=True),
     ]:
         ours, theirs = case.muster(), case.peer()
         race([ours, theirs], rounds)

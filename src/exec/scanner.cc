@@ -129,6 +129,11 @@ void Scanner::Open(uint64_t input) {
   file_input_ = input;
   auto contents = std::make_unique<InputContents>(*file_, plan_.inputs[input], worker_, plan_.cluster.budget(),
                                                   std::min<uint64_t>(plan_.streams_at_once, plan_.inputs.size()));
+  if (!contents->is_as_stored() && LacksEndOfBgzf(*file_)) {
+    Observe({.input = input,
+             .remarks = {{.what = "it lacks the block that ends a BGZF file",
+                          .advice = "it may have been cut short, or still be being written"}}});
+  }
   const std::optional<FrameIndex> frames = IndexIfInFrames(*contents);
   if (!frames && (!contents->is_as_stored() || !file_->seekable())) {
     stream_ = std::make_unique<StreamDealer>(plan_, dealer_, worker_, input, std::move(file_), std::move(contents),

@@ -16,6 +16,7 @@ struct TableSpec {
   TableOptions options;
   // Whether a file that declares its types is read as what it is, whatever `format` says.
   bool may_be_declared = false;
+  bool by_place = false;  // See TableSource::Context.
 };
 
 struct OpenedTable {

@@ -28,7 +28,7 @@ class TableOutput {
   // Collective. Lets the workers encode while `graph` runs.
   void AddTo(Graph& graph);
 
-  // Collective, and one of them must be called. Finish ends the last file; Abandon leaves it as it is.
+  // Collective, once no graph runs; one of them must be called. Finish ends the last file; Abandon leaves it as it is.
   void Finish();
   void Abandon();
 

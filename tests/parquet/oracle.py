@@ -151,7 +151,8 @@ class Tables:
                 rare[field.name] = "BYTE_STREAM_SPLIT"
         encoding = dice.choice([{}, {"dictionary_pagesize_limit": 64}, {"use_dictionary": False},
                                 {"use_dictionary": False, "column_encoding": rare}])
-        pq.write_table(table, path, row_group_size=dice.choice([100, 1000, 10**6]), write_batch_size=dice.choice([9, 999]),
+        pq.write_table(table, path, row_group_size=dice.choice([100, 1000, 10**6]),
+                       write_batch_size=dice.choice([9, 999]),
                        data_page_size=dice.choice([50, 10**6]), data_page_version=dice.choice(["1.0", "2.0"]),
                        compression=dice.choice(["none", "snappy", "gzip", "zstd", "lz4", "brotli"]),
                        store_decimal_as_integer=dice.random() < 0.5, write_page_checksum=True, **encoding)

@@ -122,11 +122,16 @@ TEST_F(Parquet, FilesThatDifferAreUnitedOnlyOnRequest) {
   Copy("SELECT 'x' AS b, 2.5 AS A, {'q': true} AS s", "d/2.parquet");
   dir_.Write("d/_SUCCESS", "");
   dir_.Write("d/_metadata", "PAR1");
+  dir_.Write("d/_delta_log/0.json", "{}");
+  dir_.Write("d/_temporary/0/1.parquet", ReadFile("d/1.parquet"));
   EXPECT_THAT(Result("SELECT a FROM 'd'"),
               AllOf(HasSubstr("is DOUBLE, but the first file's is BIGINT"), HasSubstr("union_by_name")));
   EXPECT_EQ(Result("SELECT * FROM read_parquet('d', union_by_name => true)"),
             "a,s,b\n1.0,\"{'p': 1, 'q': NULL}\",\n2.5,\"{'p': NULL, 'q': true}\",x\n");
   EXPECT_EQ(Result("SELECT s.q FROM read_parquet('d', union_by_name => true) WHERE b = 'x'"), "q\ntrue\n");
+  EXPECT_EQ(Result("SELECT a FROM 'd/_temporary'"), "a\n1\n");
+  dir_.Write("d/README.md", "Two files.");
+  EXPECT_THAT(Result("SELECT a FROM 'd'"), HasSubstr("d/1.parquet is Parquet, but d/README.md is not"));
 }
 
 TEST_F(Parquet, JsonOfASteadyShapeBecomesStructsAndLists) {
@@ -145,6 +150,17 @@ TEST_F(Parquet, JsonOfASteadyShapeBecomesStructsAndLists) {
       Result("DESCRIBE 'f.parquet'"),
       "column_name,column_type\nu,\"STRUCT(id DOUBLE, b STRUCT(c VARCHAR)[], z NULL)\"\nmixed,JSON[]\nempty,JSON\n");
   EXPECT_EQ(Result("SELECT u.b[1].c, mixed FROM 'f.parquet' WHERE u.id > 1"), "c,mixed\nx,\"[1, [2]]\"\n");
+}
+
+TEST_F(Parquet, JsonScalarsOfMixedKindsKeepTheirKinds) {
+  const std::string records = R"({"o":{"x":1,"y":1},"l":[1,"1",true]})"
+                              "\n"
+                              R"({"o":{"x":"1","y":true},"l":[]})"
+                              "\n";
+  dir_.Write("f.json", records);
+  Copy("SELECT * FROM 'f.json'", "f.parquet");
+  Copy("SELECT * FROM 'f.parquet'", "back.json");
+  EXPECT_EQ(ReadFile("back.json"), records);
 }
 
 TEST_F(Parquet, PartitionsAppearWholeAndReadBack) {

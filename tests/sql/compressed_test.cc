@@ -81,6 +81,13 @@ TEST_F(Compressed, DamageInAFrameIsNamedAsSuch) {
   }
 }
 
+TEST_F(Compressed, BgzfWithoutItsLastBlockGetsAWarning) {
+  Ask("COPY (SELECT * FROM 't.csv') TO 'o.csv.gz'");
+  EXPECT_EQ(Totals("o.csv.gz", {1, 2}).warnings, "");
+  std::filesystem::resize_file("o.csv.gz", std::filesystem::file_size("o.csv.gz") - 28);
+  EXPECT_THAT(Totals("o.csv.gz", {3, 1}).warnings, HasSubstr("o.csv.gz: it lacks the block that ends a BGZF file"));
+}
+
 TEST_F(Compressed, Bzip2AndXzAreRead) {
   for (const std::string program : {"bzip2", "xz"}) {
     Shell(

@@ -14,14 +14,20 @@ class CsvMatcher {
   CsvMatcher(const Window& window, const CsvRequest& request, const CsvHeading& heading)
       : window_(window), request_(request), first_(request.first), heading_(heading) {}
 
+  // Headers that have the same names in another order are heeded even where the columns are renamed.
+  bool MatchesByName() const {
+    const auto is_here = [&](const std::string& name) { return heading_.Find(name).has_value(); };
+    return heading_.has_header && (!request_.by_place || std::ranges::all_of(first_.names, is_here));
+  }
+
   void CheckColumns() const {
     if (request_.more_names && (heading_.has_header || !first_.has_header)) return;
-    if (!heading_.has_header && heading_.names.size() != first_.names.size()) {
+    if (!MatchesByName() && heading_.names.size() != first_.names.size()) {
       window_.Fail(heading_.first_record,
                    fmt::format("this file has {}, but the first has {}", FormatCountOf(heading_.names.size(), "column"),
                                first_.names.size()));
     }
-    if (!request_.every_column || !heading_.has_header || heading_.names == first_.names) return;
+    if (!request_.every_column || !MatchesByName() || heading_.names == first_.names) return;
     for (const std::string& name : heading_.names) {
       if (first_.Find(name)) continue;
       window_.Fail(
@@ -37,7 +43,7 @@ class CsvMatcher {
         field.column < own ? first_.names[field.column] : request_.more_names.value()[field.column - own];
     if (request_.more_names && (heading_.has_header || !first_.has_header || field.column >= own))
       return heading_.Find(name).value_or(CsvLayout::kNoColumn);
-    if (const auto column = heading_.has_header ? heading_.Find(name) : field.column) return *column;
+    if (const auto column = MatchesByName() ? heading_.Find(name) : field.column) return *column;
     window_.Fail(0, fmt::format("this file has no column {}, which the first has; if it has no header, give the first "
                                 "one none either; otherwise read_csv's option union_by_name => true makes it NULL",
                                 Excerpt(name)));

@@ -20,6 +20,7 @@ struct CsvRequest {
   std::vector<Field> fields;
   CsvHints hints;
   CsvHeading first;           // Of the first input that has rows.
+  bool by_place = false;      // Even if they have headers.
   bool every_column = false;  // So a file may not have one that the first lacks.
   // If set, files may differ in their columns: these are the names that the first lacks.
   std::optional<std::vector<std::string>> more_names;

@@ -128,6 +128,7 @@ class CsvSource final : public TextSource {
 
   Format FormatFor(const ScanRequest& request) override {
     CsvRequest options{.hints = hints_, .first = first_, .every_column = request.every_column, .on_error = on_error()};
+    options.by_place = context().by_place && !context().union_by_name;
     if (context().union_by_name) options.more_names = more_names_;
     if (request.shapes == nullptr) {
       FindColumns(request.fields, options);

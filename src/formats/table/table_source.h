@@ -68,6 +68,7 @@ class TableSource {
     std::vector<Input> inputs;
     OnError on_error = OnError::kFail;
     bool union_by_name = false;  // A column that a file lacks is null there.
+    bool by_place = false;       // The columns are given names, so the headers of files of cells need not agree.
     std::optional<JsonPath> records;
     std::function<void(const Remark&)> tell;
   };

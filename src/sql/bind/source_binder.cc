@@ -59,8 +59,9 @@ class ColumnChanger {
       const NamedExpr* const column = !by_place           ? FindColumn(item.name, {&table_, 1})
                                       : own_columns() > 0 ? &table_.columns[chosen.size()]
                                                           : nullptr;
-      const Expr* const value =
-          column != nullptr ? column->expr : BindUnseenColumn(typer_, item.name, {&table_, 1}, item.at);
+      const Expr* const value = column != nullptr   ? column->expr
+                                : source_.is_json() ? typer_.OptionalMember(table_.open.front(), item.name)
+                                                    : BindUnseenColumn(typer_, item.name, {&table_, 1}, item.at);
       chosen.push_back({item.name, Typed(value, TypeOfOption(item))});
     }
     table_.columns.erase(table_.columns.begin(), table_.columns.begin() + static_cast<ptrdiff_t>(own_columns()));

@@ -32,6 +32,8 @@ class Typer {
   // `at` is where the script names it.
   const Expr* Member(const Expr* parent, const std::string& key, size_t at);
   const Expr* Member(const Origin& parent, const std::string& key, size_t at);
+  // As JSON. It is no fault if no record has it.
+  const Expr* OptionalMember(const Origin& parent, const std::string& key);
   const Expr* Item(const Expr* parent, const Expr* index, size_t at);
   const Expr* Read(const Origin& origin);
 
@@ -54,6 +56,7 @@ class Typer {
   const Expr* SpeltJson(const Expr* expr);
   const Expr* CastValue(const Expr* expr, Type to, CastMode mode);
   void MatchLocalTimes(Exprs& exprs);
+  Origin OriginOfMember(const Origin& parent, const std::string& key);
   const Expr* JsonOf(const Expr* expr);
   const Expr* RawMember(const Expr* json, const std::string& key, bool ignore_case);
   const Expr* WithoutJsonNull(const Expr* json);

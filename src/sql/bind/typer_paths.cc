@@ -60,14 +60,24 @@ const Expr* Typer::RawMember(const Expr* json, const std::string& key, bool igno
                      }));
 }
 
-const Expr* Typer::Member(const Origin& parent, const std::string& key, size_t at) {
+Origin Typer::OriginOfMember(const Origin& parent, const std::string& key) {
   Shapes& shapes = parent.source->shapes();
   Origin origin = parent;
   origin.shape = &shapes.Member(*parent.shape, key);
   origin.path.emplace_back(origin.shape->name);
   if (origin.scan == nullptr) origin.json = RawMember(parent.json, origin.shape->name, !shapes.IsExact(key));
+  return origin;
+}
+
+const Expr* Typer::Member(const Origin& parent, const std::string& key, size_t at) {
+  const Origin origin = OriginOfMember(parent, key);
   origin.source->NoteName(*origin.shape, origin.scan != nullptr ? &origin.path : nullptr, at);
   return Read(origin);
+}
+
+const Expr* Typer::OptionalMember(const Origin& parent, const std::string& key) {
+  const Origin origin = OriginOfMember(parent, key);
+  return origin.scan != nullptr ? plan_.Field(origin, Reading::kJson) : WithoutJsonNull(origin.json);
 }
 
 const Expr* Typer::Member(const Expr* parent, const std::string& key, size_t at) {

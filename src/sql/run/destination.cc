@@ -52,6 +52,9 @@ Destination Destination::OfCopy(const std::string& path, const std::vector<Term>
         destination.partition_by = option.is_text() ? std::vector{option} : option.items;
       } else if (option.name == "overwrite") {
         destination.overwrite = option.truth();
+      } else if (option.name == "compression" && !CompressionOfPath(path).empty() &&
+                 LowerCase(option.text) != CompressionOfPath(path)) {
+        throw OptionError(fmt::format("the name {} stands for {}", path, CompressionOfPath(path)), option.at);
       } else if (option.name != "format") {
         destination.options.push_back(std::move(option));
       }

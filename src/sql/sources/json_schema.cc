@@ -38,6 +38,7 @@ class JsonSchema::Converter {
     }
     if (!IsNested(node.type)) {
       if (node.type == Type::kNull || IsOpeningBracket(json.front())) return false;
+      if ((json.front() == '"') != (node.kinds == Node::kString)) return false;
       Column& column = columns_.value.try_emplace(node.type.id(), node.type).first->second;
       column.Clear();
       if (!AddGuessedJsonValue(json, node.readings.Best(), column)) return false;
@@ -96,10 +97,10 @@ JsonSchema::Node& JsonSchema::Node::Member(Text key, size_t& paths) {
 
 void JsonSchema::Node::Learn(Text json, int depth, size_t& paths) {
   if (json == "null") return;
-  kinds |= json.front() == '{' ? kObject : json.front() == '[' ? kArray : kScalar;
+  kinds |= json.front() == '{' ? kObject : json.front() == '[' ? kArray : json.front() == '"' ? kString : kLiteral;
   if (!IsOpeningBracket(json.front())) return readings.Narrow(Readings::OfJson(json));
   if (depth == kDeepestSchema) {
-    kinds |= kScalar;
+    kinds |= kLiteral;
     return;
   }
   for (JsonItems items(json); const std::optional<Text> next = items.Next();) {
@@ -136,7 +137,8 @@ void JsonSchema::Node::Merge(ByteReader& in, size_t& paths) {
 }
 
 Type JsonSchema::Node::Settle() {
-  if (kinds == 0 || kinds == kScalar) return type = TypeOf(readings.Best());
+  if (kinds == kLiteral && readings.Best() == Reading::kText) return type = Type::kJson;
+  if (kinds <= kString) return type = TypeOf(readings.Best());
   if (kinds == kArray) {
     item.resize(1);
     return type = Type::ListOf(item[0].Settle());
@@ -152,12 +154,12 @@ Type JsonSchema::Node::Settle() {
 JsonSchema::Node JsonSchema::NodeOf(const Shape& shape, int depth, size_t& paths) {
   Node node{shape.name};
   if (shape.reading() != Reading::kJson) {
-    node.kinds = shape.reading() > Reading::kNull ? Node::kScalar : 0;
+    node.kinds = shape.reading() <= Reading::kNull ? 0 : shape.type() <= Type::kDouble ? Node::kLiteral : Node::kString;
     node.readings = shape.readings;
     return node;
   }
   node.kinds = shape.has_objects() ? Node::kObject : Node::kArray;
-  if (depth == kDeepestSchema) node.kinds |= Node::kScalar;
+  if (depth == kDeepestSchema) node.kinds |= Node::kLiteral;
   if (node.kinds == Node::kArray && shape.items != nullptr) node.item.push_back(NodeOf(*shape.items, depth + 1, paths));
   for (const Shape* member : shape.members) {
     if (node.kinds == Node::kObject && member->seen() && ++paths <= kMostSchemaPaths)

@@ -26,7 +26,7 @@ class JsonSchema {
 
  private:
   struct Node {
-    enum Kind : uint8_t { kScalar = 1, kObject = 2, kArray = 4 };
+    enum Kind : uint8_t { kLiteral = 1, kString = 2, kObject = 4, kArray = 8 };
 
     void Learn(Text json, int depth, size_t& paths);
     void Merge(ByteReader& in, size_t& paths);

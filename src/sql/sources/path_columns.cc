@@ -56,7 +56,7 @@ HiveKeys KeysOfPath(const std::string& path) {
   return keys;
 }
 
-// Whole numbers, dates and times are those; 01 is a code, and so text.
+// 01 is a code, and so text.
 Column Typed(Column texts) {
   for (const Reading reading : {Reading::kInt, Reading::kDate, Reading::kTimestamp}) {
     Column typed(TypeOf(reading));

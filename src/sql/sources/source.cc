@@ -51,8 +51,15 @@ void Source::AddPathColumns() {
   starred_path_columns_ = path_columns_.size();
   if (spec_.hive_partitioning != false) {
     for (PathColumn& column : HiveColumns(inputs(), spec_.hive_partitioning.has_value())) {
-      if (!is_taken(column)) path_columns_.push_back(std::move(column));
+      if (!is_taken(column)) {
+        path_columns_.push_back(std::move(column));
+      } else if (spec_.hive_partitioning) {
+        job_.Warn(fmt::format("the files of {} have a column {} of their own, which hides that of their folders",
+                              spec_.path(), Excerpt(column.name)));
+      }
     }
+    unstarred_keys_ = path_columns_.size() > starred_path_columns_ && !spec_.hive_partitioning &&
+                      typing() != TableSource::Typing::kDeclared;
     if (spec_.hive_partitioning || typing() == TableSource::Typing::kDeclared)
       starred_path_columns_ = path_columns_.size();
   }
@@ -175,6 +182,10 @@ bool Source::HasUnseenNames() const {
 
 void Source::CheckNames() const {
   for (const std::string& warning : warnings_) job_.Warn(warning);
+  if (starred_ && unstarred_keys_) {
+    job_.Note(fmt::format("* leaves out {}, from the folders of {}; read_{}'s option hive_partitioning => true adds it",
+                          Excerpt(path_columns_[starred_path_columns_].name), spec_.path(), format().name));
+  }
   const std::optional<TableSource::Wrapper> wrapper = table().wrapper();
   for (const auto& [id, at] : named_at_) {
     const Shape& shape = shapes_[id];

@@ -73,6 +73,7 @@ class Source {
   Shapes shapes_;
   std::vector<PathColumn> path_columns_;
   size_t starred_path_columns_ = 0;
+  bool unstarred_keys_ = false;
   bool sampled_whole_ = false;
 
   std::map<size_t, size_t> named_at_;  // By shape.

@@ -76,6 +76,7 @@ SourceSpec ReadSpec(const Term& call, ColumnOptions& column_options) {
       spec.table.options.push_back(std::move(option));
     }
   }
+  spec.table.by_place = column_options.columns || column_options.names;
   std::ranges::stable_sort(spec.table.options, {}, &TableOption::name);
   return spec;
 }

@@ -44,6 +44,16 @@ std::optional<FrameSizes> ZstdFrameAt(InputFile& file, uint64_t offset, std::str
 
 }  // namespace
 
+bool LacksEndOfBgzf(InputFile& file) {
+  constexpr uint64_t kEmptyBlockBytes = 28;
+  Buffer bytes;
+  if (!file.seekable() || file.size() < kEmptyBlockBytes) return false;
+  const std::string_view head = file.ReadAt(0, kEmptyBlockBytes, bytes);
+  if (!head.starts_with("\x1f\x8b\x08\x04") || !BgzfFrameAt(file, 0, head)) return false;
+  const uint64_t last = file.size() - kEmptyBlockBytes;
+  return !BgzfFrameAt(file, last, file.ReadAt(last, kEmptyBlockBytes, bytes));
+}
+
 std::optional<FrameIndex> IndexFrames(InputFile& file, uint64_t part_bytes, uint64_t longest_frame) {
   FrameIndex index{{InputPart{}}};
   Buffer bytes;

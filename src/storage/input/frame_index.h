@@ -17,4 +17,7 @@ struct FrameIndex {
 // kind, one of a single part, one with a frame longer than `longest_frame`, or one that is damaged.
 std::optional<FrameIndex> IndexFrames(InputFile& file, uint64_t part_bytes, uint64_t longest_frame);
 
+// BGZF ends with an empty block, since a file that is cut between two others is still sound gzip.
+bool LacksEndOfBgzf(InputFile& file);
+
 }  // namespace muster

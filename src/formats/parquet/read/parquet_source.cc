@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <set>
 
 #include <fmt/core.h>
@@ -14,16 +13,6 @@ namespace {
 
 class ParquetSource final : public TableSource {
  public:
-  void Open(Context context) override {
-    // Such as Spark's _SUCCESS and _metadata.
-    const auto is_note = [](const Input& input) {
-      return std::filesystem::path(input.path).filename().native().starts_with('_') &&
-             !input.path.ends_with(".parquet");
-    };
-    if (!std::ranges::all_of(context.inputs, is_note)) std::erase_if(context.inputs, is_note);
-    TableSource::Open(std::move(context));
-  }
-
   Traits traits() const override { return {}; }
 
   bool Describe(Shapes& shapes) override {

@@ -54,7 +54,8 @@ WantedColumn::WantedColumn(GroupContext& context, const Schema& schema, const Sc
                             by_program ? "the program reads" : "the first file's is", NameOf(type_),
                             by_program ? "" : fmt::format("; {}", kAdviceToUnite))};
   }
-  cast_ = Insisting(CastKernel(field_->type, type_, true), field_->type, " does not fit " + NameOf(type_));
+  cast_ = Insisting(CastKernel(field_->type, type_, true), field_->type,
+                    " does not fit " + NameOf(type_) + (by_program ? "" : fmt::format("; {}", kAdviceToUnite)));
   flat_.emplace(field_->type);
 }
 
