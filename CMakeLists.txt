@@ -113,11 +113,12 @@ target_compile_definitions(muster_cli PRIVATE MUSTER_VERSION="${PROJECT_VERSION}
 
 if(MUSTER_WITH_SQL)
   muster_sources(sql_sources src sql)
+  include(cmake/grammar.cmake)
   add_library(muster_sql STATIC ${sql_sources})
   set_target_properties(muster_sql PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_definitions(muster_sql INTERFACE MUSTER_WITH_SQL)
   target_link_libraries(muster_sql PUBLIC muster_engine muster_flow
-    PRIVATE absl::strings ${MUSTER_PG_QUERY} PkgConfig::highway PkgConfig::protobuf_c PkgConfig::re2 PkgConfig::utf8proc)
+    PRIVATE muster_grammar absl::strings absl::time PkgConfig::crypto PkgConfig::highway PkgConfig::re2 PkgConfig::utf8proc)
   target_link_libraries(muster_cli PRIVATE muster_sql)
 endif()
 

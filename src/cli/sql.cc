@@ -18,6 +18,7 @@ int Sql(Arguments arguments) {
   enum class Format : uint8_t { kTable, kCsv, kNdjson, kParquet, kUnset };
   Format format = Format::kUnset;
   bool spreadsheet_safe = false;
+  bool no_header = false;
   CommandLine line("muster sql",
                    "Runs SQL over JSON, CSV, Parquet and edge files:\n"
                    "  muster sql \"SELECT lang, count(*) FROM 'tweets.json' GROUP BY lang ORDER BY 2 DESC LIMIT 10\"");
@@ -30,6 +31,14 @@ int Sql(Arguments arguments) {
   line.AddChoice({"--format", "table|csv|ndjson|parquet",
                   "How rows are written (default: by --out's extension, a table on a terminal, else CSV)"},
                  format);
+  line.AddFlag("--no-header", "In CSV, leave out the row of names", no_header);
+  line.AddRepeated({"--param", "NAME=VALUE", "The value of $NAME in the query; it is never read as SQL"},
+                   [&](const std::string& text) {
+                     const size_t mark = text.find('=');
+                     if (mark == std::string::npos || mark == 0 || ValidUtf8Bytes(text) < text.size())
+                       throw UsageError("--param takes NAME=VALUE in UTF-8, not " + Excerpt(text));
+                     options.parameters[LowerCase(text.substr(0, mark))] = text.substr(mark + 1);
+                   });
   line.AddFlag("--spreadsheet-safe",
                "In CSV, put an apostrophe before formulas and digits that a spreadsheet would change",
                spreadsheet_safe);
@@ -43,7 +52,7 @@ int Sql(Arguments arguments) {
     throw UsageError("a file of statements is given as -f " + options.script);
   // mpirun gives its ranks a terminal, wherever its own output goes.
   const bool to_terminal = out == kStandardOutput && isatty(STDOUT_FILENO) != 0 && !IsLaunched();
-  if (format == Format::kUnset && to_terminal) format = Format::kTable;
+  if (format == Format::kUnset && to_terminal && !no_header) format = Format::kTable;
   if (format == Format::kParquet && to_terminal) throw UsageError("Parquet is not for a terminal; give --out FILE");
   try {
     options.out =
@@ -52,10 +61,14 @@ int Sql(Arguments arguments) {
     throw UsageError(refusal.cause);
   }
   options.out.spreadsheet_safe = spreadsheet_safe;
+  if (no_header && options.out.format->name != "csv") throw UsageError("--no-header is for CSV");
+  if (no_header) options.out.options.push_back(TableOption::Truth("header", false));
 
   return RunJob(kProgram, job_options, [&](Job& job) {
     if (!file.empty()) options.script = job.ReadSmallInput(file, 1, "a script");
-    if (Broadcast(job.network(), job.main_worker(), options.script) != options.script)
+    std::string given = options.script;
+    for (const auto& [name, value] : options.parameters) given += '\0' + name + '=' + value;
+    if (Broadcast(job.network(), job.main_worker(), given) != given)
       throw UsageError("the ranks were given different queries");
     sql::RunScript(job, options);
   });

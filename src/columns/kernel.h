@@ -113,9 +113,13 @@ Kernel LiftScalars(Type result, Function function) {
   return [bytes = CellBytes(result), function](const Call& call) mutable {
     for (size_t row = 0; row < call.rows; ++row) {
       if (call.present[row] == 0) continue;
-      const Scalar value = function(call, row);
-      CopyBytes(static_cast<char*>(call.cells) + row * bytes, value.cell.data(), bytes);
-      call.present[row] &= value.present;
+      try {
+        const Scalar value = function(call, row);
+        CopyBytes(static_cast<char*>(call.cells) + row * bytes, value.cell.data(), bytes);
+        call.present[row] &= value.present;
+      } catch (BadValue& bad) {
+        call.Fail(row, std::move(bad.cause));
+      }
     }
   };
 }

@@ -30,7 +30,7 @@ class Type {
     kTimestamp,
     kTimestampNs,
     kTime,      // Nanoseconds since midnight.
-    kInterval,  // Microseconds.
+    kInterval,  // See formats/values/interval.h.
     kUuid,      // With its top bit flipped, so that it sorts as its text does.
     kBlob,
     kText,
@@ -122,6 +122,7 @@ enum class Cell : uint8_t { kInt, kHuge, kDouble, kText };
 inline Cell CellOf(Type type) {
   switch (type.id()) {
     case Type::kHuge:
+    case Type::kInterval:
     case Type::kUuid: return Cell::kHuge;
     case Type::kDecimal: return type.precision() > Type::kMostDigitsOfInt ? Cell::kHuge : Cell::kInt;
     case Type::kDouble: return Cell::kDouble;

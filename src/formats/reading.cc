@@ -165,6 +165,10 @@ void Readings::AddTraitsOf(std::string_view text) {
   }
   if (local_time) Add(Reading::kLocalTime);
   if (!short_year) Add(Reading::kAnythingButShortYears);
+  const size_t clock = text.find(':');
+  const bool may_have_zone =
+      clock != std::string_view::npos && text.find_first_of("ZUu+-", clock) != std::string_view::npos;
+  if (!may_have_zone || !(local_time || ParseTime(text))) Add(Reading::kAnythingButZones);
   if (IsAmount(text)) Add(Reading::kAmount);
 }
 

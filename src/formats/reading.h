@@ -39,8 +39,9 @@ enum class Reading : uint8_t {
   // These are never chosen. They only record something about the values.
   kAnythingButObjects,
   kAnythingButShortYears,
-  kAmount,     // A number with a currency or a unit, as $9.50 or 9%, which does not sort as text.
-  kLocalTime,  // Nor does a date that is not year first, or a time of day such as 9:05 PM.
+  kAnythingButZones,  // Times with Z, UTC or an offset.
+  kAmount,            // A number with a currency or a unit, as $9.50 or 9%, which does not sort as text.
+  kLocalTime,         // Nor does a date that is not year first, or a time of day such as 9:05 PM.
 };
 
 inline Type TypeOf(Reading reading) {

@@ -50,6 +50,11 @@ void CommandLine::AddText(const Option& option, std::string& target) {
   });
 }
 
+void CommandLine::AddRepeated(const Option& option, const std::function<void(const std::string&)>& take) {
+  Add(option, take, -1);
+  app_->get_option(option.name)->allow_extra_args(false);
+}
+
 void CommandLine::AddList(const Option& option, std::vector<std::string>& target) {
   Add(option, [&target](const std::string& text) { target.push_back(text); }, -1);
 }

@@ -34,6 +34,8 @@ class CommandLine {
   // `act` runs as soon as the flag is seen, so also when other arguments are then refused.
   void AddFlag(const std::string& name, const std::string& help, const std::function<void()>& act);
   void AddText(const Option& option, std::string& target);
+  // For an option that may be given again and again.
+  void AddRepeated(const Option& option, const std::function<void(const std::string&)>& take);
   void AddList(const Option& option, std::vector<std::string>& target);
   void AddCount(const Option& option, uint64_t least, uint64_t most, uint64_t& target);
   // As "1,2,4", each from 1 to `most`. Repeated ones count once.

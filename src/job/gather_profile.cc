@@ -105,6 +105,7 @@ Profile GatherProfile(Job& job, MemoryTrace* memory) {
   DropRepeats(whole.observations.remarks);
   for (const Remark& remark : whole.observations.remarks) Tell(job, remark);
   whole.notes = job.notes();
+  whole.steps = job.steps();
   constexpr size_t kKeysShown = 5;
   for (KeyLoads& loads : whole.observations.keys) {
     loads.heaviest.resize(std::min(loads.heaviest.size(), kKeysShown));

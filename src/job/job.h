@@ -8,6 +8,7 @@
 #include "job/input_drain.h"
 #include "job/job_options.h"
 #include "ops/rows/rows.h"
+#include "profile/step_profile.h"
 #include "storage/file_identity.h"
 #include "storage/input/input_list.h"
 #include "storage/input/input_stamps.h"
@@ -82,6 +83,9 @@ class Job {
   }
   const std::vector<std::string>& notes() const { return notes_; }
 
+  // For the profile.
+  std::vector<StepProfile>& steps() { return steps_; }
+
  private:
   void Publish(const OutputFile* except, Rollback::WithoutLinks without_links);
 
@@ -98,6 +102,7 @@ class Job {
   std::set<std::string> input_paths_;
   std::set<std::string> files_;
   std::vector<std::string> notes_;
+  std::vector<StepProfile> steps_;
   std::set<std::string> warnings_;
 };
 

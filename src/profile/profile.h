@@ -8,6 +8,7 @@
 
 #include "profile/memory_trace.h"
 #include "profile/recorder.h"
+#include "profile/step_profile.h"
 
 namespace muster {
 
@@ -68,6 +69,7 @@ struct Profile {
   Observations observations;
   std::vector<WorkerProfile> workers;
   std::vector<RankProfile> ranks;
+  std::vector<StepProfile> steps;
 };
 
 }  // namespace muster

@@ -21,6 +21,10 @@ Phase Recorder::Switch(Phase next) {
   return std::exchange(current_, next);
 }
 
+int64_t Recorder::BusyUntilNow() const {
+  return current_ == Phase::kWait ? busy_ns() : std::chrono::nanoseconds(Clock::now() - origin_).count() - waited_;
+}
+
 void Recorder::Coarsen(size_t most) {
   for (Track& track : tracks_) {
     while (track.spans.size() > most) track.Coarsen();

@@ -65,6 +65,8 @@ class Recorder {
   // Up to the last Switch.
   int64_t busy_ns() const { return since_ - waited_; }
 
+  int64_t BusyUntilNow() const;
+
   // Merges spans until no phase has more than `most`.
   void Coarsen(size_t most);
 

@@ -31,6 +31,15 @@ void ForEachField(Profile& profile, auto visit) {
   visit("longest_stream", profile.observations.longest_stream);
   visit("workers", profile.workers);
   visit("ranks", profile.ranks);
+  visit("steps", profile.steps);
+}
+
+void ForEachField(StepProfile& step, auto visit) {
+  visit("text", step.text);
+  visit("depth", step.depth);
+  visit("rows", step.rows);
+  visit("busy_s", step.busy_s);
+  visit("spilled_bytes", step.spilled_bytes);
 }
 
 void ForEachField(WorkerProfile& worker, auto visit) {

@@ -88,6 +88,21 @@ Html HeaviestKeys(const Profile& profile) {
                  Html("<table><tr><th>In<th>Key<th>Share<th></tr>{}</table>", rows));
 }
 
+Html QueryPlan(const Profile& profile) {
+  constexpr uint64_t kDeepestIndent = 12;
+  Html rows;
+  for (const auto& [text, depth, count, busy_s, spilled_bytes] : profile.steps) {
+    rows += Html(
+        R"(<tr><td style="padding-left:{}px;overflow-wrap:anywhere">{}<td>{}<td>{:.3f}<td>{}<td style="width:15%">{}</tr>)",
+        8 * std::min(depth, kDeepestIndent), text, FormatCount(count), busy_s,
+        spilled_bytes > 0 ? FormatSize(spilled_bytes) : "",
+        Bar(std::min(busy_s / std::max(profile.total_work_s(), 1e-9), 1.0), "accent"));
+  }
+  if (profile.steps.empty()) return {};
+  return Section("Steps of the query", "Each reads those indented below it. Seconds are summed over the workers.",
+                 Html("<table><tr><th>Step<th>Rows<th>Seconds<th>Spilled<th></tr>{}</table>", rows));
+}
+
 Html Pair(const Html& left, const Html& right) { return Html(R"(<div class="pair">{}{}</div>)", left, right); }
 
 std::string Title(const Profile& profile) {
@@ -103,6 +118,7 @@ std::string RunPage(const Profile& profile) {
   Html body = Findings(profile);
   body += Totals(profile);
   body += Efficiencies(profile);
+  body += QueryPlan(profile);
   body += Section("Timeline", "A lane for each worker. Its height is divided among the phases as each moment was.",
                   TimelineChart(profile));
   body += Section("Phases", "Seconds that a worker spent in each.", Phases(profile));

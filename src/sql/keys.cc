@@ -4,8 +4,9 @@
 
 #include "formats/values/value_text.h"
 #include "sql/bind/binder.h"
-#include "sql/parse/rewrite.h"
+#include "sql/optimise/optimiser.h"
 #include "sql/parse/script.h"
+#include "sql/parse/syntax.h"
 #include "sql/run/executor.h"
 
 namespace muster::sql {
@@ -59,7 +60,7 @@ Query QueryOver(const std::vector<std::string>& inputs) {
   Query query{.select = {{}}, .from = FromItem{.term = {Term::Kind::kCall, std::string(kReadAnything)}}};
   if (inputs.size() == 1 && inputs[0].starts_with("read_") && inputs[0].ends_with(')')) {
     const std::vector<Statement> statements = Parse("SELECT 1 FROM " + inputs[0]);
-    query.from = statements.front().query.from;
+    query.from = statements.front().query->from;
     if (!query.from || !query.from->sides.empty())
       throw Refusal{"an input is a path, or one call such as read_csv(...)"};
   } else {
@@ -105,8 +106,8 @@ Error UnknownColumn(const Refusal& refusal, Source& source) {
   return UsageError(fmt::format("{}; the columns are {}", refusal.cause.substr(0, guesses), fmt::join(paths, ", ")));
 }
 
-bool RunPass(Catalog& catalog, Executor& executor, Query query, const std::vector<KeyColumns>& keys,
-             const AddKeySink& add_sink) {
+bool ReadKeys(Job& job, Catalog& catalog, Executor& executor, Query query, const std::vector<KeyColumns>& keys,
+              const AddKeySink& add_sink) {
   Source& source = catalog.sources().front();
   source.BeginPass();
   for (const KeyColumns& key : keys) {
@@ -116,7 +117,8 @@ bool RunPass(Catalog& catalog, Executor& executor, Query query, const std::vecto
   const Table table = Bind(plan, catalog, query);
   Exprs columns;
   for (const NamedExpr& column : std::span(table.columns).subspan(1)) columns.push_back(plan.Canonical(column.expr));
-  const Node* const node = plan.Project(table.node, columns);
+  Nodes roots = {plan.Project(table.node, columns)};
+  Optimise(job, plan, roots, true);
   std::vector<Exprs> exprs(keys.size());
   Exprs all;
   for (size_t key = 0; key < keys.size(); ++key) {
@@ -125,22 +127,21 @@ bool RunPass(Catalog& catalog, Executor& executor, Query query, const std::vecto
   const auto add_lanes = [&](const Wiring& wiring) -> ChunkSink& {
     return wiring.AddChunkSink<KeyLane>(exprs, &add_sink(wiring.graph, [&] { return MakeSpeller(exprs); }));
   };
-  return executor.Run(plan, {{node, ColumnsOf(all), add_lanes}});
+  return executor.Run(plan, {{roots[0], ColumnsOf(all), add_lanes}});
 }
 
 }  // namespace
 
 KeySource KeysOf(Job& job, const std::vector<std::string>& inputs) {
   return [&job, inputs](const std::vector<KeyColumns>& keys, const AddKeySink& add_sink) {
-    std::set<std::string> pipes;
-    Catalog catalog(job, pipes);
+    Catalog catalog(job);
     try {
       const Query query = QueryOver(inputs);
       Plan opening;
       Bind(opening, catalog, query);
       if (catalog.sources().empty()) throw Refusal{"an input is a path, or one call such as read_csv(...)"};
       Executor executor(job, catalog);
-      while (!RunPass(catalog, executor, query, keys, add_sink)) continue;
+      while (!ReadKeys(job, catalog, executor, query, keys, add_sink)) continue;
       catalog.sources().front().CheckNames();
     } catch (const Refusal& refusal) {
       throw refusal.at == kAtColumn ? UnknownColumn(refusal, catalog.sources().front()) : Error(refusal.cause);

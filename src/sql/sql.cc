@@ -6,6 +6,10 @@
 
 #include <fmt/core.h>
 
+#include "cluster/collectives.h"
+#include "sql/bind/made_tables.h"
+#include "sql/explanation.h"
+#include "sql/optimise/optimiser.h"
 #include "sql/parse/script.h"
 #include "sql/result_form.h"
 #include "sql/run/executor.h"
@@ -15,6 +19,8 @@
 
 namespace muster::sql {
 namespace {
+
+using StatementKind = Statement::Kind;
 
 std::string FullPath(const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); }
 
@@ -29,168 +35,256 @@ bool MayRead(const Statement& statement, const Statement& copy) {
   });
 }
 
-// A table of the names and types of the columns of `table`, and of the paths inside them.
-Table DescriptionOf(Plan& plan, const Table& table) {
-  constexpr size_t kMostPaths = 2000;
-  std::vector<const Node*> rows;
-  std::vector<Exprs> cells;
-  const auto add = [&](const std::string& name, Type type) {
-    rows.push_back(plan.OneRow());
-    cells.push_back(
-        {plan.exprs().Constant(Type::kText, Text(name)), plan.exprs().Constant(Type::kText, Text(NameOf(type)))});
-  };
-  for (const auto& [name, expr, hidden, starred] : table.columns) {
-    add(name, expr->type);
-    if (expr->type != Type::kJson || expr->origin == nullptr) continue;
-    const Shape& shape = *expr->origin->shape;
-    for (const Shape* inner : shape.Descendants()) {
-      if (rows.size() < kMostPaths) add(name + inner->Path().substr(shape.Path().size()), TypeOf(inner->reading()));
-    }
-  }
-  Exprs results;
-  const Node* const node = plan.UnionAll(std::move(rows), std::move(cells), results);
-  return {.columns = {{"column_name", results[0]}, {"column_type", results[1]}}, .node = node};
+bool Explains(const Statement& statement) {
+  return statement.kind == StatementKind::kExplain || statement.kind == StatementKind::kExplainAnalyze;
 }
+bool HasOutput(const Statement& statement) { return statement.kind <= StatementKind::kExplainAnalyze; }
 
-Exprs Shown(const Table& table) {
-  Exprs shown;
-  for (const NamedExpr& column : table.columns) shown.push_back(column.expr);
-  return shown;
+bool WaitsFor(const Statement& statement, const Statement& earlier) {
+  if (earlier.kind == StatementKind::kCreateTable || earlier.kind == StatementKind::kPragma) return true;
+  return earlier.kind == StatementKind::kCopy && (MayRead(statement, earlier) || statement.path == earlier.path);
 }
 
 // One statement in one pass.
 struct Bound {
-  Table table;
-  std::string explanation;
+  const Statement& statement;
+  Table table;  // Without a node, if nothing is to be worked out.
+  std::shared_ptr<StoredRows> stored;
+  std::string lead;  // Before its output.
   std::optional<ResultWriter> writer;
 };
 
 class Script {
  public:
-  Script(Job& job, const Options& options) : job_(job), options_(options) {}
+  Script(Job& job, const Options& options) : job_(job), options_(options), catalog_(job) {}
 
   void Run() {
-    const std::vector<Statement> all = Parse(options_.script);
-    if (all.empty()) throw Refusal{"the script has no statement"};
-    for (const Statement& statement : all) DestinationOf(statement);  // Refuses before any work is done.
+    std::vector<Statement> all = Parse(options_.script, options_.parameters);
+    std::vector<std::string> of_views;
+    for (Statement& statement : all) {
+      DestinationOf(statement);  // Refuses before any work is done.
+      if (statement.kind == StatementKind::kCreateView)
+        std::ranges::copy(statement.strings, std::back_inserter(of_views));
+      if (statement.kind != StatementKind::kCreateView)
+        std::ranges::copy(of_views, std::back_inserter(statement.strings));
+    }
     for (auto first = all.begin(), last = first; first != all.end(); first = last) {
-      const auto waits_for = [&](const Statement& earlier) {
-        return earlier.kind == Statement::Kind::kCopy && (MayRead(*last, earlier) || last->path == earlier.path);
-      };
-      while (last != all.end() && std::none_of(first, last, waits_for)) ++last;
+      while (last != all.end() &&
+             std::none_of(first, last, [&](const Statement& earlier) { return WaitsFor(*last, earlier); }))
+        ++last;
       RunTogether({first, last});
-      if (last != all.end()) job_.PublishProvisionally(main_output_ ? main_output_->ordered.file() : nullptr);
+      if (last == all.end()) break;
+      if (last[-1].kind == StatementKind::kPragma) optimises_ = last[-1].name.name == "enable_optimizer";
+      job_.PublishProvisionally(main_output_ ? main_output_->ordered.file() : nullptr);
+      for (Source& source : catalog_.sources()) source.Retire();
+      catalog_.pivot_values().clear();
     }
   }
 
  private:
   Destination DestinationOf(const Statement& statement) const {
+    if (statement.kind == StatementKind::kPragma && statement.name.name != "enable_optimizer" &&
+        statement.name.name != "disable_optimizer")
+      throw Refusal{
+          "there are PRAGMA disable_optimizer and enable_optimizer; other settings are options of the command",
+          statement.at};
     try {
-      Destination destination = statement.kind == Statement::Kind::kCopy
+      Destination destination = statement.kind == StatementKind::kCopy
                                     ? Destination::OfCopy(statement.path, statement.options)
                                     : options_.out;
       destination.spreadsheet_safe = options_.out.spreadsheet_safe;
       return destination;
     } catch (Refusal& refusal) {
-      if (refusal.at == Refusal::kNoPlace) refusal.at = options_.script.find(statement.path, statement.query.at);
+      if (refusal.at == Refusal::kNoPlace) refusal.at = options_.script.find(statement.path, statement.query->at);
       throw;
     }
   }
 
   void RunTogether(std::span<const Statement> statements) {
-    Catalog catalog(job_, pipes_read_);
-    Executor executor(job_, catalog);
+    Executor executor(job_, catalog_);
     std::vector<Output> outputs;
     std::deque<JsonColumns> json_columns(statements.size());
+    const size_t defined = catalog_.definitions().size();
     while (true) {
-      for (Source& source : catalog.sources()) source.BeginPass();
+      for (Source& source : catalog_.sources()) source.BeginPass();
+      catalog_.definitions().resize(defined);
       Plan plan;
       std::deque<Bound> bound;
-      for (size_t i = 0; i < statements.size(); ++i)
-        BindStatement(plan, catalog, statements[i], json_columns[i], bound.emplace_back());
+      try {
+        for (size_t i = 0; i < statements.size(); ++i)
+          BindStatement(plan, json_columns[i], bound.emplace_back(statements[i]));
+      } catch (const PivotValuesNeeded& needed) {
+        FindPivotValues(executor, plan, needed);
+        continue;
+      }
       // Once the inputs are known, which they may not replace; before the work, so that a bad path shows at once.
-      while (outputs.size() < statements.size()) outputs.push_back(OpenOutput(statements[outputs.size()]));
+      while (outputs.size() < statements.size()) {
+        const Statement& statement = statements[outputs.size()];
+        outputs.push_back(HasOutput(statement) ? OpenOutput(statement) : Output());
+      }
       const auto holds = [&] {
         return std::ranges::count_if(json_columns, [&](JsonColumns& columns) { return !columns.Held(job_); }) == 0;
       };
-      if (RunPass(executor, plan, statements, bound, outputs, catalog, holds)) return;
+      OptimiseAll(plan, bound);
+      if (RunPass(executor, plan, bound, outputs, holds)) return;
       std::ranges::for_each(json_columns, &JsonColumns::Forget);
     }
   }
 
-  void BindStatement(Plan& plan, Catalog& catalog, const Statement& statement, JsonColumns& json_columns,
-                     Bound& bound) const {
-    bound.table = Bind(plan, catalog, statement.query);
-    if (statement.kind == Statement::Kind::kDescribe) bound.table = DescriptionOf(plan, bound.table);
-    if (statement.kind == Statement::Kind::kExplain)
-      bound.explanation = Explain(plan, bound.table.node, Shown(bound.table));
+  void BindStatement(Plan& plan, JsonColumns& json_columns, Bound& bound) {
+    const Statement& statement = bound.statement;
+    if (statement.kind == StatementKind::kPragma) return;
+    if (!HasOutput(statement)) return Define(plan, bound);
+    bound.table = Bind(plan, catalog_, *statement.query);
     const Destination destination = DestinationOf(statement);
     if (!destination.MakeSink()->is_text()) json_columns.Convert(plan, bound.table);
     if (!destination.partition_by.empty()) Partition(plan, bound.table, destination.partition_by);
   }
 
-  bool RunPass(Executor& executor, const Plan& plan, std::span<const Statement> statements, std::deque<Bound>& bound,
-               std::span<const Output> outputs, Catalog& catalog, const std::function<bool()>& holds) {
+  void Define(Plan& plan, Bound& bound) {
+    const Statement& statement = bound.statement;
+    bool exists = false;
+    for (const auto& [alias, view, table] : catalog_.definitions()) {
+      if (EqualsIgnoringCase(alias.name, statement.name.name)) exists = view || table;
+    }
+    if (exists != (statement.kind == StatementKind::kDrop) && !statement.replaces) {
+      if (statement.if_possible) return;
+      throw Refusal{exists
+                        ? fmt::format("{} has been made already; write CREATE OR REPLACE", Excerpt(statement.name.name))
+                        : fmt::format("there is no view or table {}", Excerpt(statement.name.name)),
+                    statement.at};
+    }
+    Definition definition{statement.name};
+    // A view is bound too, so that its faults show where it is made.
+    Table table = statement.query ? Bind(plan, catalog_, *statement.query) : Table();
+    Rename(table, statement.name, statement.at);
+    if (statement.kind == StatementKind::kCreateView) definition.view = statement.query;
+    if (statement.kind == StatementKind::kCreateTable) {
+      definition.table = std::make_shared<StoredTable>();
+      PrepareToStore(plan, bound.table = std::move(table), *definition.table);
+      bound.stored = definition.table->rows;
+    }
+    catalog_.definitions().push_back(std::move(definition));
+  }
+
+  void OptimiseAll(Plan& plan, std::deque<Bound>& bound) const {
+    Nodes roots;
+    for (const Bound& one : bound) {
+      if (one.table.node != nullptr) roots.push_back(one.table.node);
+    }
+    Optimise(job_, plan, roots, optimises_);
+    for (auto root = roots.begin(); Bound & one : bound) one.table.node = one.table.node != nullptr ? *root++ : nullptr;
+  }
+
+  void FindPivotValues(Executor& executor, Plan& plan, const PivotValuesNeeded& needed) {
+    Nodes roots = {needed.values.node};
+    Optimise(job_, plan, roots, optimises_);
+    const Exprs columns = needed.values.exprs();
+    StoredRows rows;
+    if (!executor.Run(plan, {Storing(roots[0], columns, rows)})) return;
+    Buffer mine;
+    for (int thread = 0; thread < job_.cluster().threads(); ++thread)
+      (*rows.kept)[job_.cluster().worker(thread)].Drain(job_.main_worker(),
+                                                        [&](std::string_view block) { mine.Append(block); });
+    std::vector<std::string>& values = catalog_.pivot_values()[needed.key];
+    Unpacker unpacker(CarriedFields(columns));
+    for (const std::string& theirs : AllGather(job_.network(), job_.main_worker(), mine.view())) {
+      for (const Buffer padded(theirs); const Row row : Rows(padded.view())) {
+        unpacker.Unpack(row.value().data());
+        values.emplace_back(*unpacker.last().as<Text>());
+      }
+    }
+    std::ranges::sort(values);
+  }
+
+  std::vector<Result> ResultsFor(std::deque<Bound>& bound, std::span<const Output> outputs, size_t& printed) {
     std::vector<Result> results;
-    size_t printed = 0;
-    for (size_t i = 0; i < statements.size(); ++i) {
-      const bool copies = statements[i].kind == Statement::Kind::kCopy;
+    for (size_t i = 0; i < bound.size(); ++i) {
+      Bound& one = bound[i];
+      if (one.stored) results.push_back(Storing(one.table.node, one.table.exprs(), *one.stored));
+      if (!HasOutput(one.statement)) continue;
+      const bool copies = one.statement.kind == StatementKind::kCopy;
       const bool is_next = copies || printed == 0;
       const bool follows = !copies && printed_ + printed++ > 0;
-      const std::string lead = follows && outputs[i].destination.format->name != "json" ? "\n" : "";
-      if (statements[i].kind == Statement::Kind::kExplain) {
-        bound[i].explanation.insert(0, lead);
-        continue;
-      }
-      const Table& table = bound[i].table;
-      ResultWriter& writer = bound[i].writer.emplace(job_, table, outputs[i], lead, is_next);
-      results.push_back({table.node, Union(ColumnsOf(Shown(table)), ColumnsOf(ExprsOf(table.node->order))),
-                         [&writer](const Wiring& wiring) -> ChunkSink& { return writer.AddSink(wiring); }});
+      one.lead = follows && outputs[i].destination.format->name != "json" ? "\n" : "";
+      if (one.statement.kind == StatementKind::kExplain) continue;
+      if (!Explains(one.statement)) one.writer.emplace(job_, one.table, outputs[i], one.lead, is_next);
+      const auto add_sink = [&one](const Wiring& wiring) -> ChunkSink& {
+        return one.writer ? one.writer->AddSink(wiring) : AddFanOut(wiring, {});
+      };
+      results.push_back(
+          {one.table.node, Union(ColumnsOf(one.table.exprs()), ColumnsOf(ExprsOf(one.table.node->order))), add_sink});
     }
-    if (!executor.Run(plan, results, holds)) {
+    return results;
+  }
+
+  bool RunPass(Executor& executor, const Plan& plan, std::deque<Bound>& bound, std::span<const Output> outputs,
+               const std::function<bool()>& holds) {
+    size_t printed = 0;
+    const std::vector<Result> results = ResultsFor(bound, outputs, printed);
+    std::optional<StepMeters> meters;
+    const auto analyses = [](const Bound& one) { return one.statement.kind == StatementKind::kExplainAnalyze; };
+    if (!job_.options().run_files.paths().empty() || std::ranges::any_of(bound, analyses))
+      meters.emplace(job_.cluster());
+    if (!executor.Run(plan, results, holds, meters ? &*meters : nullptr)) {
       for (Bound& one : bound) {
         if (one.writer) one.writer->Discard();
       }
       return false;
     }
-    for (const Source& source : catalog.sources()) source.CheckNames();
-    for (size_t i = 0; i < statements.size(); ++i) {
-      if (bound[i].writer) {
-        bound[i].writer->Finish();
-      } else if (job_.is_first_rank()) {
-        outputs[i].ordered.file()->Write(job_.main_worker(), bound[i].explanation);
-      }
+    for (const Source& source : catalog_.sources()) source.CheckNames();
+    for (size_t i = 0; i < bound.size(); ++i) {
+      if (bound[i].table.node != nullptr) Finish(plan, bound[i], outputs[i], meters ? &*meters : nullptr);
     }
     printed_ += printed;
     return true;
+  }
+
+  void Finish(const Plan& plan, Bound& bound, const Output& output, StepMeters* meters) {
+    constexpr size_t kMostProfiledSteps = 2000;
+    if (bound.writer) bound.writer->Finish();
+    if (bound.stored) CountStored(job_, *bound.stored);
+    if (meters == nullptr && !Explains(bound.statement)) return;
+    const std::vector<ExplainedStep> steps = Explain(plan, bound.table.node, bound.table.exprs());
+    std::string text = TextOf(steps);
+    if (meters != nullptr && bound.statement.kind != StatementKind::kExplain) {
+      meters->ChargeAll(nullptr);
+      const std::vector<StepProfile> totals = meters->Totals(steps);
+      text = TextOf(totals);
+      std::copy_n(totals.begin(), std::min(totals.size(), kMostProfiledSteps - job_.steps().size()),
+                  std::back_inserter(job_.steps()));
+    }
+    if (Explains(bound.statement) && job_.is_first_rank())
+      output.ordered.file()->Write(job_.main_worker(), bound.lead + text);
   }
 
   Output OpenOutput(const Statement& statement) {
     const Destination destination = DestinationOf(statement);
     const std::unique_ptr<TableSink> sink = destination.MakeSink();
     const std::string& path = destination.path;
-    if (statement.kind == Statement::Kind::kCopy) {
+    if (statement.kind == StatementKind::kCopy) {
       if (main_output_ && IsSameFile(path, options_.out.path)) throw Refusal{"COPY and --out name the same file"};
       if (destination.partition_by.empty()) return {destination, {job_, path, sink->extension()}};
       return {destination, {}, job_.is_first_rank() ? &job_.CreateFolder(path, destination.overwrite) : nullptr};
     }
-    if (statement.kind == Statement::Kind::kExplain && sink->encoder() != nullptr)
-      throw Refusal{"EXPLAIN writes plain text, which --out is not", statement.query.at};
+    if (Explains(statement) && sink->encoder() != nullptr)
+      throw Refusal{"EXPLAIN writes plain text, which --out is not", statement.query->at};
     if (!main_output_) {
       main_output_.emplace(Output{destination, {job_, path, sink->extension()}});
     } else if (path.ends_with('/') || !sink->is_text()) {
       throw Refusal{fmt::format("only one result can go to {}; use COPY for the others",
                                 sink->is_text() ? "the parts of --out DIR/" : "a file of this format"),
-                    statement.query.at};
+                    statement.query->at};
     }
     return *main_output_;
   }
 
   Job& job_;
   const Options& options_;
+  Catalog catalog_;
+  bool optimises_ = true;
   std::optional<Output> main_output_;
   size_t printed_ = 0;  // Results that have gone to it.
-  std::set<std::string> pipes_read_;
 };
 
 }  // namespace

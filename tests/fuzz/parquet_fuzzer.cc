@@ -21,7 +21,8 @@ void ReadAllColumns(const Input& input) {
   ScanRequest request{.shapes = &shapes};
   for (Shape* column : shapes.root().members) request.fields.push_back({.shape = column, .type = column->type()});
 
-  const std::unique_ptr<PartReader> reader = std::get<PartFormat>(source->Read(request))(cluster.worker(0));
+  const Readers readers = source->Read(request);
+  const std::unique_ptr<PartReader> reader = std::get<PartFormat>(readers)(cluster.worker(0));
   InputFile file(cluster.worker(0), input.path, input.size);
   const PartReader::Index index = reader->ReadIndex(file);
   size_t rows = 0;

@@ -97,7 +97,7 @@ TEST_F(Parquet, OnlyWhatIsWantedIsRead) {
 
 TEST_F(Parquet, StatisticsLoseNoRow) {
   Copy(
-      "SELECT x, x::FLOAT AS f, (x * 0 + 1.1)::FLOAT AS g FROM (VALUES (1.0), ('nan'::DOUBLE), (-0.0), (NULL)) AS v(x)",
+      "SELECT x, x::FLOAT AS f, (x * 0 + 1.1)::FLOAT AS g FROM (VALUES (1.0), ('nan'::DOUBLE), (-0e0), (NULL)) AS v(x)",
       "n.parquet", "(ROW_GROUP_SIZE 2)");
   EXPECT_EQ(Result("SELECT x FROM 'n.parquet' WHERE x > 5"), "x\nnan\n");
   EXPECT_EQ(Result("SELECT f FROM 'n.parquet' WHERE f >= 0 AND f < 1"), "f\n-0.0\n");
@@ -119,7 +119,7 @@ TEST_F(Parquet, DictionariesGiveWhatPlainValuesDo) {
 TEST_F(Parquet, FilesThatDifferAreUnitedOnlyOnRequest) {
   std::filesystem::create_directory("d");
   Copy("SELECT 1 AS a, {'p': 1} AS s", "d/1.parquet");
-  Copy("SELECT 'x' AS b, 2.5 AS A, {'q': true} AS s", "d/2.parquet");
+  Copy("SELECT 'x' AS b, 2.5e0 AS A, {'q': true} AS s", "d/2.parquet");
   dir_.Write("d/_SUCCESS", "");
   dir_.Write("d/_metadata", "PAR1");
   dir_.Write("d/_delta_log/0.json", "{}");

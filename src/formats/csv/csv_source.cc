@@ -74,7 +74,7 @@ class CsvSource final : public TextSource {
       if (heading.names.empty() || (!is_first && first_.has_header && !heading.has_header)) return false;
       // At once, since they may explain why a script is refused.
       if (is_first) TellOfGuesses(window, whole, heading);
-      Sample(shapes, window, whole, heading);
+      AddColumns(shapes, window, whole, heading);
       if (is_first) first_ = std::move(heading);
       return !context().union_by_name;
     });
@@ -91,7 +91,7 @@ class CsvSource final : public TextSource {
   }
 
   // Adds the columns that no earlier file has.
-  void Sample(Shapes& shapes, const Window& window, bool whole, const CsvHeading& heading) {
+  void AddColumns(Shapes& shapes, const Window& window, bool whole, const CsvHeading& heading) {
     std::vector<std::pair<size_t, Shape*>> added;
     for (size_t column = 0; column < heading.names.size(); ++column) {
       const size_t known = shapes.root().members.size();

@@ -9,6 +9,7 @@
 #include "formats/calendar.h"
 #include "formats/parquet/fault.h"
 #include "formats/values/casts.h"
+#include "formats/values/interval.h"
 
 namespace muster::parquet {
 namespace {
@@ -110,11 +111,11 @@ Scalar OfBytes(const Leaf& leaf, Text bytes) {
     case Type::kDouble: return Scalar::Of(FromHalf(Load<uint16_t>(bytes.data())));
     case Type::kUuid: return Scalar::Of(FromBigEndian(leaf, bytes) ^ absl::Int128Min());
     case Type::kInterval: {
-      if (Load<uint32_t>(bytes.data()) != 0) throw Fault{"it has an INTERVAL of months, which have no fixed length"};
-      // DuckDB writes days that are negative.
+      // DuckDB writes months and days that are negative.
       const Huge time = Huge(Load<int32_t>(&bytes[4])) * kDay + Int{Load<uint32_t>(&bytes[8])} * kMillisecond;
-      if (time != static_cast<Int>(time)) FailUnfit(leaf);
-      return Scalar::Of(static_cast<Int>(time));
+      const std::optional<Huge> cell = CellOfInterval(Load<int32_t>(bytes.data()), time);
+      if (!cell) FailUnfit(leaf);
+      return Scalar::Of(*cell);
     }
     default: {
       const Huge units = FromBigEndian(leaf, bytes);
@@ -159,6 +160,16 @@ void AppendEach(Buffer& out, size_t width, Vector values, size_t count, Put put)
   out.Resize(to - out.data());
 }
 
+void AppendIntervals(Buffer& out, const Leaf& leaf, Vector values, size_t count) {
+  AppendEach<Huge>(out, leaf.width(), values, count, [](char* to, Huge cell) {
+    const auto [months, time] = IntervalOf(cell);
+    if (months < 0 || time < 0 || time % kMillisecond != 0)
+      throw Fault{"an INTERVAL there is whole milliseconds, and not negative; cast it to VARCHAR"};
+    Store(to, std::array{static_cast<uint32_t>(months), static_cast<uint32_t>(time / kDay),
+                         static_cast<uint32_t>(time % kDay / kMillisecond)});
+  });
+}
+
 void AppendHuges(Buffer& out, const Leaf& leaf, Vector values, size_t count) {
   const Huge flip = leaf.type == Type::kUuid ? absl::Int128Min() : 0;
   const Huge limit = PowerOfTen(Type::kMostDigits);
@@ -173,14 +184,7 @@ void AppendHuges(Buffer& out, const Leaf& leaf, Vector values, size_t count) {
 
 void AppendInts(Buffer& out, const Leaf& leaf, Vector values, size_t count) {
   const size_t width = std::max<size_t>(leaf.width(), 1);
-  if (leaf.type == Type::kInterval) {
-    AppendEach<Int>(out, width, values, count, [](char* to, Int time) {
-      if (time < 0 || time % kMillisecond != 0)
-        throw Fault{"an INTERVAL there is whole milliseconds, and not negative; cast it to VARCHAR"};
-      Store(to, std::array{uint32_t{0}, static_cast<uint32_t>(time / kDay),
-                           static_cast<uint32_t>(time % kDay / kMillisecond)});
-    });
-  } else if (const Int factor = ScalingOf(leaf).factor; factor > 1) {
+  if (const Int factor = ScalingOf(leaf).factor; factor > 1) {
     AppendEach<Int>(out, width, values, count, [factor](char* to, Int number) { Store(to, number / factor); });
   } else if (width == sizeof(Int) && !values.HasNull(count)) {
     out.Append({values.as<char>(), count * width});
@@ -228,7 +232,7 @@ void AppendPlain(Buffer& out, const Leaf& leaf, Vector values, size_t count) {
   if (count == 0) return;
   switch (CellOf(leaf.type)) {
     case Cell::kInt: return AppendInts(out, leaf, values, count);
-    case Cell::kHuge: return AppendHuges(out, leaf, values, count);
+    case Cell::kHuge: return (leaf.type == Type::kInterval ? AppendIntervals : AppendHuges)(out, leaf, values, count);
     case Cell::kDouble:
       // Which NaN it is depends on the way that a value came.
       return AppendEach<double>(out, leaf.width(), values, count,

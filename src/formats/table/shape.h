@@ -23,6 +23,8 @@ struct Shape {
 
   bool has_short_years() const { return IsLocalTime(reading()) && !readings.Has(Reading::kAnythingButShortYears); }
 
+  bool has_zones() const { return IsTime(type()) && !declared && !readings.Has(Reading::kAnythingButZones); }
+
   // True if that makes the shape text or JSON, so that the value is the one to blame.
   bool Narrow(Readings fitting);
 

@@ -22,6 +22,57 @@ uint64_t TableSource::EstimateBytes() const {
   return total;
 }
 
+double TableSource::Sample(const ScanRequest& request, RecordReader::Emit emit) {
+  struct Enough {};
+  const Readers readers = Read(request);
+  const Input& first = inputs().front();
+  Worker& worker = context().cluster.worker(0);
+  if (context().cluster.rank() != (first.ranks.empty() ? 0 : first.ranks.front())) return 0;
+  double rows = 0;
+  try {
+    InputFile file(worker, first.path, first.size);
+    const std::unique_ptr<PartReader> reader = std::get<PartFormat>(readers)(worker);
+    const PartReader::Index index = reader->ReadIndex(file);
+    rows = static_cast<double>(index.rows) * static_cast<double>(TableSource::EstimateBytes()) /
+           static_cast<double>(first.size);
+    size_t seen = 0;
+    for (const InputPart& part : index.parts) {
+      reader->Read(file, index.layout, part, [&](Batch& batch) {
+        emit(batch);
+        if ((seen += batch.rows()) >= Batch::kFullRows) throw Enough();
+      });
+    }
+  } catch (const Enough&) {  // NOLINT(bugprone-empty-catch)
+  } catch (const Error&) {   // NOLINT(bugprone-empty-catch)
+  }
+  return rows;
+}
+
+double TextSource::Sample(const ScanRequest& request, RecordReader::Emit emit) {
+  constexpr double kUsualCompression = 4;
+  const Format format = FormatFor(request);
+  double rows = 0;
+  SampleInputs([&](Window& window, bool whole) {
+    uint64_t last = 0;
+    try {
+      ReadSample(format, window, false, [&](Batch& batch) {
+        rows += static_cast<double>(batch.rows());
+        for (const uint64_t offset : batch.offsets) last = std::max(last, offset);
+        emit(batch);
+      });
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    }
+    if (inputs().size() == 1 && whole && window.end() <= kSampledBytes) return true;
+    const bool is_as_stored = std::ranges::count(inputs(), window.name(), &Input::path) > 0;
+    const double bytes = inputs().size() == 1 && whole
+                             ? static_cast<double>(window.end())
+                             : static_cast<double>(EstimateBytes()) * (is_as_stored ? 1 : kUsualCompression);
+    rows = std::max(rows, 1.0) * bytes / static_cast<double>(last > 0 ? last : window.end() + 1);
+    return true;
+  });
+  return rows;
+}
+
 Readers TextSource::Read(const ScanRequest& request) {
   return request.end ? PrefixFormat(FormatFor(request), request.end) : FormatFor(request);
 }

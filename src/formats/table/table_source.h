@@ -98,6 +98,10 @@ class TableSource {
   // About how large the table would be as text.
   virtual uint64_t EstimateBytes() const;
 
+  // Collective. Shows `emit` the first batches, on one rank or on all, for the sake of estimates: faults are left for a
+  // scan to find. There it returns about how many rows the table has, and elsewhere 0.
+  virtual double Sample(const ScanRequest& request, RecordReader::Emit emit);
+
   // Collective. How a scan is to split the inputs, and to read the splits.
   virtual Readers Read(const ScanRequest& request) = 0;
 
@@ -116,6 +120,7 @@ class TextSource : public TableSource {
   // A JSON wrapper may take a MiB to show itself.
   static constexpr size_t kPeekedBytes = size_t{1280} << 10;
 
+  double Sample(const ScanRequest& request, RecordReader::Emit emit) final;
   Readers Read(const ScanRequest& request) final;
 
  protected:

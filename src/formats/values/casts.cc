@@ -6,6 +6,7 @@
 #include "formats/json/json_cursor.h"
 #include "formats/json/json_value.h"
 #include "formats/values/characters.h"
+#include "formats/values/interval.h"
 #include "formats/values/value_text.h"
 
 namespace muster {
@@ -82,11 +83,7 @@ Kernel ParsingKernel(Type from, Type to, bool exact) {
       return Lift([](TextArena& arena, Text text) {
         return ParseBlob(text, arena.Begin()) ? std::optional(arena.End()) : std::nullopt;
       });
-    case Type::kInterval:
-      return FromText(from, [](Text text) {
-        const std::optional<Interval> interval = ParseInterval(text);
-        return interval && interval->months == 0 ? std::optional(interval->time) : std::nullopt;
-      });
+    case Type::kInterval: return FromText(from, [](Text text) { return ParseInterval(text); });
     case Type::kJson:
       return Lift(
           [kept = Unshared<std::optional<Column>>()](TextArena& arena, Text text) mutable -> std::optional<Text> {

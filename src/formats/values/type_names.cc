@@ -15,7 +15,7 @@ std::optional<Type> SimpleType(const std::string& name) {
       {Type::Integer(64, false), " ubigint uint64 "},
       {Type::kDouble, " double float8 "},
       {Type::Float(), " float float4 real "},
-      {Type::kText, " varchar text string bpchar char "},
+      {Type::kText, " varchar text string bpchar char character nchar "},
       {Type::kBlob, " blob bytea binary varbinary "},
       {Type::kUuid, " uuid "},
       {Type::kDate, " date "},
@@ -35,10 +35,10 @@ class TypeParser {
  public:
   explicit TypeParser(Text text) : whole_(text), rest_(text) {}
 
-  Type ParseAll() {
-    const Type type = Parse(0);
+  TypeName ParseAll() {
+    name_.type = Parse(0);
     if (!TrimSpace(rest_).empty()) Fail();
-    return type;
+    return name_;
   }
 
  private:
@@ -99,7 +99,7 @@ class TypeParser {
 
   Type ParseNamed(int depth) {
     const std::string name = LowerCase(Word());
-    if (name == "decimal" || name == "numeric") return ParseDecimalType();
+    if (name == "decimal" || name == "numeric" || name == "dec") return ParseDecimalType();
     if (name == "struct" && Take('(')) return ParseStruct(depth);
     if (name == "map" && Take('(')) {
       const Type key = Parse(depth + 1);
@@ -110,8 +110,28 @@ class TypeParser {
     }
     const std::optional<Type> simple = SimpleType(name);
     if (!simple) throw UsageError("the type " + UpperCase(name) + " is not supported");
-    if (*simple == Type::kText && Take('(') && ParseCount(Word())) Expect(')');
+    TakeWord(name == "double" ? "precision" : "varying");
+    std::optional<uint64_t> size;
+    if (Take('(')) {
+      if (!(size = ParseCount(Word()))) Fail();
+      Expect(')');
+    }
+    if (*simple == Type::kDouble && size) return *size <= 24 ? Type::Float() : Type::kDouble;
+    if (*simple == Type::kTimestamp) {
+      name_.decimals = size.value_or(name_.decimals);
+      if (name_.decimals > 9) throw UsageError("a TIMESTAMP has from 0 to 9 digits after the point");
+      name_.has_zone = name == "timestamptz" || (TakeWord("with") && TakeWord("time") && TakeWord("zone"));
+    }
+    if (TakeWord("without") && !(TakeWord("time") && TakeWord("zone"))) Fail();
     return *simple;
+  }
+
+  bool TakeWord(std::string_view word) {
+    rest_ = TrimSpace(rest_);
+    const bool found =
+        EqualsIgnoringCase(rest_.substr(0, std::ranges::find_if_not(rest_, IsLetter) - rest_.begin()), word);
+    rest_.remove_prefix(found ? word.size() : 0);
+    return found;
   }
 
   Type Parse(int depth) {
@@ -121,7 +141,7 @@ class TypeParser {
     check_depth();
     Type type = ParseNamed(depth);
     for (; Take('['); ++depth, check_depth()) {
-      Expect(']');
+      if (!Take(']') && (!ParseCount(Word()) || !Take(']'))) Fail();
       type = Type::ListOf(type);
     }
     return type;
@@ -129,10 +149,13 @@ class TypeParser {
 
   const Text whole_;
   Text rest_;
+  TypeName name_;
 };
 
 }  // namespace
 
-Type ParseType(std::string_view text) { return TypeParser(text).ParseAll(); }
+Type ParseType(std::string_view text) { return ParseTypeName(text).type; }
+
+TypeName ParseTypeName(std::string_view text) { return TypeParser(text).ParseAll(); }
 
 }  // namespace muster

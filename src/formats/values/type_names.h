@@ -8,4 +8,12 @@ namespace muster {
 // to 64 bits are all BIGINT. Throws a UsageError that says what is wrong.
 Type ParseType(std::string_view text);
 
+// With what the name of a TIMESTAMP says besides.
+struct TypeName {
+  Type type;
+  bool has_zone = false;
+  uint64_t decimals = 6;
+};
+TypeName ParseTypeName(std::string_view text);
+
 }  // namespace muster

@@ -11,6 +11,7 @@
 #include "formats/json/json_token.h"
 #include "formats/json/json_writer.h"
 #include "formats/values/characters.h"
+#include "formats/values/interval.h"
 
 namespace muster {
 namespace {
@@ -47,12 +48,17 @@ char* WriteTime(char* out, Int time, Type type) {
   return type.is_narrowed() ? std::copy_n("+00", 3, out) : out;
 }
 
-char* WriteInterval(char* out, Int time) {
-  const Int days = time / kDay;
-  if (days != 0) out = fmt::format_to(out, FMT_COMPILE("{} day{} "), days, std::abs(days) == 1 ? "" : "s");
-  if (days != 0 && time % kDay == 0) return out - 1;
-  if (time < 0) *out++ = '-';
-  return WriteClock(out, std::abs(time % kDay));
+void AppendInterval(Buffer& out, Interval interval) {
+  const size_t begin = out.size();
+  const Int days = interval.time / kDay;
+  for (const auto& [count, unit] :
+       {std::pair(interval.months / 12, "year"), {interval.months % 12, "month"}, {days, "day"}}) {
+    if (count != 0) out.Append(fmt::format("{} {}{} ", count, unit, std::abs(count) == 1 ? "" : "s"));
+  }
+  if (out.size() > begin && interval.time % kDay == 0) return out.Resize(out.size() - 1);
+  if (interval.time < 0) out.Put('-');
+  const char* const end = WriteClock(out.Extend(kLongestNumber), std::abs(interval.time % kDay));
+  out.Resize(end - out.data());
 }
 
 char* WriteUuid(char* out, Huge uuid) {
@@ -173,6 +179,7 @@ void AppendValue(Buffer& out, Type type, Vector values, size_t row) {
     return;
   }
   if (type == Type::kBool) return out.Append(values.as<Int>()[row] != 0 ? "true" : "false");
+  if (type == Type::kInterval) return AppendInterval(out, IntervalOf(values.as<Huge>()[row]));
   char* const begin = out.Extend(kLongestNumber);
   const char* end = nullptr;
   const Int* const cell = values.as<Int>() + row;
@@ -187,7 +194,6 @@ void AppendValue(Buffer& out, Type type, Vector values, size_t row) {
     case Type::kTimestamp:
     case Type::kTimestampNs: end = WriteTime(begin, *cell, type); break;
     case Type::kTime: end = WriteClock(begin, *cell / kNanoseconds, *cell % kNanoseconds); break;
-    case Type::kInterval: end = WriteInterval(begin, *cell); break;
     default: end = WriteInt(begin, *cell);
   }
   out.Resize(end - out.data());
@@ -237,38 +243,6 @@ bool ParseBlob(std::string_view text, Buffer& out) {
   }
   out.Append(text);
   return true;
-}
-
-std::optional<Interval> ParseInterval(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, Interval>, 9> kUnits = {{{"microsecond", {0, 1}},
-                                                                                   {"millisecond", {0, 1000}},
-                                                                                   {"second", {0, kSecond}},
-                                                                                   {"minute", {0, kMinute}},
-                                                                                   {"hour", {0, kHour}},
-                                                                                   {"day", {0, kDay}},
-                                                                                   {"week", {0, 7 * kDay}},
-                                                                                   {"month", {1, 0}},
-                                                                                   {"year", {12, 0}}}};
-  const auto take_word = [&] {
-    text = TrimBlanks(text);
-    const std::string_view word = text.substr(0, text.find(' '));
-    text = TrimBlanks(text.substr(word.size()));
-    return word;
-  };
-  Huge months = 0;
-  Huge time = 0;
-  do {
-    const std::optional<Huge> count = ParseHuge(take_word());
-    std::string_view name = take_word();
-    name.remove_suffix(name.ends_with('s') || name.ends_with('S') ? 1 : 0);
-    const auto unit =
-        std::ranges::find_if(kUnits, [&](const auto& known) { return EqualsIgnoringCase(known.first, name); });
-    if (!count || *count != static_cast<Int>(*count) || unit == kUnits.end()) return std::nullopt;
-    months += *count * unit->second.months;
-    time += *count * unit->second.time;
-    if (months != static_cast<Int>(months) || time != static_cast<Int>(time)) return std::nullopt;
-  } while (!text.empty());
-  return Interval{static_cast<Int>(months), static_cast<Int>(time)};
 }
 
 }  // namespace muster

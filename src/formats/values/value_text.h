@@ -26,12 +26,4 @@ std::optional<Huge> ParseUuid(std::string_view text);
 // Text as its bytes, but \xFF as one. False for a backslash that is not followed by such a byte.
 bool ParseBlob(std::string_view text, Buffer& out);
 
-struct Interval {
-  Int months = 0;
-  Int time = 0;
-};
-
-// "90 minutes", "1 year 2 days".
-std::optional<Interval> ParseInterval(std::string_view text);
-
 }  // namespace muster

@@ -3,8 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
+#include "sql/bind/aggregate_binder.h"
 #include "sql/bind/from_binder.h"
-#include "sql/parse/rewrite.h"
+#include "sql/bind/grouping_sets.h"
+#include "sql/bind/made_tables.h"
+#include "sql/bind/set_operations.h"
+#include "sql/bind/stars.h"
 
 namespace muster::sql {
 namespace {
@@ -21,22 +25,20 @@ class QueryBinder {
         items_(scope.selected()),
         steps_(plan_, query_),
         terms_(scope, steps_),
-        from_(scope, steps_, terms_) {}
+        stars_(scope, terms_) {}
 
   Table Bind();
 
  private:
   void BindSelect();
-  void BindUnion();
-  void ListItems();
+  void SelectAllOf(Table table);
   SelectedColumn* ItemNamedBy(const Term& term, bool before_columns);
-  void ApplyWhere(const FromTree& from);
   void BindGroupKeys();
-  const Expr* BindHaving();
-  SortKeys BindOrder();
+  const Expr* BindAfterGrouping(const std::shared_ptr<const Term>& condition);
+  SortKeys BindOrder(const std::vector<Ordering>& order);
   void ApplyDistinct(SortKeys& order);
   Table SortAndLimit(SortKeys order);
-  uint64_t BindCount(const std::optional<Term>& term, uint64_t absent);
+  uint64_t BindCount(const std::shared_ptr<const Term>& term, uint64_t absent);
 
   Scope& scope_;
   Plan& plan_;
@@ -44,14 +46,24 @@ class QueryBinder {
   std::vector<SelectedColumn>& items_;
   DeferredSteps steps_;
   TermBinder terms_;
-  FromBinder from_;
-  std::vector<Origin> open_;  // Of the tables under a star.
+  StarExpander stars_;
 };
 
 Table QueryBinder::Bind() {
-  query_.branches.empty() ? BindSelect() : BindUnion();
-  const Expr* having = BindHaving();
-  SortKeys order = BindOrder();
+  if (!query_.rows.empty()) {
+    SelectAllOf(BindValues(scope_, terms_));
+  } else if (!query_.branches.empty()) {
+    SelectAllOf(BindSetOperation(scope_, query_));
+  } else {
+    BindSelect();
+  }
+  const Expr* const having = BindAfterGrouping(query_.having);
+  const Expr* const qualify = BindAfterGrouping(query_.qualify);
+  SortKeys order = BindOrder(query_.order);
+  std::vector<Ordering> distinct_on;
+  for (const Term& term : query_.distinct_on) distinct_on.push_back({term});
+  Exprs distinct_keys = ExprsOf(BindOrder(distinct_on));
+
   if (!query_.group.empty() || steps_.has_aggregates() || having != nullptr) steps_.PlaceAggregates();
   if (having != nullptr) {
     if (steps_.UsesWindowOrUnnest(having))
@@ -59,74 +71,41 @@ Table QueryBinder::Bind() {
     steps_.PlaceFilter(having, query_.having->at);
   }
   steps_.PlaceWindows();  // They count the rows that there are before UNNEST.
+  if (qualify != nullptr) steps_.PlaceFilter(qualify, query_.qualify->at);
   for (SelectedColumn& item : items_)
     item.expr = steps_.Place(item.expr, item.term != nullptr ? item.term->at : query_.at);
+  for (const Expr* check : stars_.checks()) steps_.PlaceFilter(check, query_.at);
   for (size_t i = 0; i < order.size(); ++i)
     order[i].expr = steps_.Place(order[i].expr, query_.order[std::min(i, query_.order.size() - 1)].term.at);
   if (query_.distinct) ApplyDistinct(order);
+  if (!distinct_keys.empty()) {
+    for (const Expr*& key : distinct_keys) key = plan_.Canonical(steps_.Place(key, query_.distinct_on[0].at));
+    const Expr* number = nullptr;
+    const Node* const numbered = plan_.NumberRows(steps_.node(), distinct_keys, order, number);
+    steps_.StartFrom(plan_.Filter(numbered, {plan_.Equal(number, plan_.exprs().Whole(1))}));
+  }
   return SortAndLimit(std::move(order));
 }
 
 void QueryBinder::BindSelect() {
-  const FromTree from = query_.from ? from_.Bind(*query_.from) : FromTree{plan_.OneRow()};
-  ListItems();
+  const Node* rows = query_.from               ? FromBinder(scope_, steps_, terms_).Bind(*query_.from)
+                     : scope_.tables().empty() ? plan_.OneRow()
+                                               : scope_.tables().front().node;
+  if (query_.sample) rows = SampleOf(plan_, rows, *query_.sample);
+  for (const SelectItem& item : query_.select) stars_.AddToSelectList(item);
+  if (items_.empty()) throw Refusal{"nothing is left to select"};
   for (SelectedColumn& item : items_) terms_.BindSelected(item);
-  ApplyWhere(from);
+  const Expr* const where = query_.where ? stars_.BindCondition(*query_.where) : plan_.exprs().Bool(true);
+  steps_.Forbid(where, DeferredSteps::Kind::kUnnest, "WHERE");
+  steps_.StartFrom(rows);
+  steps_.PlaceFilter(where, query_.where ? query_.where->at : query_.at);
   BindGroupKeys();
 }
 
-void QueryBinder::BindUnion() {
-  std::vector<Table> branches;
-  for (const Query& branch : query_.branches) {
-    branches.push_back(BindQuery(scope_.Nested(branch)));
-    if (branches.back().columns.size() == branches[0].columns.size()) continue;
-    throw Refusal{fmt::format("this has {}, but the first has {}",
-                              FormatCountOf(branches.back().columns.size(), "column"), branches[0].columns.size()),
-                  branch.at};
-  }
-  std::vector<Exprs> columns(branches.size());
-  for (size_t column = 0; column < branches[0].columns.size(); ++column) {
-    Exprs values;
-    for (const Table& branch : branches) values.push_back(branch.columns[column].expr);
-    values = Typer(plan_).Unify(std::move(values), false);
-    for (size_t i = 0; i < branches.size(); ++i) columns[i].push_back(values[i]);
-  }
-  std::vector<const Node*> inputs;
-  std::ranges::transform(branches, std::back_inserter(inputs), &Table::node);
-  Exprs results;
-  steps_.StartFrom(plan_.UnionAll(std::move(inputs), std::move(columns), results));
-  Table& table = scope_.tables().emplace_back();
-  for (size_t i = 0; i < results.size(); ++i) {
-    table.columns.push_back({branches[0].columns[i].name, results[i]});
-    items_.push_back({.name = table.columns[i].name, .expr = results[i]});
-  }
-}
-
-void QueryBinder::ListItems() {
-  for (const auto& [term, alias] : query_.select) {
-    if (term.kind != Term::Kind::kStar) {
-      items_.push_back({alias.value_or(DefaultName(term)), &term, alias.has_value()});
-      continue;
-    }
-    const size_t before = items_.size();
-    for (const Table& table : scope_.tables()) {
-      if (!term.text.empty() && !EqualsIgnoringCase(table.name, term.text)) continue;
-      for (const NamedExpr& column : table.columns) {
-        if (column.starred && (!column.hidden || !term.text.empty()))
-          items_.push_back({.name = column.name, .expr = UseColumn(column, term.at)});
-        if (const Origin* origin = column.expr->origin;
-            origin != nullptr && !origin->source->is_json() && table.node == origin->scan)
-          origin->source->NoteStar();
-      }
-      for (const Origin& records : table.open) open_.emplace_back(records).source->NoteStar();
-    }
-    if (items_.size() > before) continue;
-    throw Refusal{!term.text.empty()
-                      ? "there is no table " + Excerpt(term.text) + "; DESCRIBE lists the paths inside a column"
-                  : scope_.tables().empty() ? "* needs a FROM"
-                                            : "the input is empty, and so has no columns",
-                  term.at};
-  }
+void QueryBinder::SelectAllOf(Table table) {
+  steps_.StartFrom(table.node);
+  for (const NamedExpr& column : table.columns) items_.push_back({.name = column.name, .expr = column.expr});
+  scope_.tables().push_back(std::move(table));
 }
 
 // By its place or, unless a column goes first, by its name.
@@ -147,52 +126,44 @@ SelectedColumn* QueryBinder::ItemNamedBy(const Term& term, bool before_columns) 
   return found;
 }
 
-void QueryBinder::ApplyWhere(const FromTree& from) {
-  const Expr* const always = plan_.exprs().Bool(true);
-  const Expr* where = query_.where ? terms_.BindCondition(*query_.where) : always;
-  steps_.Forbid(where, DeferredSteps::Kind::kUnnest, "WHERE");
-  Exprs plain;
-  Exprs with_subqueries;
-  for (const Expr* condition : Conjuncts(where)) {
-    if (condition != always) (from_.Sees(from, condition) ? plain : with_subqueries).push_back(condition);
-  }
-  steps_.StartFrom(from_.Build(from, std::move(plain)));
-  for (const Expr* condition : with_subqueries) steps_.PlaceWhere(condition, query_.where->at);
-}
-
 void QueryBinder::BindGroupKeys() {
-  for (const Term& term : query_.group) {
-    if (!IsAll(term)) {
-      const SelectedColumn* item = ItemNamedBy(term, false);
-      steps_.AddGroupKey(item != nullptr ? item->expr : terms_.Bind(term));
-      continue;
-    }
+  if (query_.group.empty()) return;
+  if (IsAll(query_.group.front())) {
     for (const SelectedColumn& item : items_) {
       if (!item.expr->is_constant() && !steps_.UsesWindowOrAggregate(item.expr)) steps_.AddGroupKey(item.expr);
     }
+    return;
   }
+  steps_.SetGroupingSets(GroupingSetsOf(query_.group, [&](const Term& term) {
+    const SelectedColumn* item = ItemNamedBy(term, false);
+    const Exprs keys = item != nullptr ? Exprs{item->expr} : stars_.BindEach(term);
+    for (const Expr* key : keys) steps_.AddGroupKey(key);
+    return keys;
+  }));
 }
 
-const Expr* QueryBinder::BindHaving() {
-  if (!query_.having) return nullptr;
-  terms_.set_aliases_first(true);
-  const Expr* having = terms_.BindCondition(*query_.having);
+const Expr* QueryBinder::BindAfterGrouping(const std::shared_ptr<const Term>& condition) {
+  if (!condition) return nullptr;
+  terms_.set_aliases_first(condition == query_.having);
+  const Expr* const bound = terms_.BindCondition(*condition);
   terms_.set_aliases_first(false);
-  return having;
+  return bound;
 }
 
-SortKeys QueryBinder::BindOrder() {
-  SortKeys order;
-  for (const auto& [term, descending, nulls_first] : query_.order) {
+SortKeys QueryBinder::BindOrder(const std::vector<Ordering>& order) {
+  SortKeys keys;
+  for (const auto& [term, descending, nulls_first] : order) {
+    Exprs values;
     if (IsAll(term)) {
-      for (const SelectedColumn& item : items_) order.push_back({item.expr, descending, nulls_first});
+      std::ranges::transform(items_, std::back_inserter(values), &SelectedColumn::expr);
     } else {
       const SelectedColumn* item = ItemNamedBy(term, true);
-      order.push_back({item != nullptr ? item->expr : terms_.Bind(term), descending, nulls_first});
+      values = item != nullptr ? Exprs{item->expr} : stars_.BindEach(term);
     }
+    for (const Expr* value : values) keys.push_back({value, descending, nulls_first});
   }
-  std::ranges::for_each(ExprsOf(order), WarnIfNumbersAreOrderedAsText);
-  return order;
+  if (&order == &query_.order) std::ranges::for_each(ExprsOf(keys), WarnIfNumbersAreOrderedAsText);
+  return keys;
 }
 
 void QueryBinder::ApplyDistinct(SortKeys& order) {
@@ -207,7 +178,7 @@ Table QueryBinder::SortAndLimit(SortKeys order) {
   Exprs results = ExprsOf(order);
   for (const SelectedColumn& item : items_) results.push_back(item.expr);
   const Node* const rows = plan_.Project(steps_.node(), results);
-  Table table{.open = steps_.grouped() ? std::vector<Origin>() : open_};
+  Table table{.open = steps_.grouped() ? std::vector<Origin>() : stars_.open()};
   for (size_t i = 0; i < order.size(); ++i) order[i].expr = results[i];
   for (size_t i = 0; i < items_.size(); ++i) table.columns.push_back({items_[i].name, results[order.size() + i]});
   table.node = plan_.Sort(rows, order);
@@ -216,10 +187,11 @@ Table QueryBinder::SortAndLimit(SortKeys order) {
   return table;
 }
 
-uint64_t QueryBinder::BindCount(const std::optional<Term>& term, uint64_t absent) {
+uint64_t QueryBinder::BindCount(const std::shared_ptr<const Term>& term, uint64_t absent) {
   if (!term) return absent;
   const Expr* count = terms_.Bind(*term);
   if (count->is_null()) return absent;
+  if (count->type == Type::kText) count = Typer(plan_).Cast(count, Type::kInt);
   if (!count->is_constant() || count->type != Type::kInt || count->as<Int>() < 0) {
     throw Refusal{"LIMIT and OFFSET take a whole number that is not negative", term->at};
   }
@@ -227,6 +199,12 @@ uint64_t QueryBinder::BindCount(const std::optional<Term>& term, uint64_t absent
 }
 
 }  // namespace
+
+Exprs Table::exprs() const {
+  Exprs all;
+  std::ranges::transform(columns, std::back_inserter(all), &NamedExpr::expr);
+  return all;
+}
 
 Table BindQuery(Scope scope) {
   try {
@@ -237,6 +215,18 @@ Table BindQuery(Scope scope) {
   }
 }
 
-Table Bind(Plan& plan, Catalog& catalog, const Query& query) { return BindQuery({plan, catalog, query}); }
+Table Bind(Plan& plan, Catalog& catalog, const Query& query) {
+  size_t queries = 0;
+  return BindQuery({plan, catalog, query, queries});
+}
+
+std::vector<std::string> FunctionNames() {
+  std::vector<std::string> names = Typer::FunctionNames();
+  for (const auto& more : {AggregateAndWindowNames(), TermBinder::FunctionNames()})
+    names.insert(names.end(), more.begin(), more.end());
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
 
 }  // namespace muster::sql

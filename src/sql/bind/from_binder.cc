@@ -2,26 +2,74 @@
 
 #include <fmt/core.h>
 
+#include "sql/bind/asof_join.h"
+#include "sql/bind/made_tables.h"
+#include "sql/bind/pivot.h"
 #include "sql/bind/source_binder.h"
-#include "sql/parse/rewrite.h"
 
 namespace muster::sql {
 namespace {
 
-bool IsUnnest(const FromItem& item) {
-  return item.kind == FromItem::Kind::kTerm && item.term.kind == Term::Kind::kCall && item.term.text == "unnest";
-}
+bool IsSeries(const Term& term) { return term.Calls("range") || term.Calls("generate_series"); }
 
 }  // namespace
 
+const Node* FromBinder::Bind(const FromItem& item) {
+  try {
+    const Node* rows = nullptr;
+    if (item.kind == FromItem::Kind::kJoin) {
+      rows = BindJoin(item);
+    } else if (const Expr* list = ListOf(item)) {
+      rows = Unnest(plan_.OneRow(), list, item, false);
+    } else {
+      Table table = BindTable(item);
+      Rename(table, item.alias, item.term.at);
+      rows = scope_.tables().emplace_back(std::move(table)).node;
+    }
+    return item.sample ? SampleOf(plan_, rows, *item.sample) : rows;
+  } catch (Refusal& refusal) {
+    if (refusal.at == Refusal::kNoPlace) refusal.at = item.term.at;
+    throw;
+  }
+}
+
+Table FromBinder::BindAlone(const FromItem& item) {
+  const Query all{
+      .at = item.term.at, .select = {{CallOf("", item.term.at, Terms(1), Term::Kind::kStar)}}, .from = item};
+  if (item.kind == FromItem::Kind::kTerm && item.term.kind == Term::Kind::kQuery && item.alias.name.empty() &&
+      !item.sample)
+    return BindQuery(scope_.Nested(*item.term.query));
+  Table table = BindQuery(scope_.Nested(all));
+  table.name = item.alias.name.empty() && item.term.kind == Term::Kind::kName ? item.term.text : item.alias.name;
+  return table;
+}
+
 Table FromBinder::BindTable(const FromItem& item) {
   const Term& term = item.term;
-  if (item.with_ordinality) throw Unsupported("WITH ORDINALITY after anything but UNNEST", term.at);
+  switch (item.kind) {
+    case FromItem::Kind::kPivot: return BindPivot(scope_, BindAlone(item.sides[0]), *item.pivot, term.at);
+    case FromItem::Kind::kUnpivot: return BindUnpivot(scope_, BindAlone(item.sides[0]), *item.pivot, term.at);
+    case FromItem::Kind::kDescribe: return DescriptionOf(plan_, BindAlone(item.sides[0]));
+    case FromItem::Kind::kSummarize: return SummaryOf(scope_, BindAlone(item.sides[0]), term.at);
+    default: break;
+  }
   if (term.kind == Term::Kind::kQuery) return BindQuery(scope_.Nested(*term.query));
+  if (IsSeries(term)) {
+    Table table = BindFunction(term);
+    const Expr* const index = NodesBelow({table.node})[0]->As<SeriesStep>()->position;
+    Exprs ordinal = {typer_.Call("+", {index, plan_.exprs().Whole(1)})};
+    table.node = plan_.Project(table.node, ordinal);
+    if (item.with_ordinality) table.columns.push_back({"ordinality", ordinal[0]});
+    // As in PostgreSQL, the table's alias names its column too.
+    if (item.alias.columns.empty())
+      table.columns.push_back({.name = item.alias.name, .expr = table.columns[0].expr, .starred = false});
+    return table;
+  }
+  if (item.with_ordinality) throw Unsupported("WITH ORDINALITY after a file", term.at);
   if (term.kind != Term::Kind::kName) return BindSource(plan_, scope_.catalog(), term);
 
   std::vector<std::string> names;
-  if (std::optional<Table> table = scope_.BindWithTable(term.text, term.at, names)) return *std::move(table);
+  if (std::optional<Table> table = scope_.BindNamedTable(term.text, term.at, names)) return *std::move(table);
   if (term.text.find_first_of("./") != std::string::npos) {
     return BindSource(plan_, scope_.catalog(),
                       {Term::Kind::kCall, std::string(kReadAnything), term.at, {{Term::Kind::kString, term.text}}});
@@ -31,95 +79,136 @@ Table FromBinder::BindTable(const FromItem& item) {
                 term.at};
 }
 
-FromTree FromBinder::Bind(const FromItem& item) {
-  if (item.kind != FromItem::Kind::kTerm) return BindJoin(item);
-  if (IsUnnest(item)) return BindLateral({plan_.OneRow()}, item);
-  Table table = BindTable(item);
-  Rename(table, item.alias, item.term.at);
-  return {scope_.tables().emplace_back(std::move(table)).node};
+Table FromBinder::BindFunction(const Term& call) {
+  Exprs args;
+  for (const Term& arg : call.args) args.push_back(terms_.Bind(arg));
+  return SeriesOf(plan_, call.text, std::move(args));
 }
 
-FromTree FromBinder::BindLateral(FromTree left, const FromItem& item) {
-  if (item.term.args.size() != 1) throw Refusal{"UNNEST takes one list", item.term.at};
-  const Expr* list = terms_.Bind(item.term.args[0]);
-  if (!Sees(left, list)) throw Refusal{"UNNEST in FROM can use only the tables that it is joined to", item.term.at};
-  FromTree tree;
-  tree.sides.push_back(std::move(left));
-  Table table{.name = "unnest"};
+const Expr* FromBinder::ListOf(const FromItem& item) {
+  const Term& term = item.term;
+  if (item.kind != FromItem::Kind::kTerm) return nullptr;
+  if (IsSeries(term)) {
+    const auto is_constant = [&](const Term& arg) { return terms_.Bind(arg)->is_constant(); };
+    return std::ranges::all_of(term.args, is_constant) ? nullptr : terms_.Bind(term);
+  }
+  if (!term.Calls("unnest") && !term.Calls("json_each")) return nullptr;
+  if (term.args.size() != 1) throw Refusal{UpperCase(term.text) + " takes one list", term.at};
+  const Expr* const list = terms_.Bind(term.args[0]);
+  return term.Calls("json_each") || typer_.IsObject(list) ? typer_.Call("json entries", {list}) : list;
+}
+
+const Node* FromBinder::Unnest(const Node* rows, const Expr* list, const FromItem& item, bool keeps_empty) {
+  const size_t at = item.term.at;
+  steps_.Forbid(list, DeferredSteps::Kind::kUnnest, "FROM");
+  steps_.StartFrom(rows);
+  UnnestStep step{.keeps_empty = keeps_empty};
+  Table table{.name = item.term.text};
+  const Expr* value = nullptr;
   try {
-    table.columns.push_back(
-        {item.alias.name.empty() ? "unnest" : item.alias.name, typer_.Unnest(list, tree.unnest, item.term.at)});
+    value = typer_.Unnest(list, step, at);
   } catch (Refusal& refusal) {
-    refusal.at = item.term.at;
+    refusal.at = at;
     throw;
   }
-  if (item.with_ordinality) table.columns.push_back({"ordinality", tree.unnest.ordinal});
-  Rename(scope_.tables().emplace_back(std::move(table)), item.alias, item.term.at);
-  return tree;
-}
-
-FromTree FromBinder::BindJoin(const FromItem& item) {
-  const size_t first = scope_.tables().size();
-  FromTree left = Bind(item.sides[0]);
-  const size_t middle = scope_.tables().size();
-  FromTree tree;
-  if (IsUnnest(item.sides[1])) {
-    tree = BindLateral(std::move(left), item.sides[1]);
+  step.list = steps_.Place(step.list, at);
+  if (item.term.Calls("json_each") || (list->name == "json entries" && !list->args.empty())) {
+    for (const char* field : {"key", "value"}) table.columns.push_back({field, typer_.Member(value, field, at)});
   } else {
-    tree.sides.push_back(std::move(left));
-    tree.sides.push_back(Bind(item.sides[1]));
+    table.columns.push_back({item.alias.name.empty() ? item.term.text : item.alias.name, value});
   }
-  tree.kind = item.kind == FromItem::Kind::kLeftJoin ? JoinKind::kLeft : JoinKind::kInner;
-  const Expr* condition = terms_.BindCondition(item.term);
-  for (const std::string& name : item.using_columns) {
-    const auto find = [&](std::span<Table> side, bool hide) {
-      NamedExpr* column = FindColumn(name, side);
-      if (column == nullptr) {
-        const Expr* found = BindUnseenColumn(typer_, name, side, item.term.at);
-        if (found->origin != nullptr) column = FindColumn(found->origin->shape->name, side);
-        if (column == nullptr) return found;
-      }
-      column->hidden = hide;
-      return UseColumn(*column, item.term.at);
-    };
-    const std::span<Table> tables = scope_.tables();
-    condition = typer_.Call("and", {condition, typer_.Call("=", {find(tables.subspan(first, middle - first), false),
-                                                                 find(tables.subspan(middle), true)})});
-  }
-  steps_.Forbid(condition, DeferredSteps::Kind::kSubquery, "ON");
-  if (!Sees(tree, condition)) throw Refusal{"ON can use only the tables that it joins", item.term.at};
-  tree.conditions = Conjuncts(condition);
-  std::erase(tree.conditions, plan_.exprs().Bool(true));
-  return tree;
+  if (item.with_ordinality) table.columns.push_back({"ordinality", step.ordinal});
+  Rename(scope_.tables().emplace_back(std::move(table)), item.alias, at);
+  return plan_.Unnest(steps_.node(), step);
 }
 
-bool FromBinder::Sees(const FromTree& tree, const Expr* expr) const {
-  return std::ranges::all_of(expr->columns, [&](const Expr* column) {
-    if (tree.leaf != nullptr) return plan_.Provides(tree.leaf, column);
-    return column == tree.unnest.item || column == tree.unnest.ordinal ||
-           std::ranges::any_of(tree.sides, [&](const FromTree& side) { return Sees(side, column); });
-  });
+const Node* FromBinder::BindJoin(const FromItem& item) {
+  const size_t first = scope_.tables().size();
+  const Node* const left = Bind(item.sides[0]);
+  const size_t middle = scope_.tables().size();
+  const bool has_no_condition = item.term.text == "true" && item.using_columns.empty() && !item.natural;
+  const bool may_unnest =
+      !item.asof && !item.sides[1].sample &&
+      (item.join == FromItem::Join::kInner || (item.join == FromItem::Join::kLeft && has_no_condition));
+  if (const Expr* list = may_unnest ? ListOf(item.sides[1]) : nullptr) {
+    const Node* const items = Unnest(left, list, item.sides[1], item.join == FromItem::Join::kLeft);
+    const Exprs conditions = BindConditions(item, first, middle);
+    steps_.StartFrom(items);
+    steps_.PlaceFilter(plan_.exprs().AllOf(conditions), item.term.at);
+    return steps_.node();
+  }
+  const Node* const right = Bind(item.sides[1]);
+  const Node* const joined = Join(item, left, right, BindConditions(item, first, middle));
+  if (item.join >= FromItem::Join::kSemi) scope_.tables().resize(middle);
+  return joined;
 }
 
-const Node* FromBinder::Build(const FromTree& tree, Exprs conditions) {
-  if (tree.leaf != nullptr) return plan_.Filter(tree.leaf, conditions);
-  const auto take_those_of = [&](const FromTree& side, Exprs& from) {
-    const auto moved =
-        std::ranges::stable_partition(from, [&](const Expr* condition) { return !Sees(side, condition); });
-    Exprs taken(moved.begin(), moved.end());
-    from.erase(moved.begin(), moved.end());
-    return taken;
-  };
-  Exprs joining = tree.conditions;
-  const bool inner = tree.kind == JoinKind::kInner;
-  if (inner) std::ranges::copy(std::exchange(conditions, {}), std::back_inserter(joining));
-  const Node* const left = Build(tree.sides[0], take_those_of(tree.sides[0], inner ? joining : conditions));
-  if (tree.sides.size() == 1) {
-    const Node* items = plan_.Filter(plan_.Unnest(left, tree.unnest), joining);
-    return inner ? items : plan_.Filter(plan_.RejoinUnmatched(left, items), conditions);
+Exprs FromBinder::BindConditions(const FromItem& item, size_t first, size_t middle) {
+  const std::span<Table> left = std::span(scope_.tables()).subspan(first, middle - first);
+  const std::span<Table> right = std::span(scope_.tables()).subspan(middle);
+  std::vector<std::string> shared = item.using_columns;
+  for (const NamedExpr& column : item.natural ? StarredColumns(left) : std::vector<NamedExpr>()) {
+    if (const NamedExpr* other = FindColumn(column.name, right); other != nullptr && other->starred)
+      shared.push_back(column.name);
   }
-  const Node* const right = Build(tree.sides[1], take_those_of(tree.sides[1], joining));
-  return plan_.Filter(plan_.Join(tree.kind, left, right, joining), conditions);
+  if (item.natural && shared.empty())
+    throw Refusal{"the sides of this NATURAL JOIN have no column in common; write CROSS JOIN if that is meant"};
+  Exprs conditions = {terms_.BindCondition(item.term)};
+  for (const std::string& name : shared)
+    conditions.push_back(MatchColumns(item, name, left, right, item.asof && &name == &shared.back() ? ">=" : "="));
+  const Expr* const all = plan_.exprs().AllOf(conditions);
+  steps_.Forbid(all, DeferredSteps::Kind::kUnnest, "ON");
+  conditions = Conjuncts(all);
+  std::erase(conditions, plan_.exprs().Bool(true));
+  return conditions;
+}
+
+const Expr* FromBinder::MatchColumns(const FromItem& item, const std::string& name, std::span<Table> left,
+                                     std::span<Table> right, const std::string& comparison) {
+  std::array<NamedExpr*, 2> columns{};
+  Exprs values;
+  for (const std::span<Table> side : {left, right}) {
+    NamedExpr*& column = columns[values.size()] = FindColumn(name, side);
+    values.push_back(column != nullptr ? UseColumn(*column, item.term.at)
+                                       : BindUnseenColumn(typer_, name, side, item.term.at));
+    if (column == nullptr && values.back()->origin != nullptr)
+      column = FindColumn(values.back()->origin->shape->name, side);
+  }
+  if (columns[1] != nullptr) columns[1]->hidden = true;
+  const bool left_may_be_null = item.join == FromItem::Join::kRight || item.join == FromItem::Join::kFull;
+  for (Table& table : left_may_be_null ? left : std::span<Table>()) {
+    const auto own =
+        std::ranges::find_if(table.columns, [&](const NamedExpr& column) { return &column == columns[0]; });
+    if (own == table.columns.end()) continue;
+    own->hidden = true;
+    const Expr* const merged = item.join == FromItem::Join::kRight ? values[1] : typer_.Call("coalesce", values);
+    table.columns.insert(own, {.name = own->name, .expr = merged, .merged = true});
+    break;
+  }
+  return typer_.Call(comparison, values);
+}
+
+const Node* FromBinder::Join(const FromItem& item, const Node* left, const Node* right, Exprs conditions) {
+  using enum JoinStep::Kind;
+  const JoinStep::Kind kind = std::array{kInner, kLeft, kLeft, kFull, kSemi, kAnti}[static_cast<size_t>(item.join)];
+  const bool is_lateral =
+      std::ranges::any_of(right->free, [&](const Expr* column) { return plan_.Provides(left, column); });
+  if (is_lateral && (item.asof || item.join == FromItem::Join::kRight || kind == kFull))
+    throw Refusal{"the right side of a RIGHT, FULL or ASOF JOIN cannot use the columns of the left"};
+  if (item.join == FromItem::Join::kRight) std::swap(left, right);
+  const auto rest =
+      std::ranges::stable_partition(conditions, [&](const Expr* one) { return !steps_.UsesSubquery(one); });
+  const Expr* const with_subqueries = plan_.exprs().AllOf({rest.begin(), rest.end()});
+  if (!rest.empty() && (item.asof || kind == kFull)) throw Unsupported("a subquery in the ON of a FULL or ASOF JOIN");
+  conditions.erase(rest.begin(), rest.end());
+  if (item.asof) return AsofJoin(plan_, kind, left, right, conditions);
+
+  // For other kinds, the subqueries are tested on the right side, for each row of the left.
+  steps_.StartFrom(kind == kInner ? plan_.Join(left, right, {kind, conditions}) : right);
+  if (kind != kInner && with_subqueries != plan_.exprs().Bool(true))
+    steps_.PlaceFilter(plan_.exprs().AllOf(std::exchange(conditions, {})), item.term.at);
+  steps_.PlaceFilter(with_subqueries, item.term.at);
+  return kind == kInner ? steps_.node() : plan_.Join(left, steps_.node(), {kind, conditions});
 }
 
 }  // namespace muster::sql

@@ -5,33 +5,26 @@
 
 namespace muster::sql {
 
-// FROM, before it is known which conditions of WHERE can move into it.
-struct FromTree {
-  const Node* leaf = nullptr;
-  std::vector<FromTree> sides;  // Two for a join; one for UNNEST.
-  JoinKind kind = JoinKind::kInner;
-  Exprs conditions;
-  UnnestStep unnest{};
-};
-
 class FromBinder {
  public:
   FromBinder(Scope& scope, DeferredSteps& steps, TermBinder& terms)
       : scope_(scope), steps_(steps), terms_(terms), plan_(scope.plan()), typer_(scope.plan()) {}
 
-  // Adds its tables to the scope.
-  FromTree Bind(const FromItem& item);
-
-  // Whether the rows of `tree` have every column that `expr` reads.
-  bool Sees(const FromTree& tree, const Expr* expr) const;
-
-  // The plan for its rows that meet `conditions`, which it must see. Each is tested as early as gives the same rows.
-  const Node* Build(const FromTree& tree, Exprs conditions);
+  // Adds its tables to the scope, and returns their rows.
+  const Node* Bind(const FromItem& item);
 
  private:
-  FromTree BindJoin(const FromItem& item);
-  FromTree BindLateral(FromTree left, const FromItem& item);
   Table BindTable(const FromItem& item);
+  Table BindAlone(const FromItem& item);
+  Table BindFunction(const Term& call);
+  // The list whose items are the rows of `item`; null if it is a table in its own right.
+  const Expr* ListOf(const FromItem& item);
+  const Node* Unnest(const Node* rows, const Expr* list, const FromItem& item, bool keeps_empty);
+  const Node* BindJoin(const FromItem& item);
+  Exprs BindConditions(const FromItem& item, size_t first, size_t middle);
+  const Expr* MatchColumns(const FromItem& item, const std::string& name, std::span<Table> left, std::span<Table> right,
+                           const std::string& comparison);
+  const Node* Join(const FromItem& item, const Node* left, const Node* right, Exprs conditions);
 
   Scope& scope_;
   DeferredSteps& steps_;

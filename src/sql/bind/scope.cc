@@ -3,44 +3,95 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
+#include "sql/bind/made_tables.h"
+#include "sql/bind/set_operations.h"
 
 namespace muster::sql {
 
-Scope::Scope(Plan& plan, Catalog& catalog, const Query& query, Scope* outer, size_t visible_tables, int depth)
-    : plan_(plan), catalog_(catalog), query_(query), outer_(outer), visible_tables_(visible_tables), depth_(depth) {
+Scope Scope::Nested(const Query& query) {
   constexpr int kDeepestQuery = 200;
-  if (depth_ > kDeepestQuery) throw Refusal{"queries are nested over 200 deep, the limit", query.at};
+  constexpr size_t kMostQueries = 10'000;
+  if (depth_ >= kDeepestQuery) throw Refusal{"queries are nested over 200 deep, the limit", query.at};
+  if (++queries_ > kMostQueries) {
+    throw Refusal{
+        "this statement has over 10,000 subqueries, the limit; a view or WITH table counts each time it is used",
+        query.at};
+  }
+  Scope nested(plan_, catalog_, query, queries_);
+  nested.definitions_ = definitions_;
+  nested.outer_ = nested.enclosing_ = this;
+  nested.visible_tables_ = query_.with.size();
+  nested.depth_ = depth_ + 1;
+  return nested;
 }
 
-std::optional<Table> Scope::BindWithTable(const std::string& name, size_t at, std::vector<std::string>& others) {
+Scope Scope::Over(const Query& query, Table from) {
+  Scope nested = Nested(query);
+  nested.tables_.push_back(std::move(from));
+  return nested;
+}
+
+std::optional<Table> Scope::BindNamedTable(const std::string& name, size_t at, std::vector<std::string>& others) {
   size_t visible = query_.with.size();
   for (Scope* scope = this; scope != nullptr; visible = scope->visible_tables_, scope = scope->outer_) {
     while (visible-- > 0) {
-      const auto& [alias, query] = scope->query_.with[visible];
-      if (!EqualsIgnoringCase(others.emplace_back(alias.name), name)) continue;
-      Table table = BindQuery({plan_, catalog_, *query, scope, visible, depth_ + 1});
-      Rename(table, alias, at);
+      const WithTable& with = scope->query_.with[visible];
+      if (!EqualsIgnoringCase(others.emplace_back(with.alias.name), name)) continue;
+      const auto make_scope = [&] {
+        Scope own = Nested(*with.query);
+        std::tie(own.outer_, own.visible_tables_, own.enclosing_) = std::tie(scope, visible, scope->enclosing_);
+        return own;
+      };
+      std::optional<Table> table = with.recursive ? BindRecursion(make_scope(), with.alias) : std::nullopt;
+      if (!table) table = BindQuery(make_scope());
+      Rename(*table, with.alias, at);
       return table;
     }
+    if (scope->working_table_ && EqualsIgnoringCase(scope->working_table_->name, name))
+      return scope->working_table_->bind();
+  }
+  return BindDefinition(name, at, others);
+}
+
+std::optional<Table> Scope::BindDefinition(const std::string& name, size_t at, std::vector<std::string>& others) {
+  for (size_t i = definitions_; i-- > 0;) {
+    const auto [alias, view, stored] = catalog_.definitions()[i];
+    if (!EqualsIgnoringCase(alias.name, name)) {
+      others.push_back(alias.name);
+      continue;
+    }
+    if (!view && !stored) break;
+    Table table;
+    if (stored) {
+      table = ReadStored(plan_, *stored);
+    } else {
+      Scope own = Nested(*view);
+      own.outer_ = own.enclosing_ = nullptr;
+      own.definitions_ = i;
+      table = BindQuery(std::move(own));
+    }
+    Rename(table, alias, at);
+    return table;
   }
   return std::nullopt;
 }
 
-bool Scope::OuterHas(const std::string& name) {
-  for (Scope* scope = outer_; scope != nullptr; scope = scope->outer_) {
-    for (Table& table : scope->tables_) {
-      if (EqualsIgnoringCase(table.name, name) || FindColumn(name, {&table, 1}) != nullptr) return true;
-    }
+std::vector<NamedExpr> StarredColumns(std::span<const Table> tables, bool qualified) {
+  std::vector<NamedExpr> columns;
+  for (const Table& table : tables) {
+    std::ranges::copy_if(table.columns, std::back_inserter(columns), [&](const NamedExpr& column) {
+      return column.starred && !(qualified ? column.merged : column.hidden);
+    });
   }
-  return false;
+  return columns;
 }
 
-NamedExpr* FindColumn(const std::string& name, std::span<Table> tables, bool even_hidden) {
+NamedExpr* FindColumn(const std::string& name, std::span<Table> tables, bool qualified) {
   NamedExpr* found = nullptr;
   for (Table& table : tables) {
     NamedExpr* own = nullptr;
     for (NamedExpr& column : table.columns) {
-      if ((column.hidden && !even_hidden) || !EqualsIgnoringCase(column.name, name)) continue;
+      if ((qualified ? column.merged : column.hidden) || !EqualsIgnoringCase(column.name, name)) continue;
       if (own == nullptr || (column.name == name && own->name != name)) own = &column;
     }
     // A column of a file goes before one that another table has only from its path.

@@ -1,5 +1,7 @@
 #include "sql/bind/term_binder.h"
 
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "base/units.h"
@@ -7,35 +9,47 @@
 #include "formats/values/type_names.h"
 #include "formats/values/value_text.h"
 #include "sql/bind/aggregate_binder.h"
-#include "sql/parse/rewrite.h"
+#include "sql/parse/syntax.h"
 
 namespace muster::sql {
 namespace {
 
+constexpr std::array kNamesOfNow = {"now", "current_timestamp", "get_current_timestamp", "current_date", "today"};
+constexpr std::array kItemMappers = {"list_transform", "list_apply", "array_transform", "list_filter", "array_filter"};
+
+// With a point it is exact, unless it has an exponent or too many digits.
 const Expr* NumberLiteral(ExprPool& exprs, const std::string& text) {
   if (const std::optional<Huge> whole = ParseHuge(text)) {
-    return *whole == static_cast<Int>(*whole) ? exprs.Constant(Type::kInt, static_cast<Int>(*whole))
+    return *whole == static_cast<Int>(*whole) ? exprs.Whole(static_cast<Int>(*whole))
                                               : exprs.Constant(Type::kHuge, *whole);
+  }
+  const auto digits = static_cast<int>(std::ranges::count_if(text, IsDigit));
+  if (const size_t point = text.find('.');
+      point != std::string::npos && digits <= Type::kMostDigits && text.find_first_of("eE") == std::string::npos) {
+    const Type type = Type::Decimal(digits, static_cast<int>(text.size() - point - 1));
+    return WithWholeCell(type, [&]<class T>(T /*cell*/) {
+      return exprs.Constant(type, static_cast<T>(ParseDecimal(text, type, true).value()));
+    });
   }
   const std::optional<double> number = ParseDouble(text);
   if (!number) throw Refusal{"this number does not fit a DOUBLE"};
   return exprs.Constant(Type::kDouble, *number);
 }
 
-// For INTERVAL 3 MONTHS or INTERVAL 3 YEARS, the months in its unit.
-Int MonthsInUnit(const Term& term) {
-  if (term.kind != Term::Kind::kCall || term.args.size() != 1) return 0;
-  return term.text == "to_years" ? 12 : term.text == "to_months" ? 1 : 0;
+[[noreturn]] void RefuseUnknown(const std::string& name) {
+  if (name == "random" || name == "uuid")
+    throw Refusal{name + " is not supported, since results are the same on every run; there are USING SAMPLE and hash"};
+  throw Refusal{fmt::format("the function {} is not supported{}", name, SuggestNames(name, FunctionNames(), false))};
 }
 
-// For INTERVAL '3 months 2 days'.
-Interval IntervalSpeltBy(const Term& term) {
-  const bool is_cast = term.kind == Term::Kind::kCast || term.kind == Term::Kind::kTryCast;
-  if (!is_cast || term.text != "INTERVAL" || term.args[0].kind != Term::Kind::kString) return {};
-  return ParseInterval(term.args[0].text).value_or(Interval());
+// In x -> x > 1 the arrow has bound more tightly than the comparison. Takes it out, and returns the name before it.
+std::optional<std::string> TakeArrow(Term& term) {
+  if (term.args.empty() || (term.kind != Term::Kind::kCall && term.kind != Term::Kind::kQuery)) return std::nullopt;
+  if (!term.Calls("->") || term.args[0].kind != Term::Kind::kName) return TakeArrow(term.args[0]);
+  std::string name = term.args[0].text;
+  term = Term(std::move(term.args[1]));
+  return name;
 }
-
-bool HasMonths(const Term& term) { return MonthsInUnit(term) != 0 || IntervalSpeltBy(term).months != 0; }
 
 }  // namespace
 
@@ -51,8 +65,12 @@ const Expr* TermBinder::Bind(const Term& term) {
 const Expr* TermBinder::BindSelected(SelectedColumn& item) {
   if (item.expr != nullptr) return item.expr;
   item.binding = true;
+  const Expr* const outer_choice = std::exchange(chosen_, item.chosen);
   item.expr = Bind(*item.term);
+  chosen_ = outer_choice;
   item.binding = false;
+  if (item.term->kind == Term::Kind::kPlace && !item.aliased)
+    item.name = StarredColumns(scope_.tables())[ParseCount(item.term->text).value() - 1].name;
   // A bare column keeps the input's spelling of its name.
   const bool bare = item.term->kind == Term::Kind::kName || item.term->kind == Term::Kind::kField;
   const std::optional<Origin> stored = scope_.plan().StoredAt(item.expr);
@@ -65,17 +83,13 @@ const Expr* TermBinder::BindSelected(SelectedColumn& item) {
 
 const Expr* TermBinder::BindBare(const Term& term) {
   using enum Term::Kind;
-  if (HasMonths(term)) {
-    throw Refusal{
-        "months and years have no fixed length, so such an interval can only be added to a time or taken from one, "
-        "as in day + INTERVAL 1 MONTH"};
-  }
   switch (term.kind) {
     case kNull: return exprs_.Null();
     case kBool: return exprs_.Bool(term.text == "true");
     case kNumber: return NumberLiteral(exprs_, term.text);
     case kString: return exprs_.Constant(Type::kText, Text(term.text));
     case kName: return BindName(term.text, term.at);
+    case kPlace: return BindPlace(term);
     case kField: return BindField(term);
     case kCall: return BindCall(term);
     case kCast:
@@ -86,55 +100,120 @@ const Expr* TermBinder::BindBare(const Term& term) {
 }
 
 const Expr* TermBinder::BindSubquery(const Term& term) {
-  Table subquery = BindQuery(scope_.Nested(*term.query));
-  if (subquery.columns.size() != 1) throw Refusal{"this subquery must give one column"};
-  if (term.args.empty()) return steps_.AddSubquery(std::move(subquery), nullptr, term.at);
-  const Exprs both = typer_.Unify({Bind(term.args[0]), subquery.columns[0].expr}, true);
-  subquery.columns[0].expr = both[1];
-  return steps_.AddSubquery(std::move(subquery), both[0], term.at);
+  using enum DeferredSteps::Subquery::Form;
+  const Table table = BindQuery(scope_.Nested(*term.query));
+  const auto form = term.text.empty() ? kValue : term.text == "array" ? kArray : term.text == "exists" ? kExists : kAny;
+  DeferredSteps::Subquery subquery{form, table.node, table.exprs()};
+  const bool of_rows = form == kAny && term.text == "=" && term.args[0].Calls(kRowFunction) && table.columns.size() > 1;
+  const std::span<const Term> tested = of_rows ? term.args[0].args : term.args;
+  if (form != kExists && table.columns.size() != std::max<size_t>(tested.size(), 1))
+    throw Refusal{"this subquery must give " + (of_rows ? FormatCountOf(tested.size(), "column") : "one column")};
+  Exprs comparisons;
+  for (size_t i = 0; i < tested.size(); ++i) {
+    const Exprs both = typer_.Unify({Bind(tested[i]), subquery.values[i]}, true);
+    subquery.tested.push_back(both[0]);
+    subquery.values[i] = both[1];
+  }
+  if (form == kAny) subquery.rows = scope_.plan().Project(subquery.rows, subquery.values);
+  for (size_t i = 0; i < tested.size(); ++i)
+    comparisons.push_back(typer_.Call(term.text, {subquery.tested[i], subquery.values[i]}));
+  subquery.match = exprs_.AllOf(comparisons);
+  return steps_.AddSubquery(std::move(subquery), term.at);
 }
 
 const Expr* TermBinder::BindCast(const Term& term) {
-  const Type type = ParseType(term.text);
+  const auto [type, has_zone, decimals] = ParseTypeName(term.text);
   const Term& value = term.args[0];
   // A number as it was typed is exact, so 2.5 rounds up. With an exponent it is a DOUBLE, which rounds to even.
   const bool exact = value.kind == Term::Kind::kNumber && value.text.find_first_of("eE") == std::string::npos &&
                      (IsWhole(type) || type == Type::kDecimal);
-  const Expr* cast = typer_.Cast(exact ? exprs_.Constant(Type::kText, Text(value.text)) : Bind(value), type,
+  const Expr* cast = typer_.Cast(exact ? exprs_.String(value.text) : Bind(value), type,
                                  term.kind == Term::Kind::kCast ? Typer::CastMode::kExplicit : Typer::CastMode::kTry);
-  if (term.args.size() == 1) return cast;
+  if (type != Type::kTimestamp) return cast;
   // DuckDB keeps whole seconds, milliseconds or all.
-  const uint64_t digits = ParseCount(term.args[1].text).value_or(UINT64_MAX);
-  if (digits > 9) throw Refusal{"a TIMESTAMP has from 0 to 9 digits after the point"};
-  return digits > 3 ? cast
-                    : typer_.Call("round time", {cast, exprs_.Constant(Type::kInt, digits == 0 ? kSecond : 1000)});
+  if (decimals <= 3) cast = typer_.Call("round time", {cast, exprs_.Whole(decimals == 0 ? kSecond : 1000)});
+  return exprs_.WithInstant(cast, has_zone);
 }
 
 const Expr* TermBinder::BindCall(const Term& term) {
   if (const Expr* result = BindAggregateOrWindow(scope_.plan(), steps_, *this, term)) return result;
   if (term.over) throw Unsupported("the window function " + term.text);
-  if (const Expr* later = BindAddedMonths(term)) return later;
-  if (term.text == kStructFunction || term.text == "struct_pack") return BindStruct(term);
+  if (!Typer::HasFunction(term.text) && !term.Calls(kStructFunction) &&
+      std::ranges::count(FunctionNames(), term.text) == 0)
+    RefuseUnknown(term.text);
+  if (term.distinct || !term.order.empty() || term.filter || term.ignores_nulls)
+    throw Refusal{term.text + " is not an aggregate"};
+  if (term.Calls(kStructFunction) || term.Calls("struct_pack")) return BindStruct(term);
+  if (std::ranges::count(kItemMappers, term.text) > 0) return BindOverItems(term);
+  if (const Expr* now = term.args.empty() ? BindNow(term.text) : nullptr) return now;
+  if (term.Calls("columns")) {
+    if (chosen_ == nullptr) throw Refusal{"COLUMNS can stand in the select list, WHERE, GROUP BY and ORDER BY"};
+    return chosen_;
+  }
   if (term.args.size() == 2 && term.args[1].kind == Term::Kind::kLiterals) {
     return typer_.AmongLiterals(Bind(term.args[0]), term.args[1].text);
   }
+  // x IN [1, 2] is x IN (1, 2).
+  const bool is_spelt_out = term.Calls("in list") && term.args[1].Calls(kListFunction) && !term.args[1].args.empty();
   Exprs args;
-  for (const Term& arg : term.args) args.push_back(Bind(arg));
-  if (term.text == "[]") return typer_.Item(args[0], args[1], term.at);
-  if (term.text != "unnest") {
-    const Expr* call = typer_.Call(term.text, std::move(args));
-    if (term.distinct || !term.order.empty() || term.filter) throw Refusal{term.text + " is not an aggregate"};
-    return call;
+  for (const Term& arg : std::span(term.args).first(is_spelt_out ? 1 : term.args.size())) args.push_back(Bind(arg));
+  for (const Term& item : is_spelt_out ? std::span(term.args[1].args) : std::span<const Term>())
+    args.push_back(Bind(item));
+  if (term.Calls("[]")) return typer_.Item(args[0], args[1], term.at);
+  if (term.Calls("grouping") || term.Calls("grouping_id")) {
+    if (args.empty() || args.size() > 62) throw Refusal{"GROUPING takes from 1 to 62 keys"};
+    return steps_.AddGrouping(std::move(args), term.at);
   }
+  if (!term.Calls("unnest")) return typer_.Call(is_spelt_out ? "in" : term.text, std::move(args));
   if (args.size() != 1) throw Refusal{"UNNEST takes one list"};
-  if (unnested_ && unnested_->first != args[0])
-    throw Unsupported("a second UNNEST in one select list (put one in FROM)");
+  return Unnest(args[0], term.at);
+}
+
+const Expr* TermBinder::Unnest(const Expr* list, size_t at) {
+  if (unnested_ && unnested_->first != list) throw Unsupported("a second UNNEST in one select list (put one in FROM)");
   if (!unnested_) {
     UnnestStep step{};
-    unnested_ = {args[0], typer_.Unnest(args[0], step, term.at)};
-    steps_.AddUnnest(step, term.at);
+    unnested_ = {list, typer_.Unnest(list, step, at)};
+    steps_.AddUnnest(step, at);
   }
   return unnested_->second;
+}
+
+const Expr* TermBinder::BindLambda(const Term& term, const Expr* argument) {
+  Term body = term;
+  const std::optional<std::string> name = TakeArrow(body);
+  if (!name) return nullptr;
+  lambda_arguments_.emplace_back(*name, argument);
+  const Expr* const bound = Bind(body);
+  lambda_arguments_.pop_back();
+  return bound;
+}
+
+const Expr* TermBinder::BindOverItems(const Term& term) {
+  const Refusal misshapen{term.text + " takes a list and a function, such as x -> x + 1"};
+  if (term.args.size() != 2) throw misshapen;
+  const Expr* const given = Bind(term.args[0]);
+  const Expr* const list = typer_.AsList(given, term.text);
+  const Expr* const item = typer_.ItemOf(given, list);
+  const Expr* const body = BindLambda(term.args[1], item);
+  if (body == nullptr) throw misshapen;
+  if (steps_.UsesSubquery(body) || steps_.UsesWindowOrUnnest(body))
+    throw Unsupported("a subquery, window or UNNEST after ->");
+  return typer_.MapItems(list, item, body, term.text.ends_with("filter"));
+}
+
+const Expr* TermBinder::BindNow(const std::string& name) {
+  if (std::ranges::count(kNamesOfNow, name) == 0) return nullptr;
+  const Int now = scope_.catalog().now();
+  return name == "current_date" || name == "today" ? exprs_.Constant(Type::kDate, FloorTo(now, kDay))
+                                                   : exprs_.Constant(Type::InUtc(Type::kTimestamp), now);
+}
+
+std::vector<std::string> TermBinder::FunctionNames() {
+  std::vector<std::string> names = {"struct_pack", "columns", "grouping", "grouping_id", "unnest"};
+  names.insert(names.end(), kNamesOfNow.begin(), kNamesOfNow.end());
+  names.insert(names.end(), kItemMappers.begin(), kItemMappers.end());
+  return names;
 }
 
 const Expr* TermBinder::BindStruct(const Term& term) {
@@ -152,41 +231,58 @@ const Expr* TermBinder::BindStruct(const Term& term) {
   return typer_.Struct(names, std::move(fields));
 }
 
-// Months have no fixed length, so they are no INTERVAL value.
-const Expr* TermBinder::BindAddedMonths(const Term& term) {
-  if ((term.text != "+" && term.text != "-" && term.text != "date_add") || term.args.size() != 2) return nullptr;
-  const size_t side = term.text == "+" && !HasMonths(term.args[1]) ? 0 : 1;
-  const Term& added = term.args[side];
-  if (!HasMonths(added)) return nullptr;
-  const Interval interval = IntervalSpeltBy(added);
-  const Expr* months = interval.months != 0
-                           ? exprs_.Constant(Type::kInt, interval.months)
-                           : typer_.Call("*", {Bind(added.args[0]), exprs_.Constant(Type::kInt, MonthsInUnit(added))});
-  const Expr* time =
-      typer_.Call("add months", {Bind(term.args[1 - side]), term.text == "-" ? typer_.Call("-", {months}) : months});
-  return typer_.Call(term.text, {time, exprs_.Constant(Type::kInterval, interval.time)});
+bool TermBinder::IsOuter(const Expr* column) const {
+  const auto has_it = [&](const Table& table) {
+    return table.node != nullptr && scope_.plan().Provides(table.node, column);
+  };
+  if (std::ranges::any_of(scope_.tables(), has_it)) return false;
+  for (Scope* outer = scope_.enclosing(); outer != nullptr; outer = outer->enclosing()) {
+    if (std::ranges::any_of(outer->tables(), has_it)) return true;
+  }
+  return false;
+}
+
+const Expr* TermBinder::BindPlace(const Term& term) {
+  const std::vector<NamedExpr> columns = StarredColumns(scope_.tables());
+  const uint64_t place = ParseCount(term.text).value_or(0);
+  if (place < 1 || place > columns.size()) throw Refusal{"FROM has " + FormatCountOf(columns.size(), "column")};
+  return UseColumn(columns[place - 1], term.at);
 }
 
 const Expr* TermBinder::BindName(const std::string& name, size_t at) {
+  for (const auto& [own, argument] : std::views::reverse(lambda_arguments_)) {
+    if (EqualsIgnoringCase(own, name)) return argument;
+  }
   const NamedExpr* column = FindColumn(name, scope_.tables());
   if (column == nullptr || (aliases_first_ && !steps_.IsGroupKey(column->expr))) {
     for (SelectedColumn& item : scope_.selected()) {
       if (item.aliased && !item.binding && EqualsIgnoringCase(item.name, name)) return BindSelected(item);
     }
   }
+  for (Scope* outer = scope_.enclosing(); column == nullptr && outer != nullptr; outer = outer->enclosing()) {
+    column = FindColumn(name, outer->tables());
+    for (const SelectedColumn& item : outer->selected()) {
+      if (column == nullptr && item.aliased && item.expr != nullptr && EqualsIgnoringCase(item.name, name))
+        return item.expr;
+    }
+  }
   if (column != nullptr) return UseColumn(*column, at);
-  if (scope_.OuterHas(name))
-    throw Unsupported(fmt::format("a correlated subquery ({} belongs to the outer query)", name));
+  if (const Expr* now = LowerCase(name).starts_with("current_") ? BindNow(LowerCase(name)) : nullptr) return now;
   return BindUnseenColumn(typer_, name, scope_.tables(), at);
 }
 
 const Expr* TermBinder::BindField(const Term& term) {
   const Term& parent = term.args[0];
-  for (Table& table : scope_.tables()) {
-    if (parent.kind != Term::Kind::kName || !EqualsIgnoringCase(table.name, parent.text)) continue;
-    if (const NamedExpr* column = FindColumn(term.text, {&table, 1}, true)) return UseColumn(*column, term.at);
-    if (FindColumn(parent.text, scope_.tables()) == nullptr)
-      return BindUnseenColumn(typer_, term.text, {&table, 1}, term.at);
+  const auto is_argument = [&](const auto& one) { return EqualsIgnoringCase(one.first, parent.text); };
+  const bool may_be_table = parent.kind == Term::Kind::kName && std::ranges::none_of(lambda_arguments_, is_argument);
+  for (Scope* scope = &scope_; may_be_table && scope != nullptr; scope = scope->enclosing()) {
+    for (Table& table : scope->tables()) {
+      if (!EqualsIgnoringCase(table.name, parent.text)) continue;
+      if (const NamedExpr* column = FindColumn(term.text, {&table, 1}, true)) return UseColumn(*column, term.at);
+      if (FindColumn(parent.text, scope->tables()) == nullptr)
+        return BindUnseenColumn(typer_, term.text, {&table, 1}, term.at);
+    }
+    if (FindColumn(parent.text, scope->tables()) != nullptr) break;
   }
   return typer_.Member(Bind(parent), term.text, term.at);
 }

@@ -22,6 +22,8 @@ const Functions& Functions::All() {
     AddTextFunctions(functions);
     AddPatternFunctions(functions);
     AddTimeFunctions(functions);
+    AddJsonFunctions(functions);
+    AddDigestFunctions(functions);
     return functions;
   }();
   return all;
@@ -39,6 +41,19 @@ Kernel ComparisonKernel(std::string_view name, Type type) {
     if (name == "=" || name == "<>") return Lift([negated](T a, T b) { return IsEqual(a, b) != negated; });
     if (name == "<" || name == ">=") return Lift([negated](T a, T b) { return IsLess(a, b) != negated; });
     return Lift([negated](T a, T b) { return IsLess(b, a) != negated; });
+  });
+}
+
+Kernel SamenessKernel(Type type) {
+  return WithCell(type, []<class T>(T /*cell*/) -> Kernel {
+    return [](const Call& call) {
+      const Vector a = call.args[0];
+      const Vector b = call.args[1];
+      for (size_t row = 0; row < call.rows; ++row) {
+        static_cast<Int*>(call.cells)[row] = call.present[row] != 0 && a.present[row] == b.present[row] &&
+                                             (a.present[row] == 0 || IsEqual(a.as<T>()[row], b.as<T>()[row]));
+      }
+    };
   });
 }
 

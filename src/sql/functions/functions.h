@@ -35,9 +35,14 @@ void AddNumberFunctions(Functions& functions);
 void AddTextFunctions(Functions& functions);
 void AddPatternFunctions(Functions& functions);
 void AddTimeFunctions(Functions& functions);
+void AddJsonFunctions(Functions& all);
+void AddDigestFunctions(Functions& functions);
 
 // `name` is one of = <> < <= > >=. NaN equals itself, and is above every other number.
 Kernel ComparisonKernel(std::string_view name, Type type);
+
+// IS NOT DISTINCT FROM, which takes nulls.
+Kernel SamenessKernel(Type type);
 
 // Whether the argument is among `constants`, of which none is null.
 Kernel MembershipKernel(Column constants);

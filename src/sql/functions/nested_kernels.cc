@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include <muster/exact_sum.h>
+
 #include "columns/nested.h"
 
 namespace muster::sql {
@@ -91,13 +93,56 @@ Kernel EntriesKernel(Type map, size_t field) {
   });
 }
 
-Kernel ContainsKernel(Type list) {
-  return LiftScalars(Type::kBool, [list](const Call& call, size_t row) {
+Kernel PositionKernel(Type list) {
+  return LiftScalars(Type::kInt, [list](const Call& call, size_t row) {
     const Scalar wanted = Scalar::At(call.args[1], row, list.item());
-    Items items(list, CellAt(call, 0, row), call.arena);
-    bool found = false;
-    while (!found && !items.done()) found = IsSameValue(list.item(), items.Next(), wanted);
-    return Scalar::Of(Int{found ? 1 : 0});
+    Int place = 1;
+    for (Items items(list, CellAt(call, 0, row), call.arena); !items.done(); ++place) {
+      if (IsSameValue(list.item(), items.Next(), wanted)) return Scalar::Of(place);
+    }
+    return Scalar();
+  });
+}
+
+Scalars ItemsIn(Type list, Text cell, TextArena& arena) {
+  Scalars all;
+  for (Items items(list, cell, arena); !items.done();) all.push_back(items.Next());
+  return all;
+}
+
+Kernel RearrangingKernel(Type list, std::function<void(Scalars& items, const Call& call, size_t row)> change) {
+  return LiftScalars(list, [list, change = std::move(change)](const Call& call, size_t row) {
+    Scalars items = ItemsIn(list, CellAt(call, 0, row), call.arena);
+    change(items, call, row);
+    Buffer& cell = call.arena.Begin();
+    for (const Scalar& item : items) AppendItem(cell, list.item(), item);
+    return Scalar::Of(call.arena.End());
+  });
+}
+
+bool ComesBefore(Type type, const Scalar& a, const Scalar& b) {
+  if (a.is_null() || b.is_null()) return b.is_null() && !a.is_null();
+  return WithCell(type, [&]<class T>(T /*cell*/) { return IsLess(a.as<T>(), b.as<T>()); });
+}
+
+Kernel ListSumKernel(Type list) {
+  return LiftScalars(list.item(), [list](const Call& call, size_t row) {
+    Scalars items = ItemsIn(list, CellAt(call, 0, row), call.arena);
+    std::erase_if(items, [](const Scalar& item) { return item.is_null(); });
+    if (items.empty()) return Scalar();
+    if (list.item() == Type::kDouble) {
+      ExactSum sum;
+      for (const Scalar& item : items) sum += ExactSum(item.as<double>());
+      return Scalar::Of(sum.value());
+    }
+    Huge sum = 0;
+    for (const Scalar& item : items) {
+      const auto term = item.as<Huge>();
+      if (term > 0 ? sum > absl::Int128Max() - term : sum < absl::Int128Min() - term)
+        throw BadValue{"list_sum overflows HUGEINT"};
+      sum += term;
+    }
+    return Scalar::Of(sum);
   });
 }
 

@@ -25,6 +25,19 @@ Kernel LookUpKernel(Type map);
 // A list of a map's keys, for field 0, or of its values.
 Kernel EntriesKernel(Type map, size_t field);
 
-Kernel ContainsKernel(Type list);
+// The place of the second argument among a list's items, or null.
+Kernel PositionKernel(Type list);
+
+// A list of type `list`, from the items of the first argument as `change` leaves them.
+using Scalars = std::vector<Scalar>;
+Kernel RearrangingKernel(Type list, std::function<void(Scalars& items, const Call& call, size_t row)> change);
+
+Scalars ItemsIn(Type list, Text cell, TextArena& arena);
+
+// As ORDER BY has it; nulls are last.
+bool ComesBefore(Type type, const Scalar& a, const Scalar& b);
+
+// The sum of a list of DOUBLE, exactly rounded, or of HUGEINT.
+Kernel ListSumKernel(Type list);
 
 }  // namespace muster::sql

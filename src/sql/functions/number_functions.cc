@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "columns/nested.h"
 #include "sql/functions/functions.h"
 
 namespace muster::sql {
@@ -141,12 +142,60 @@ void AddDoubleFunctions(Functions& all) {
   all.Define("isfinite", {kDouble}, kBool, [](double x) { return std::isfinite(x); });
 }
 
+// The first tiles have one row more than the others.
+Int TileOf(Int row, Int rows, Int tiles) {
+  if (tiles < 1) throw BadValue{"ntile needs at least one tile"};
+  const Int size = rows / tiles;
+  const Int in_larger = rows % tiles * (size + 1);
+  return row <= in_larger ? (row - 1) / (size + 1) + 1 : (row - 1 - in_larger) / size + rows % tiles + 1;
+}
+
+// What aggregates and windows are finished with.
+void AddStatisticalParts(Functions& all) {
+  using enum Type::Id;
+  all.Define("tile of", {kInt, kInt, kInt}, kInt,
+             [](Int row, Int rows, Int tiles) { return TileOf(row, rows, tiles); });
+  all.Define("product error", {kDouble, kDouble}, kDouble,
+             [](double a, double b) { return std::isfinite(a * b) ? std::fma(a, b, -(a * b)) : 0; });
+  all.Define("correlation", {kDouble, kDouble, kDouble}, kDouble, [](double xy, double xx, double yy) {
+    const double r = xy / (std::isnormal(xx * yy) ? std::sqrt(xx * yy) : std::sqrt(xx) * std::sqrt(yy));
+    return std::abs(r) > 1 ? std::copysign(1.0, r) : r;
+  });
+}
+
+void AddIntFunctions(Functions& all) {
+  using enum Type::Id;
+  all.Define("&", {kInt, kInt}, kInt, [](Int a, Int b) { return a & b; });
+  all.Define("|", {kInt, kInt}, kInt, [](Int a, Int b) { return a | b; });
+  all.Define("xor", {kInt, kInt}, kInt, [](Int a, Int b) { return a ^ b; });
+  all.Define(">>", {kInt, kInt}, kInt, [](Int a, Int bits) { return bits < 0 || bits > 63 ? 0 : a >> bits; });
+  all.Define("<<", {kInt, kInt}, kInt, [](Int a, Int bits) {
+    if (a < 0 || bits < 0 || (a != 0 && bits > 62))
+      throw BadValue{"<< needs numbers that are not negative, and a result that fits BIGINT"};
+    return a == 0 ? 0 : Times<Int>(a, Int{1} << bits);
+  });
+  for (const bool inclusive : {false, true}) {
+    all.Define(inclusive ? "series up to" : "series before", {kInt, kInt, kInt}, Type::ListOf(kInt),
+               [inclusive](TextArena& arena, Int first, Int end, Int step) {
+                 Buffer& list = arena.Begin();
+                 for (Huge number = first; step != 0 && (number == end ? inclusive : (number < end) == (step > 0));
+                      number += step) {
+                   AppendItem(list, kInt, Scalar::Of(static_cast<Int>(number)));
+                   arena.RequireRoomFor(list.size());
+                 }
+                 return arena.End();
+               });
+  }
+}
+
 }  // namespace
 
 void AddNumberFunctions(Functions& functions) {
   AddWholeFunctions<Int>(functions, Type::kInt);
   AddWholeFunctions<Huge>(functions, Type::kHuge);
   AddDoubleFunctions(functions);
+  AddIntFunctions(functions);
+  AddStatisticalParts(functions);
   functions.Define("not", {Type::kBool}, Type::kBool, [](Int x) { return x == 0; });
 }
 

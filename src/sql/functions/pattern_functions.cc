@@ -1,6 +1,8 @@
 // LIKE, and regular expressions through RE2.
 #include <re2/re2.h>
 
+#include <absl/strings/str_split.h>
+
 #include "base/units.h"
 #include "columns/nested.h"
 #include "formats/values/characters.h"
@@ -43,6 +45,35 @@ bool IsLike(Text text, Text pattern, Text escape) {
   }
   return true;
 }
+
+// A pattern with no _ is a list of parts that must come in turn.
+class LastLikePattern {
+ public:
+  bool Matches(Text text, Text pattern) {
+    if (!SameBytes(pattern)) Prepare(pattern);
+    if (parts_.empty()) return IsLike(text, pattern, {});
+    if (parts_.size() == 1) return text == parts_[0];
+    if (!text.starts_with(parts_.front())) return false;
+    text.remove_prefix(parts_.front().size());
+    for (const std::string& part : std::span(parts_).subspan(1, parts_.size() - 2)) {
+      const size_t at = text.find(part);
+      if (at == Text::npos) return false;
+      text.remove_prefix(at + part.size());
+    }
+    return text.ends_with(parts_.back());
+  }
+
+ private:
+  bool SameBytes(Text pattern) const { return pattern_ && pattern.size() == pattern_->size() && pattern == *pattern_; }
+  void Prepare(Text pattern) {
+    pattern_ = pattern;
+    parts_.clear();
+    if (pattern.find('_') == Text::npos) parts_ = absl::StrSplit(*pattern_, '%');
+  }
+
+  std::optional<std::string> pattern_;
+  std::vector<std::string> parts_;
+};
 
 // The last pattern that a kernel was given, compiled. Nearly always there is only one.
 class LastPattern {
@@ -155,7 +186,8 @@ void AddPatternFunctions(Functions& functions) {
   using enum Type::Id;
   functions.Define("like", {kText, kText, kText}, kBool,
                    [](Text text, Text pattern, Text escape) { return IsLike(text, pattern, escape); });
-  AddDefault(functions, "like", kEmptyText);
+  functions.Define("like", {kText, kText}, kBool,
+                   [last = LastLikePattern()](Text text, Text pattern) mutable { return last.Matches(text, pattern); });
   for (const RE2::Anchor anchor : {RE2::UNANCHORED, RE2::ANCHOR_BOTH}) {
     const std::string_view names = anchor == RE2::UNANCHORED ? "regexp_matches" : "regexp_full_match,~";
     functions.Define(names, {kText, kText, kText}, kBool,

@@ -1,6 +1,11 @@
 // A function of a part of a time is named with it, as "date_trunc hour", so that the part is looked up only once.
 #include <cmath>
 
+#include <absl/time/time.h>
+
+#include "base/text.h"
+#include "columns/nested.h"
+#include "formats/values/interval.h"
 #include "sql/functions/dates.h"
 #include "sql/functions/functions.h"
 #include "sql/functions/time_format.h"
@@ -13,9 +18,18 @@ Int InCalendar(Huge time) {
   return static_cast<Int>(time);
 }
 
-Int AsInterval(Huge time) {
-  if (time != static_cast<Int>(time)) throw BadValue{"the interval is too long"};
-  return static_cast<Int>(time);
+Huge AsInterval(Huge months, Huge time) {
+  const std::optional<Huge> cell = CellOfInterval(months, time);
+  if (!cell) throw BadValue{"the interval is too long"};
+  return *cell;
+}
+
+// Part of a month becomes days of 24 hours, 30 to the month.
+Huge Scaled(Interval interval, double factor) {
+  const double months = static_cast<double>(interval.months) * factor;
+  const double time = static_cast<double>(interval.time) * factor + (months - std::trunc(months)) * 30 * kDay;
+  if (!(std::abs(months) < 1e18 && std::abs(time) < 1e19)) throw BadValue{"the interval is too long"};
+  return AsInterval(Huge(months), Huge(std::nearbyint(time)));
 }
 
 Int Midnight(Int year, Int month, Int day) {
@@ -35,6 +49,22 @@ Int Microseconds(double seconds) {
 Int AddMonths(Int time, Int months) {
   const Int start = StartOfMonth(MonthNumber(time) + std::clamp<Int>(months, -1'000'000, 1'000'000));
   return std::min(start + (DateOf(time).day - 1) * kDay, LastDay(start)) + (time - FloorTo(time, kDay));
+}
+
+Int AddInterval(Int time, Huge cell) {
+  const auto [months, rest] = IntervalOf(cell);
+  return InCalendar(Huge(months == 0 ? time : AddMonths(time, months)) + rest);
+}
+
+// The start of the bucket of that width, of which one begins at `origin`.
+Int TimeBucket(Huge width, Int time, std::optional<Int> origin) {
+  const auto [months, length] = IntervalOf(width);
+  if (width <= 0 || (months != 0 && length != 0))
+    throw BadValue{"time_bucket needs a width above zero, in months or in shorter units but not in both"};
+  // DuckDB's: the start of 2000 or, so that weeks begin on Mondays, of its third day.
+  const Int from = origin.value_or(Midnight(2000, 1, months != 0 ? 1 : 3));
+  if (months == 0) return InCalendar(Huge(FloorTo(time - from, length)) + from);
+  return StartOfMonth(MonthNumber(from) + FloorTo(MonthNumber(time) - MonthNumber(from), months));
 }
 
 // As in DuckDB, 24:00:00 ends a day, and a minute may have a leap second.
@@ -83,11 +113,16 @@ void AddPartFunctions(Functions& all) {
   part("second", [](Int time) { return (time - FloorTo(time, kMinute)) / kSecond; });
   part("millisecond", [](Int time) { return (time - FloorTo(time, kMinute)) / 1000; });
   part("epoch_ms", [](Int time) { return time / 1000; });
-  for (const Type type : {kTimestamp, kInterval}) {
-    all.Define("epoch", {type}, kDouble, [](Int time) { return static_cast<double>(time) / kSecond; });
-  }
+  part("epoch_us", [](Int time) { return time; });
+  part("microsecond", [](Int time) { return time - FloorTo(time, kMinute); });
+  part("isoyear", IsoYear);
+  part("yearweek", [](Int time) { return IsoYear(time) * 100 + IsoWeek(time); });
+  part("decade", [](Int time) -> Int { return DateOf(time).year / 10; });
+  part("century", [](Int time) -> Int { return (DateOf(time).year + 99) / 100; });
+  all.Define("epoch", {kTimestamp}, kDouble, [](Int time) { return static_cast<double>(time) / kSecond; });
 
-  for (const auto& [name, length] : {std::pair<std::string, Int>{"millisecond", 1000},
+  for (const auto& [name, length] : {std::pair<std::string, Int>{"microsecond", 1},
+                                     {"millisecond", 1000},
                                      {"second", kSecond},
                                      {"minute", kMinute},
                                      {"hour", kHour},
@@ -99,10 +134,13 @@ void AddPartFunctions(Functions& all) {
     all.Define("date_diff " + name, {kTimestamp, kTimestamp}, kInt, [unit](Int from, Int to) {
       return (FloorTo(to, std::min(unit, kDay)) - FloorTo(from, std::min(unit, kDay))) / unit;
     });
-    all.Define("to_" + name + "s", {kInt}, kInterval, [unit](Int count) { return AsInterval(Huge(count) * unit); });
+    all.Define("to_" + name + "s", {kInt}, kInterval, [unit](Int count) { return AsInterval(0, Huge(count) * unit); });
+    all.Define("to_" + name + "s", {kDouble}, kInterval, [unit](double count) { return Scaled({0, unit}, count); });
   }
   for (const auto& [name, length] : {std::pair<std::string, Int>{"month", 1}, {"quarter", 3}, {"year", 12}}) {
     const Int months = length;
+    all.Define("to_" + name + "s", {kInt}, kInterval,
+               [months](Int count) { return AsInterval(Huge(count) * months, 0); });
     all.Define("date_trunc " + name, {kTimestamp}, kTimestamp,
                [months](Int time) { return StartOfMonth(FloorTo(MonthNumber(time), months)); });
     all.Define("date_diff " + name, {kTimestamp, kTimestamp}, kInt,
@@ -117,20 +155,109 @@ void AddTimeArithmetic(Functions& all) {
     all.Define(name, {kDate, kInt}, kDate,
                [sign](Int date, Int days) { return InCalendar(date + Huge(days) * sign * kDay); });
     all.Define(sign > 0 ? "+,date_add" : "-", {kTimestamp, kInterval}, kTimestamp,
-               [sign](Int time, Int interval) { return InCalendar(time + Huge(interval) * sign); });
-    all.Define(name, {kInterval, kInterval}, kInterval,
-               [sign](Int a, Int b) { return AsInterval(a + Huge(b) * sign); });
+               [sign](Int time, Huge interval) { return AddInterval(time, interval * sign); });
+    all.Define(name, {kInterval, kInterval}, kInterval, [sign](Huge a, Huge b) {
+      return AsInterval(IntervalOf(a).months + IntervalOf(b).months * sign,
+                        IntervalOf(a).time + Huge(IntervalOf(b).time) * sign);
+    });
   }
   all.Define("+", {kInterval, kTimestamp}, kTimestamp,
-             [](Int interval, Int time) { return InCalendar(Huge(time) + interval); });
-  all.Define("-", {kInterval}, kInterval, [](Int interval) { return AsInterval(-Huge(interval)); });
+             [](Huge interval, Int time) { return AddInterval(time, interval); });
+  all.Define("+", {kInt, kDate}, kDate, [](Int days, Int date) { return InCalendar(date + Huge(days) * kDay); });
+  all.Define("-", {kInterval}, kInterval, [](Huge interval) { return -interval; });
   all.Define("-", {kDate, kDate}, kInt, [](Int a, Int b) { return (a - b) / kDay; });
-  all.Define("-", {kTimestamp, kTimestamp}, kInterval, [](Int a, Int b) { return a - b; });
-  const Kernel times = Lift([](Int a, Int b) { return AsInterval(Huge(a) * b); });
-  all.Add("*", {kInterval, kInt}, kInterval, times);
-  all.Add("*", {kInt, kInterval}, kInterval, times);
-  all.Define("add months", {kTimestamp, kInt}, kTimestamp,
-             [](Int time, Int months) { return AddMonths(time, months); });
+  all.Define("-", {kTimestamp, kTimestamp}, kInterval, [](Int a, Int b) { return AsInterval(0, a - b); });
+  const auto times = [](Huge cell, Int count) {
+    return AsInterval(Huge(IntervalOf(cell).months) * count, Huge(IntervalOf(cell).time) * count);
+  };
+  all.Define("*", {kInterval, kInt}, kInterval, times);
+  all.Define("*", {kInt, kInterval}, kInterval, [times](Int count, Huge cell) { return times(cell, count); });
+  all.Define("*", {kInterval, kDouble}, kInterval, [](Huge cell, double by) { return Scaled(IntervalOf(cell), by); });
+  all.Define("*", {kDouble, kInterval}, kInterval, [](double by, Huge cell) { return Scaled(IntervalOf(cell), by); });
+  all.Define("/", {kInterval, kDouble}, kInterval, [](Huge cell, double by) {
+    return by == 0 ? std::nullopt : std::optional(Scaled(IntervalOf(cell), 1 / by));
+  });
+}
+
+void AddIntervalFunctions(Functions& all) {
+  using enum Type::Id;
+  const auto part = [&](std::string_view names, Int (*of)(Interval)) {
+    all.Define(names, {kInterval}, kInt, [of](Huge cell) { return of(IntervalOf(cell)); });
+  };
+  part("year", [](Interval span) { return span.months / 12; });
+  part("month", [](Interval span) { return span.months % 12; });
+  part("day", [](Interval span) { return span.time / kDay; });
+  part("hour", [](Interval span) { return span.time % kDay / kHour; });
+  part("minute", [](Interval span) { return span.time % kHour / kMinute; });
+  part("second", [](Interval span) { return span.time % kMinute / kSecond; });
+  all.Define("epoch", {kInterval}, kDouble, [](Huge cell) {
+    const auto [months, time] = IntervalOf(cell);
+    const Int years = months / 12;
+    return (static_cast<double>(years) * 365.25 + static_cast<double>(months % 12) * 30) * (24 * 3600) +
+           static_cast<double>(time) / kSecond;
+  });
+  for (const Type type : {kTimestamp, kDate}) {
+    const Int unit = type == kDate ? kDay : 1;
+    all.Define("time_bucket", {kInterval, type}, type,
+               [unit](Huge width, Int time) { return FloorTo(TimeBucket(width, time, {}), unit); });
+    all.Define("time_bucket", {kInterval, type, type}, type,
+               [unit](Huge width, Int time, Int origin) { return FloorTo(TimeBucket(width, time, origin), unit); });
+    all.Define("time_bucket", {kInterval, type, kInterval}, type, [unit](Huge width, Int time, Huge offset) {
+      return FloorTo(AddInterval(TimeBucket(width, AddInterval(time, -offset), {}), offset), unit);
+    });
+  }
+  for (const bool inclusive : {false, true}) {
+    all.Define(inclusive ? "series up to" : "series before", {kTimestamp, kTimestamp, kInterval},
+               Type::ListOf(kTimestamp), [inclusive](TextArena& arena, Int first, Int end, Huge step) {
+                 Buffer& list = arena.Begin();
+                 for (Int time = first, i = 1; step != 0 && (time == end ? inclusive : (time < end) == (step > 0));
+                      time = AddInterval(first, step * i++)) {
+                   AppendItem(list, kTimestamp, Scalar::Of(time));
+                   arena.RequireRoomFor(list.size());
+                 }
+                 return arena.End();
+               });
+  }
+}
+
+// The last zone that a kernel was given. Nearly always there is only one.
+class LastZone {
+ public:
+  absl::TimeZone Get(Text name) {
+    if (name == name_) return zone_;
+    // Abseil would open any file.
+    const bool is_plain =
+        !name.starts_with('/') && name.find_first_of(".:") == Text::npos && !name.empty() && name != "localtime";
+    const bool is_utc = EqualsIgnoringCase(name, "utc") || EqualsIgnoringCase(name, "z");
+    if (!is_plain || !absl::LoadTimeZone(is_utc ? "UTC" : std::string(name), &zone_)) {
+      name_.reset();
+      throw BadValue{"there is no time zone " + Excerpt(name) +
+                     " on this machine; they are spelt like 'Europe/Berlin'"};
+    }
+    name_ = name;
+    return zone_;
+  }
+
+ private:
+  std::optional<std::string> name_;
+  absl::TimeZone zone_;
+};
+
+void AddZoneFunctions(Functions& all) {
+  using enum Type::Id;
+  all.Define("clock in zone", {kText, kTimestamp}, kTimestamp, [last = LastZone()](Text zone, Int time) mutable {
+    return InCalendar(Huge(time) + last.Get(zone).At(absl::FromUnixMicros(time)).offset * kSecond);
+  });
+  // As in DuckDB, a time that the clocks skip is read by the offset before, and one that they repeat is the later.
+  all.Define("instant of clock", {kText, kTimestamp}, Type::InUtc(kTimestamp),
+             [last = LastZone()](Text zone, Int time) mutable {
+               const Int whole = FloorTo(time, kSecond);
+               const absl::TimeZone::TimeInfo found =
+                   last.Get(zone).At(absl::CivilSecond(1970, 1, 1) + whole / kSecond);
+               return InCalendar(
+                   Huge(absl::ToUnixMicros(found.kind == absl::TimeZone::TimeInfo::REPEATED ? found.post : found.pre)) +
+                   time - whole);
+             });
 }
 
 }  // namespace
@@ -139,6 +266,8 @@ void AddTimeFunctions(Functions& functions) {
   using enum Type::Id;
   AddPartFunctions(functions);
   AddTimeArithmetic(functions);
+  AddIntervalFunctions(functions);
+  AddZoneFunctions(functions);
   functions.Define("to_timestamp", {kDouble}, kTimestamp, [](double seconds) { return Microseconds(seconds); });
   functions.Define("epoch_ms", {kInt}, kTimestamp, [](Int count) { return InCalendar(Huge(count) * 1000); });
   functions.Define("make_date", {kInt, kInt, kInt}, kDate,

@@ -9,16 +9,14 @@ constexpr ptrdiff_t kFewestLiterals = 1000;
 
 }  // namespace
 
-std::vector<std::string_view> FindLongLiteralLists(std::string_view script) {
-  if (std::ranges::count(script, ',') < kFewestLiterals) return {};
-  const std::string value = R"((?:-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?|(?:'[^']*')+|(?i:null)))";
-  const RE2 pattern(R"(\b(?i:in)\s*\(\s*()" + value + R"((?:\s*,\s*)" + value + R"()*)\s*\))");
-  std::vector<std::string_view> lists;
-  re2::StringPiece list;
-  for (re2::StringPiece rest(script); RE2::FindAndConsume(&rest, pattern, &list);) {
-    if (std::ranges::count(list, ',') >= kFewestLiterals) lists.emplace_back(list.data(), list.size());
-  }
-  return lists;
+std::string_view LongLiteralListAt(std::string_view rest) {
+  if (std::ssize(rest) < 2 * kFewestLiterals) return {};
+  static const std::string kValue = R"((?:-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?|(?:'[^']*')+|(?i:null)))";
+  static const RE2 kPattern(kValue + R"((?:\s*,\s*)" + kValue + R"()*\s*[)\]])");
+  re2::StringPiece after(rest);
+  if (!RE2::Consume(&after, kPattern)) return {};
+  const std::string_view list = rest.substr(0, rest.size() - after.size() - 1);
+  return std::ranges::count(list, ',') >= kFewestLiterals ? list : std::string_view();
 }
 
 std::string ContentsOf(std::string_view literal) {

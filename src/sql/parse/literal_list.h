@@ -4,14 +4,13 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/function_ref.h"
 
 namespace muster::sql {
 
-// The text between the brackets of each that seems to be one. It may in fact lie in a string or a comment.
-std::vector<std::string_view> FindLongLiteralLists(std::string_view script);
+// If `rest` begins with one and then a closing bracket, the list. Otherwise nothing.
+std::string_view LongLiteralListAt(std::string_view rest);
 
 // Its values are NULL, strings, and numbers of up to 18 digits before any point. Each is shown as it is written.
 void ForEachLiteral(std::string_view list, FunctionRef<void(std::string_view)> visit);

@@ -3,8 +3,9 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
+#include "formats/values/type_names.h"
 #include "sql/parse/literal_list.h"
-#include "sql/parse/rewrite.h"
+#include "sql/parse/script.h"
 
 namespace muster::sql {
 namespace {
@@ -52,13 +53,25 @@ std::string Spell(const Term& term) {
     case kCall: return SpellCall(term);
     case kCast:
     case kTryCast:
-      return fmt::format("{}({} AS {})", term.kind == kCast ? "CAST" : "TRY_CAST", Spell(term.args[0]), term.text);
-    case kQuery: return term.args.empty() ? "(SELECT)" : fmt::format("({} IN (SELECT))", Spell(term.args[0]));
+      return fmt::format("{}({} AS {})", term.kind == kCast ? "CAST" : "TRY_CAST", Spell(term.args[0]),
+                         NameOf(ParseType(term.text)));
+    case kPlace: return "#" + term.text;
+    case kStar: return "*";
+    case kQuery:
+      if (term.args.empty()) return UpperCase(term.text) + "(SELECT)";
+      return fmt::format("({} {} (SELECT))", Spell(term.args[0]), term.text == "=" ? "IN" : term.text + " ANY");
     default: return term.text;
   }
 }
 
 }  // namespace
+
+Term CallOf(std::string_view name, size_t at, Terms args, Term::Kind kind) {
+  Term call{kind, std::string(name), at, std::move(args)};
+  for (const Term& arg : call.args) call.depth = std::max<uint16_t>(call.depth, arg.depth + 1);
+  if (call.depth > kDeepestSyntax) throw Refusal{"this expression is nested over 1,000 deep, the limit", at};
+  return call;
+}
 
 std::string DefaultName(const Term& term) { return term.kind == Term::Kind::kField ? term.text : Spell(term); }
 

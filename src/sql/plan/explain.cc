@@ -1,6 +1,10 @@
+#include "sql/plan/explain.h"
+
+#include <ranges>
+
 #include <fmt/ranges.h>
 
-#include "sql/plan/plan.h"
+#include "base/units.h"
 
 namespace muster::sql {
 namespace {
@@ -26,10 +30,25 @@ struct Explainer {
     return fmt::format("scan {} as {}: {}", step.source->spec().path(), step.source->format().title,
                        fields.empty() ? "no fields" : fmt::format("{}", fmt::join(fields, ", ")));
   }
-  std::string operator()(const OneRowStep& /*step*/) const { return "one row"; }
+  std::string operator()(const SeriesStep& step) const {
+    return step.count == 1 ? "one row" : FormatCountOf(step.count, "row");
+  }
+  std::string operator()(const StoredStep& /*step*/) const { return "stored rows"; }
+  std::string operator()(const RecursiveStep& /*step*/) const {
+    return "the first, then the second until it adds no rows";
+  }
+  std::string operator()(const JoinStep& step) const { return "join on " + List(step.conditions); }
   std::string operator()(const ComputeStep& step) const {
     if (step.filter != nullptr) return "filter " + Describe(step.filter);
-    return step.values.empty() ? "order by " + List(node->order) : "compute " + List(step.values);
+    Exprs needed;
+    for (size_t i = 0; i < step.values.size(); ++i) {
+      if (InSet(needs, step.results[i])) needed.push_back(step.values[i]);
+    }
+    if (!needed.empty()) return "compute " + List(needed);
+    const SortKeys& before = node->inputs[0]->order;
+    const bool sorts =
+        step.values.empty() && !node->order.empty() && node->order != before && node->order[0].expr->name != "position";
+    return sorts ? "order by " + List(node->order) : "";
   }
   std::string operator()(const AggregateStep& step) const {
     Exprs results;
@@ -37,14 +56,16 @@ struct Explainer {
     return (results.empty() ? "distinct" : "aggregate " + List(results)) +
            (step.keys.empty() ? "" : " by " + List(step.keys));
   }
-  std::string operator()(const JoinStep& step) const {
+  std::string operator()(const HashJoinStep& step) const {
+    if (step.left_keys[0]->name == "true") return step.kind == JoinKind::kInner ? "cross join" : "join to one row";
     constexpr std::array kKinds = {"inner", "left", "semi"};
     return fmt::format("{} join on {} = {}", kKinds[static_cast<size_t>(step.kind)], List(step.left_keys),
                        List(step.right_keys));
   }
   std::string operator()(const UnnestStep& step) const { return "unnest " + Describe(step.list); }
   std::string operator()(const WindowStep& step) const {
-    return fmt::format("window over ({}) in the order {}", List(step.partition), List(step.order));
+    return fmt::format("{}window over ({}) in the order {}{}", step.frame ? "sliding " : "", List(step.partition),
+                       List(step.order), step.top ? fmt::format(", for the top {}", step.top->second) : "");
   }
   std::string operator()(const LimitStep& step) const {
     return fmt::format("keep rows {} to {}", step.offset + 1,
@@ -56,20 +77,28 @@ struct Explainer {
   const Exprs& needs;
 };
 
-void ExplainTo(const Plan& plan, const Node* node, const Exprs& needs, size_t depth, std::string& out) {
-  constexpr size_t kLongestExplanation = size_t{1} << 20;
-  if (out.size() > kLongestExplanation) return;
-  out += std::string(2 * depth, ' ') + std::visit(Explainer{node, needs}, node->step) + '\n';
-  for (size_t i = 0; i < node->inputs.size(); ++i)
-    ExplainTo(plan, node->inputs[i], plan.NeedsOfInput(node, i, needs), depth + 1, out);
-}
-
 }  // namespace
 
-std::string Explain(const Plan& plan, const Node* node, const Exprs& results) {
-  std::string out = "output " + List(results) + '\n';
-  ExplainTo(plan, node, ColumnsOf(results), 1, out);
-  return out;
+std::vector<ExplainedStep> Explain(const Plan& plan, const Node* node, const Exprs& results) {
+  std::map<const Node*, Exprs> needs = {{node, ColumnsOf(results)}};
+  const Nodes nodes = NodesBelow({node});
+  for (const Node* one : std::views::reverse(nodes)) {
+    for (size_t i = 0; i < one->inputs.size(); ++i)
+      needs[one->inputs[i]] = Union(needs[one->inputs[i]], plan.NeedsOfInput(one, i, needs[one]));
+  }
+  std::vector<ExplainedStep> lines = {{nullptr, 0, "output " + List(results)}};
+  std::set<const Node*> explained;
+  for (std::vector<std::pair<const Node*, size_t>> open = {{node, 1}}; !open.empty();) {
+    auto [next, depth] = open.back();
+    open.pop_back();
+    if (std::string text = std::visit(Explainer{next, needs[next]}, next->step); !text.empty()) {
+      const bool is_new = explained.insert(next).second;
+      lines.push_back({next, depth++, is_new ? text : text + " (as above)", !is_new});
+      if (!is_new) continue;
+    }
+    for (const Node* input : std::views::reverse(next->inputs)) open.emplace_back(input, depth);
+  }
+  return lines;
 }
 
 }  // namespace muster::sql

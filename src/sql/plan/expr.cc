@@ -22,6 +22,19 @@ std::vector<const Origin*> OriginsOfTimes(const Exprs& values) {
   return origins;
 }
 
+void InheritTraits(Expr& call) {
+  const auto is_plain_number = [](const Expr* arg) {
+    return arg->type < Type::kDouble && (arg->type != Type::kDecimal || arg->from_literals);
+  };
+  const bool is_cast = call.name.starts_with("to_") || call.name.starts_with("try_");
+  call.from_literals = call.type == Type::kDecimal && !is_cast && std::ranges::all_of(call.args, is_plain_number);
+  const auto is_instant = [](const Expr* arg) {
+    return arg->is_instant || (IsTime(arg->type) && arg->type.is_narrowed());
+  };
+  call.is_instant = call.type == Type::kTimestamp && call.name != "local" &&
+                    (call.name == "instant" || std::ranges::any_of(call.args, is_instant));
+}
+
 void DescribeTo(const Expr* expr, Buffer& out) {
   if (out.size() > kLongestDescription) return;
   if (expr->is_column()) return out.Append(expr->name);
@@ -59,6 +72,13 @@ Exprs ColumnsOf(const Exprs& exprs) {
 }
 
 bool Has(const Exprs& exprs, const Expr* expr) { return std::ranges::find(exprs, expr) != exprs.end(); }
+
+bool InSet(const Exprs& set, const Expr* column) { return std::ranges::binary_search(set, column, BySlot); }
+
+Exprs Joined(Exprs first, const Exprs& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
 Exprs Conjuncts(const Expr* condition) {
   if (condition->kind != Expr::Kind::kAnd) return {condition};
@@ -100,11 +120,14 @@ Expr* ExprPool::Column(Type type, std::string name) {
 Expr* ExprPool::CopyOf(const Exprs& values, std::string name) {
   Expr* const column = Column(values[0]->type, std::move(name));
   column->copied_from = OriginsOfTimes(values);
+  column->from_literals = std::ranges::all_of(values, &Expr::from_literals);
+  column->most_digits = values.size() == 1 ? values[0]->most_digits : 0;
+  column->is_instant = std::ranges::any_of(values, &Expr::is_instant);
   return column;
 }
 
-const Expr* ExprPool::Constant(Type type, Vector value) {
-  Expr constant{.kind = Expr::Kind::kConstant, .type = type};
+const Expr* ExprPool::Constant(Type type, Vector value, bool is_instant) {
+  Expr constant{.kind = Expr::Kind::kConstant, .type = type, .from_literals = true, .is_instant = is_instant};
   constant.present = value.present != nullptr ? *value.present : 0;
   WithCell(type, [&]<class T>(T cell) {
     if (constant.present != 0) cell = *value.as<T>();
@@ -115,7 +138,7 @@ const Expr* ExprPool::Constant(Type type, Vector value) {
     constant.cell.Put(cell);
   });
   const std::string bytes((CellOf(type) == Cell::kText ? constant.text : constant.cell).view());
-  const Expr*& known = known_[{constant.kind, type, constant.present != 0 ? '=' + bytes : "", {}}];
+  const Expr*& known = known_[{constant.kind, type, constant.present != 0 ? (is_instant ? '@' : '=') + bytes : "", {}}];
   if (known == nullptr) known = &exprs_.emplace_back(std::move(constant));
   return known;
 }
@@ -127,6 +150,7 @@ const Expr* ExprPool::Make(Expr::Kind kind, Type type, std::string name, Exprs a
   Expr& expr = exprs_.emplace_back(Expr{kind, type, std::move(name), std::move(args), std::move(kernel)});
   expr.columns = ColumnsOf(expr.args);
   expr.origin = origin;
+  InheritTraits(expr);
   if (kind == Expr::Kind::kCase || kind == Expr::Kind::kCoalesce) expr.copied_from = OriginsOfTimes(expr.args);
   for (const Expr* arg : expr.args) expr.depth = std::max(expr.depth, arg->depth + 1);
   if (expr.depth > kDeepestExpression) throw Error("an expression is nested over 1,000 deep, the limit");
@@ -137,10 +161,39 @@ const Expr* ExprPool::Make(Expr::Kind kind, Type type, std::string name, Exprs a
     Chunk one_row(0);
     one_row.rows = 1;
     program.Run(one_row, 0, nullptr);
-    known = Constant(type, program.result(0));
+    known = Constant(type, program.result(0), expr.is_instant);
   } catch (const BadValue&) {  // NOLINT(bugprone-empty-catch): it may be in a branch that is never taken.
   }
   return known;
+}
+
+const Expr* ExprPool::Substituted(const Expr* expr, std::map<const Expr*, const Expr*>& changed) {
+  if (const auto found = changed.find(expr); found != changed.end()) return found->second;
+  Exprs args = expr->args;
+  for (const Expr*& arg : args) arg = Substituted(arg, changed);
+  return changed[expr] = args == expr->args ? expr : WithArgs(expr, std::move(args));
+}
+
+const Expr* ExprPool::Substituted(const Expr* expr, const Exprs& from, const Exprs& to) {
+  std::map<const Expr*, const Expr*> changed;
+  for (size_t i = 0; i < from.size(); ++i) changed.emplace(from[i], to[i]);
+  return Substituted(expr, changed);
+}
+
+const Expr* ExprPool::AllOf(const Exprs& conditions) {
+  if (conditions.size() < 2) return conditions.empty() ? Bool(true) : conditions[0];
+  return Make(Expr::Kind::kAnd, Type::kBool, "AND", conditions);
+}
+
+const Expr* ExprPool::AnyOf(const Exprs& conditions) {
+  if (conditions.size() < 2) return conditions.empty() ? Bool(false) : conditions[0];
+  return Make(Expr::Kind::kOr, Type::kBool, "OR", conditions);
+}
+
+const Expr* ExprPool::WithInstant(const Expr* time, bool is_instant) {
+  if (time->is_instant == is_instant) return time;
+  return Make(Expr::Kind::kCall, time->type, is_instant ? "instant" : "local", {time},
+              Lift([](Int same) { return same; }));
 }
 
 }  // namespace muster::sql

@@ -49,6 +49,11 @@ struct Expr {
   const Expr* same_as = nullptr;           // For a column that a scan reads in place of a cast: that cast.
   std::vector<const Origin*> copied_from;  // For a date or time without an origin: the values that it may be one of.
 
+  // A DECIMAL only because literals are exact. Where it would need over 38 digits, it becomes DOUBLE.
+  bool from_literals = false;
+  int most_digits = 0;      // If it is known to have fewer than its type allows, as a sum has.
+  bool is_instant = false;  // A TIMESTAMP in UTC, and not one of some local clock.
+
   Buffer cell;
   Buffer text;
   uint8_t present = 0;
@@ -59,7 +64,13 @@ using Exprs = std::vector<const Expr*>;
 // Sets of columns are ordered by slot, which is the same on every rank.
 Exprs Union(const Exprs& a, const Exprs& b);
 Exprs ColumnsOf(const Exprs& exprs);
+bool InSet(const Exprs& set, const Expr* column);
+
 bool Has(const Exprs& exprs, const Expr* expr);
+Exprs Joined(Exprs first, const Exprs& second);
+
+// The name of IS NOT DISTINCT FROM.
+inline constexpr std::string_view kSame = "is";
 
 // The conditions that an AND joins, at any depth.
 Exprs Conjuncts(const Expr* condition);
@@ -85,17 +96,27 @@ class ExprPool {
     const uint8_t present = 1;
     return Constant(type, Vector{&value, &present});
   }
-  const Expr* Constant(Type type, Vector value);
+  const Expr* Constant(Type type, Vector value, bool is_instant = false);
+  const Expr* Whole(Int number) { return Constant(Type::kInt, number); }
+  const Expr* String(std::string_view text) { return Constant(Type::kText, text); }
 
   const Expr* Make(Expr::Kind kind, Type type, std::string name, Exprs args, Kernel kernel = {},
                    const Origin* origin = nullptr);
   const Expr* WithArgs(const Expr* expr, Exprs args) {
     return Make(expr->kind, expr->type, expr->name, std::move(args), expr->kernel);
   }
+  // With each of the columns `from` replaced by its counterpart in `to`.
+  const Expr* Substituted(const Expr* expr, const Exprs& from, const Exprs& to);
+
+  const Expr* AllOf(const Exprs& conditions);
+  const Expr* AnyOf(const Exprs& conditions);
+  const Expr* WithInstant(const Expr* time, bool is_instant);
 
   size_t slots() const { return slots_; }
 
  private:
+  const Expr* Substituted(const Expr* expr, std::map<const Expr*, const Expr*>& changed);
+
   std::deque<Expr> exprs_;
   std::map<std::tuple<Expr::Kind, Type, std::string, Exprs>, const Expr*> known_;
   size_t slots_ = 0;

@@ -8,79 +8,67 @@
 namespace muster::sql {
 namespace {
 
-constexpr size_t kMostNodes = 20'000;
+// The optimiser's copies count too. A statement within the limit on tables is far from it.
+constexpr size_t kMostNodes = 200'000;
 
 template <class T>
 void Append(std::vector<T>& to, const std::vector<T>& more) {
   to.insert(to.end(), more.begin(), more.end());
 }
 
-// A key that has come before decides nothing.
-void AppendOrder(SortKeys& order, const SortKeys& more) {
-  for (const SortKey& key : more) {
-    if (!Has(ExprsOf(order), key.expr)) order.push_back(key);
-  }
+// How many of a step's inputs have their columns passed on.
+size_t PassingInputs(const Node& node) {
+  if (const auto* united = node.As<UnionStep>()) return united->passing;
+  if (const auto* join = node.As<JoinStep>()) return join->kind >= JoinStep::Kind::kSemi ? 1 : 2;
+  if (const auto* join = node.As<HashJoinStep>()) return join->kind == JoinKind::kSemi ? 1 : 2;
+  return node.As<AggregateStep>() != nullptr || node.As<RecursiveStep>() != nullptr ? 0 : node.inputs.size();
 }
 
 }  // namespace
 
-SortKeys Ascending(const Exprs& exprs) {
-  SortKeys keys;
-  for (const Expr* expr : exprs) keys.push_back({expr});
-  return keys;
+Node* Plan::Add(Step step, Nodes inputs, SortKeys order) {
+  if (nodes_.size() >= kMostNodes) throw Refusal{"the script needs over 200,000 steps, the limit"};
+  const size_t number = nodes_.size();
+  Node& node = nodes_.emplace_back(Node{std::move(step), std::move(inputs), std::move(order), number});
+  node.results = ColumnsOf(ResultsOf(node.step));
+  for (const Expr* result : node.results) node.visible.push_back(producers_.try_emplace(result, &node).first->second);
+  for (size_t i = 0; i < PassingInputs(node); ++i) Append(node.visible, node.inputs[i]->visible);
+  std::ranges::sort(node.visible);
+  node.visible = Nodes(node.visible.begin(), std::unique(node.visible.begin(), node.visible.end()));
+  node.free = FreeColumnsOf(node);
+  return &node;
 }
 
-Exprs ExprsOf(const SortKeys& keys) {
-  Exprs exprs;
-  for (const SortKey& key : keys) exprs.push_back(key.expr);
-  return exprs;
+Exprs Plan::FreeColumnsOf(const Node& node) const {
+  const auto* const join = node.As<JoinStep>();
+  Exprs read = join != nullptr ? Joined(join->conditions, join->arguments) : Exprs();
+  if (const auto* compute = node.As<ComputeStep>())
+    read = compute->filter != nullptr ? Exprs{compute->filter} : compute->values;
+  read = ColumnsOf(read);
+  for (const Node* input : node.inputs)
+    std::erase_if(read, [&](const Expr* column) { return Provides(input, column); });
+  const bool binds_right = join != nullptr && !join->parameters.empty();
+  for (size_t i = 0; i < (binds_right ? 1 : node.inputs.size()); ++i) read = Union(read, node.inputs[i]->free);
+  return read;
 }
 
-Exprs AggregateCall::inputs() const {
-  Exprs all = ExprsOf(order);
-  if (arg != nullptr) all.push_back(arg);
-  if (guard != nullptr) all.push_back(guard);
-  return all;
-}
-
-void AggregateCall::ChangeInputs(FunctionRef<const Expr*(const Expr*)> change) {
-  if (arg != nullptr) arg = change(arg);
-  if (guard != nullptr) guard = change(guard);
-  for (SortKey& key : order) key.expr = change(key.expr);
-}
-
-void WindowStep::ChangeInputs(FunctionRef<const Expr*(const Expr*)> change) {
-  for (const Expr*& key : partition) key = change(key);
-  for (SortKey& key : order) key.expr = change(key.expr);
-  for (Lag& lag : lags) lag.arg = change(lag.arg);
-  for (AggregateCall& call : aggregates) call.ChangeInputs(change);
-}
-
-Node* Plan::Add(Node node, const Exprs& results, bool passes_columns) {
-  if (nodes_.size() >= kMostNodes) throw Refusal{"the script needs over 20,000 steps, the limit"};
-  node.number = nodes_.size();
-  Node* const added = &nodes_.emplace_back(std::move(node));
-  for (const Node* input : added->inputs) {
-    added->bytes = std::max(added->bytes, input->bytes);
-    if (passes_columns) Append(added->visible, input->visible);
-  }
-  if (!results.empty()) added->visible.push_back(added);
-  std::ranges::sort(added->visible);
-  added->visible.erase(std::unique(added->visible.begin(), added->visible.end()), added->visible.end());
-  for (const Expr* result : results) producers_[result] = added;
-  return added;
-}
-
-bool Plan::Provides(const Node* node, const Expr* column) const {
+const Node* Plan::ProducerOf(const Expr* column) const {
   const auto producer = producers_.find(column);
-  return producer != producers_.end() && std::ranges::binary_search(node->visible, producer->second);
+  return producer == producers_.end() ? nullptr : producer->second;
+}
+
+bool Plan::Provides(const Node* node, const Expr* expr) const {
+  return std::ranges::all_of(
+      expr->columns, [&](const Expr* column) { return std::ranges::binary_search(node->visible, ProducerOf(column)); });
 }
 
 Exprs Plan::PassedOn(const Node* node, size_t input, const Exprs& needs) const {
   Exprs wanted;
+  if (input >= PassingInputs(*node)) return wanted;
   for (const Expr* column : needs) {
-    const bool from_left = input > 0 && Provides(node->inputs[0], column);
-    if (producers_.at(column) != node && Provides(node->inputs[input], column) && !from_left) wanted.push_back(column);
+    // Where both sides of a join have a column, it is taken from the left.
+    const bool from_left = input > 0 && node->As<UnionStep>() == nullptr && Provides(node->inputs[0], column);
+    if (!InSet(node->results, column) && Provides(node->inputs[input], column) && !from_left) wanted.push_back(column);
   }
   return wanted;
 }
@@ -90,23 +78,25 @@ Exprs Plan::NeedsOfInput(const Node* node, size_t input, const Exprs& needs) con
   const auto want = [&](const Expr* expr) { return wanted.emplace_back(expr); };
   const auto want_those_for = [&](const Exprs& results, const Exprs& values) {
     for (size_t i = 0; i < results.size(); ++i) {
-      if (Has(needs, results[i])) want(values[i]);
+      if (InSet(needs, results[i])) want(values[i]);
     }
   };
-  if (const auto* compute = std::get_if<ComputeStep>(&node->step)) {
+  if (const auto* compute = node->As<ComputeStep>()) {
     want_those_for(compute->results, compute->values);
     if (compute->filter != nullptr) want(compute->filter);
-  } else if (const auto* aggregate = std::get_if<AggregateStep>(&node->step)) {
+  } else if (const auto* aggregate = node->As<AggregateStep>()) {
     Append(wanted, aggregate->keys);
     for (const AggregateCall& call : aggregate->calls) Append(wanted, call.inputs());
-  } else if (const auto* join = std::get_if<JoinStep>(&node->step)) {
+  } else if (const auto* join = node->As<HashJoinStep>()) {
     Append(wanted, input == 0 ? join->left_keys : join->right_keys);
-  } else if (const auto* unnest = std::get_if<UnnestStep>(&node->step)) {
+  } else if (const auto* unnest = node->As<UnnestStep>()) {
     want(unnest->list);
-  } else if (const auto* window = std::get_if<WindowStep>(&node->step)) {
+  } else if (const auto* window = node->As<WindowStep>()) {
     WindowStep(*window).ChangeInputs(want);
-  } else if (const auto* united = std::get_if<UnionStep>(&node->step)) {
+  } else if (const auto* united = node->As<UnionStep>()) {
     want_those_for(united->results, united->columns[input]);
+  } else if (const auto* recursive = node->As<RecursiveStep>()) {
+    Append(wanted, recursive->columns[input]);
   } else {
     Append(wanted, ExprsOf(node->order));
   }
@@ -118,9 +108,7 @@ Node* Plan::Scan(Source& source) {
   ScanStep step{&source, position};
   for (const PathColumn& column : source.path_columns())
     step.path_columns.push_back(exprs_.Column(column.values.type(), column.name));
-  Exprs results = step.path_columns;
-  results.push_back(position);
-  return Add({std::move(step), {}, {{position}}, source.bytes()}, results);
+  return Add(std::move(step), {}, {{position}});
 }
 
 const Expr* Plan::Field(const Origin& origin, Reading reading, const Expr* same_as) {
@@ -148,32 +136,38 @@ std::optional<Origin> Plan::StoredAt(const Expr* column) const {
   return std::nullopt;
 }
 
-const Node* Plan::OneRow() { return Add({OneRowStep{}}, {}); }
+const Node* Plan::Series(uint64_t count) {
+  const Expr* const position = exprs_.Column(Type::kInt, "position");
+  return Add(SeriesStep{position, count}, {}, count > 1 ? Ascending({position}) : SortKeys());
+}
 
-const Expr* Plan::ResultFor(const Expr* value, bool inputs_stay) {
-  Expr* const column = exprs_.CopyOf({value}, Describe(value));
-  if (inputs_stay) {
-    column->origin = value->origin;
-  } else if (value->origin != nullptr) {
-    column->origin =
-        Keep({value->origin->source, value->origin->shape, nullptr, {}, value->type == Type::kJson ? column : nullptr});
-  }
+const Expr* Plan::Detached(Expr* column, Source* source, Shape* shape) {
+  if (source != nullptr)
+    column->origin = Keep({source, shape, nullptr, {}, column->type == Type::kJson ? column : nullptr});
   return column;
 }
 
-const Node* Plan::ProjectInputs(const Node* input,
-                                FunctionRef<void(FunctionRef<const Expr*(const Expr*)>)> change_inputs) {
+const Expr* Plan::ResultFor(const Expr* value, bool inputs_stay) {
+  Expr* const column = exprs_.CopyOf({value}, Describe(value));
+  if (!inputs_stay && value->origin != nullptr) return Detached(column, value->origin->source, value->origin->shape);
+  column->origin = value->origin;
+  return column;
+}
+
+const Node* Plan::ProjectInputs(const Node* input, FunctionRef<void(ChangeExpr)> change_inputs) {
   ComputeStep step;
+  std::map<const Expr*, const Expr*> results;
   change_inputs([&](const Expr* value) {
-    if (value->is_column()) return value;
-    const size_t index = std::ranges::find(step.values, value) - step.values.begin();
-    if (index == step.values.size()) {
+    const bool is_own = Provides(input, value);
+    if (value->is_column() && is_own) return value;
+    const Expr*& result = results[value];
+    if (result == nullptr) {
       step.values.push_back(value);
-      step.results.push_back(ResultFor(value, true));
+      result = step.results.emplace_back(ResultFor(value, is_own));
     }
-    return step.results[index];
+    return result;
   });
-  return step.results.empty() ? input : Add({step, {input}, input->order}, step.results);
+  return step.results.empty() ? input : Add(std::move(step), {input}, input->order);
 }
 
 const Node* Plan::Project(const Node* input, Exprs& values, bool ignores_errors) {
@@ -183,57 +177,54 @@ const Node* Plan::Project(const Node* input, Exprs& values, bool ignores_errors)
   return node;
 }
 
+const Node* Plan::Copy(const Node* input, Exprs& values) {
+  ComputeStep step{.values = values};
+  for (const Expr*& value : values) value = step.results.emplace_back(Detached(value));
+  return Add(std::move(step), {input}, input->order);
+}
+
 const Node* Plan::Filter(const Node* input, const Exprs& conditions) {
-  if (conditions.empty()) return input;
-  const Expr* all =
-      conditions.size() == 1 ? conditions[0] : exprs_.Make(Expr::Kind::kAnd, Type::kBool, "AND", conditions);
-  return Add({ComputeStep{.filter = all}, {input}, input->order}, {});
+  const Expr* const all = exprs_.AllOf(conditions);
+  return all == exprs_.Bool(true) ? input : Add(ComputeStep{.filter = all}, {input}, input->order);
 }
 
 const Node* Plan::Sort(const Node* input, SortKeys keys) {
-  if (keys.empty()) return input;
   input = ProjectInputs(input, [&](auto to_column) {
     for (SortKey& key : keys) key.expr = to_column(key.expr);
   });
-  AppendOrder(keys, input->order);
-  return Add({ComputeStep{}, {input}, keys}, {});
+  return Add(ComputeStep{}, {input}, Followed(std::move(keys), input->order));
 }
 
 const Node* Plan::Limit(const Node* input, uint64_t offset, uint64_t count) {
-  Node* const node = Add({LimitStep{offset, offset + std::min(count, UINT64_MAX - offset)}, {input}, input->order}, {});
-  node->bytes = std::min(node->bytes / 64, count) * 64;
-  return node;
+  return Add(LimitStep{offset, offset + std::min(count, UINT64_MAX - offset)}, {input}, input->order);
 }
 
-const Node* Plan::Aggregate(const Node* input, Exprs& keys, std::vector<AggregateCall> calls) {
+const Node* Plan::Aggregate(const Node* input, Exprs& keys, std::vector<AggregateCall> calls, bool as_spelt) {
+  using enum AggregateCall::Kind;
   AggregateStep step{keys, {}, std::move(calls)};
-  for (const Expr*& key : step.keys) key = Canonical(key);
   // A group shows such a key as its first row spells it.
   std::vector<bool> respelt;
   for (size_t i = 0; i < keys.size(); ++i) {
+    if (!as_spelt) step.keys[i] = Canonical(keys[i]);
     respelt.push_back(step.keys[i] != keys[i]);
     if (!respelt[i]) continue;
-    step.calls.push_back({.kind = AggregateCall::Kind::kFirst, .arg = keys[i], .guard = keys[i]});
-    step.calls.back().result = keys[i] = ResultFor(keys[i], false);
+    step.calls.push_back({.kind = kFirst, .arg = keys[i], .guard = keys[i]});
+    step.calls.back().result = keys[i] = Detached(keys[i]);
   }
   input = ProjectInputs(input, [&](auto to_column) {
     std::ranges::transform(step.keys, step.keys.begin(), to_column);
     for (AggregateCall& call : step.calls) call.ChangeInputs(to_column);
   });
   for (size_t i = 0; i < keys.size(); ++i) {
-    step.key_results.push_back(ResultFor(respelt[i] ? step.keys[i] : keys[i], false));
+    step.key_results.push_back(Detached(respelt[i] ? step.keys[i] : keys[i]));
     if (!respelt[i]) keys[i] = step.key_results.back();
   }
-  Exprs results = step.key_results;
   for (AggregateCall& call : step.calls) {
-    const bool has_ties =
-        call.kind == AggregateCall::Kind::kFirst || (call.kind == AggregateCall::Kind::kStringAgg && !call.distinct);
-    if (has_ties) AppendOrder(call.order, input->order);
-    results.push_back(call.result);
+    const bool has_ties = call.kind == kFirst || call.kind == kMode ||
+                          ((call.kind == kStringAgg || call.kind == kList) && !call.distinct);
+    if (has_ties) call.order = Followed(call.order, call.ties_go_to_last ? Reversed(input->order) : input->order);
   }
-  Node* const node = Add({std::move(step), {input}, Ascending(keys)}, results, false);
-  node->bytes = keys.empty() ? 0 : node->bytes / 16;
-  return node;
+  return Add(std::move(step), {input}, Ascending(keys));
 }
 
 const Expr* Plan::Packed(const SortKeys& keys) {
@@ -251,72 +242,49 @@ const Expr* Plan::Equal(const Expr* a, const Expr* b) {
   return exprs_.Make(Expr::Kind::kCall, Type::kBool, "=", {Canonical(a), Canonical(b)}, ComparisonKernel("=", a->type));
 }
 
-const Node* Plan::Join(JoinKind kind, const Node* left, const Node* right, const Exprs& conditions) {
-  const auto is_of = [&](const Node* side, const Expr* expr) {
-    return !expr->columns.empty() &&
-           std::ranges::all_of(expr->columns, [&](const Expr* column) { return Provides(side, column); });
-  };
-  JoinStep step{kind};
-  Exprs others;
-  for (const Expr* condition : conditions) {
-    Exprs sides = condition->name == "=" ? condition->args : Exprs();
-    if (!sides.empty() && !is_of(right, sides[1])) std::swap(sides[0], sides[1]);
-    if (!sides.empty() && is_of(right, sides[1]) && (is_of(left, sides[0]) || sides[0]->columns.empty())) {
-      step.left_keys.push_back(sides[0]);
-      step.right_keys.push_back(sides[1]);
-    } else if (condition != exprs_.Bool(true)) {
-      others.push_back(condition);
-    }
-  }
-  if (step.left_keys.empty()) step.left_keys = step.right_keys = {exprs_.Bool(true)};
-  if (others.empty()) return JoinOn(kind, left, right, std::move(step));
-  const Node* matched = Filter(JoinOn(JoinKind::kInner, left, right, std::move(step)), others);
-  return kind == JoinKind::kLeft ? RejoinUnmatched(left, matched) : matched;
+const Expr* Plan::Same(const Expr* a, const Expr* b) {
+  return exprs_.Make(Expr::Kind::kLenientCall, Type::kBool, std::string(kSame), {a, b}, SamenessKernel(a->type));
 }
 
-const Node* Plan::JoinOn(JoinKind kind, const Node* left, const Node* right, JoinStep step) {
-  step.kind = kind;
-  SortKeys order = left->order;
-  if (kind != JoinKind::kSemi) AppendOrder(order, right->order);
-  left = Project(left, step.left_keys);
-  right = Project(right, step.right_keys);
-  if (kind == JoinKind::kInner && left->bytes < right->bytes) {
-    std::swap(left, right);
-    std::swap(step.left_keys, step.right_keys);
-  }
-  return Add({std::move(step), {left, right}, order}, {});
-}
-
-// The order of `left` tells its rows apart. A column that both sides have is taken from the left.
-const Node* Plan::RejoinUnmatched(const Node* left, const Node* matched) {
-  const Exprs identity = {Packed(left->order)};
-  return JoinOn(JoinKind::kLeft, left, matched, {JoinKind::kLeft, identity, identity});
+const Node* Plan::Join(const Node* left, const Node* right, JoinStep step) {
+  if (step.parameters.empty()) step.parameters = step.arguments = right->free;
+  const bool is_correlated = step.parameters != step.arguments ||
+                             std::ranges::any_of(step.parameters, [&](const Expr* one) { return Provides(left, one); });
+  if (!is_correlated) step.parameters = step.arguments = {};
+  step.conditions = Conjuncts(exprs_.AllOf(step.conditions));
+  std::erase(step.conditions, exprs_.Bool(true));
+  SortKeys order = step.kind >= JoinStep::Kind::kSemi ? left->order : Followed(left->order, right->order);
+  return Add(std::move(step), {left, right}, std::move(order));
 }
 
 const Node* Plan::Unnest(const Node* input, UnnestStep step) {
   input = ProjectInputs(input, [&](auto to_column) { step.list = to_column(step.list); });
-  SortKeys order = input->order;
-  order.push_back({step.ordinal});
-  return Add({step, {input}, order}, {step.item, step.ordinal});
+  return Add(step, {input}, Followed(input->order, {{step.ordinal}}));
 }
 
 const Node* Plan::Window(const Node* input, WindowStep step) {
   input = ProjectInputs(input, [&](auto to_column) { step.ChangeInputs(to_column); });
-  AppendOrder(step.order, input->order);
+  step.order = Followed(std::move(step.order), input->order);
   step.peers = std::min(step.peers, step.order.size());
-  Exprs results;
-  for (const auto& [ranking, result] : step.rankings) results.push_back(result);
-  for (const WindowStep::Lag& lag : step.lags) results.push_back(lag.result);
   for (AggregateCall& call : step.aggregates) {
-    if (call.kind == AggregateCall::Kind::kFirst) AppendOrder(call.order, step.order);
-    results.push_back(call.result);
+    if (call.kind == AggregateCall::Kind::kFirst)
+      call.order = Followed(call.order, call.ties_go_to_last ? Reversed(step.order) : step.order);
   }
-  for (SortKey& key : step.order) key = {key.expr, key.descending != step.backwards, key.nulls_first != step.backwards};
-  return Add({std::move(step), {input}, input->order}, results);
+  if (step.backwards) step.order = Reversed(step.order);
+  return Add(std::move(step), {input}, input->order);
 }
 
-const Node* Plan::UnionAll(std::vector<const Node*> inputs, std::vector<Exprs> columns, Exprs& results) {
-  UnionStep step{{}, std::move(columns)};
+const Node* Plan::NumberRows(const Node* input, Exprs partition, SortKeys order, const Expr*& number) {
+  number = exprs_.Column(Type::kInt, "row_number");
+  const size_t peers = order.size();
+  return Window(input, {.partition = std::move(partition),
+                        .order = std::move(order),
+                        .peers = peers,
+                        .rankings = {{WindowStep::Ranking::kRowNumber, number}}});
+}
+
+const Node* Plan::UnionAll(Nodes inputs, std::vector<Exprs> columns, Exprs& results, size_t passing) {
+  UnionStep step{{}, std::move(columns), passing};
   for (size_t i = 0; i < inputs.size(); ++i) {
     Append(step.columns[i], {exprs_.Constant(Type::kInt, static_cast<Int>(i)), Packed(inputs[i]->order)});
     inputs[i] = Project(inputs[i], step.columns[i]);
@@ -327,8 +295,8 @@ const Node* Plan::UnionAll(std::vector<const Node*> inputs, std::vector<Exprs> c
     step.results.push_back(exprs_.CopyOf(values, values[0]->name));
   }
   results.assign(step.results.begin(), step.results.end() - 2);
-  const SortKeys order = Ascending({step.results.end() - 2, step.results.end()});
-  return Add({step, std::move(inputs), order}, step.results, false);
+  SortKeys order = Ascending({step.results.end() - 2, step.results.end()});
+  return Add(std::move(step), std::move(inputs), std::move(order));
 }
 
 }  // namespace muster::sql

@@ -1,288 +1,123 @@
 #include "sql/run/executor.h"
 
-#include <fmt/format.h>
-
-#include "base/units.h"
 #include "cluster/collectives.h"
 #include "job/job.h"
-#include "ops/top_k.h"
-#include "sql/run/schedule.h"
-#include "sql/run/steps.h"
-#include "storage/input/input_file.h"
 
 namespace muster::sql {
 namespace {
 
-// The first `inputs`, up to byte `end` of each.
-struct Prefix {
-  size_t inputs;
-  uint64_t end = kEndOfInput;
-};
+constexpr Int kMostIterations = 100'000;
 
-// What a LIMIT tries in turn. They depend on the inputs alone, and so do the types that are learnt from them. If all
-// fail, they have cost about a quarter more than reading everything at once.
-std::vector<Prefix> PrefixesOf(const Source& source) {
-  std::vector<Prefix> prefixes;
-  const std::vector<Input>& inputs = source.inputs();
-  for (uint64_t end = kMiB; (end == kMiB && !source.sampled_whole()) || end * 4 <= inputs[0].size; end *= 16)
-    prefixes.push_back({1, end});
-  for (size_t count = 1; count * 2 <= inputs.size(); count *= 8) prefixes.push_back({count});
-  return prefixes;
-}
-
-// Ends the scan of a pipe once this rank has seen enough rows. Its blocks are dealt in order, so the first are among
-// those that have been dealt by then.
-class PipeStopper final : public ChunkSink {
+class RowCounter final : public ChunkSink {
  public:
-  PipeStopper(uint64_t enough, std::atomic<uint64_t>& end) : enough_(enough), end_(end) {}
+  explicit RowCounter(uint64_t& count) : count_(count) {}
   void Consume(Worker& /*worker*/, Chunk& chunk) override {
-    if (rows_.fetch_add(chunk.rows) + chunk.rows >= enough_) end_ = 0;
+    std::atomic_ref(count_).fetch_add(chunk.rows, std::memory_order_relaxed);
   }
   void Finish(Worker& /*worker*/) override {}
 
  private:
-  const uint64_t enough_;
-  std::atomic<uint64_t>& end_;
-  std::atomic<uint64_t> rows_ = 0;
+  uint64_t& count_;
 };
 
-// Those of `results` that are among `needs`, and their values.
-ComputeStep Needed(const Exprs& results, const Exprs& values, const Exprs& needs, const Expr* filter = nullptr) {
-  ComputeStep step{.filter = filter};
-  for (size_t i = 0; i < results.size(); ++i) {
-    if (!Has(needs, results[i])) continue;
-    step.results.push_back(results[i]);
-    step.values.push_back(values[i]);
+// The largest parts of an iteration that are the same every time, with the columns that it needs of them.
+std::vector<std::pair<const Node*, Exprs>> InvariantsOf(const Plan& plan, const Node* iteration,
+                                                        const RecursiveStep& step, StoredNodes stored) {
+  std::set<const Node*> varying;
+  for (const Node* node : NodesBelow({iteration})) {
+    const auto* const leaf = node->As<StoredStep>();
+    const bool reads_state =
+        leaf != nullptr && (leaf->rows.get() == &step.state->all || leaf->rows.get() == &step.state->latest);
+    if (reads_state || std::ranges::any_of(node->inputs, [&](const Node* input) { return varying.contains(input); }))
+      varying.insert(node);
   }
-  return step;
+  for (const Node* node : NodesBelow({iteration})) {
+    if (!varying.contains(node)) stored.try_emplace(node);
+  }
+  const Schedule schedule(plan, {{iteration, ColumnsOf(step.columns[1])}}, stored);
+  std::vector<std::pair<const Node*, Exprs>> invariants;
+  for (const Node* node : schedule.nodes()) {
+    if (!varying.contains(node)) invariants.emplace_back(node, schedule[node].needs);
+  }
+  return invariants;
+}
+
+// Between graphs. Small blocks are joined now and then, since each iteration may add one.
+void AppendStored(Job& job, StoredRows& from, StoredRows& to) {
+  if (!to.kept) to.kept = std::make_unique<KeptRows>(job.runtime());
+  Worker& worker = job.main_worker();
+  for (int thread = 0; thread < job.cluster().threads(); ++thread) {
+    RowLog& log = (*to.kept)[job.cluster().worker(thread)];
+    const auto add = [&](std::string_view block) { log.Add(worker, block); };
+    if (log.blocks() > 16 + 4 * log.bytes() / job.cluster().sizing().block_bytes) {
+      RowLog old(job.runtime());
+      log.Drain(worker, [&](std::string_view block) { old.Add(worker, block); });
+      old.Drain(worker, add);
+    }
+    (*from.kept)[job.cluster().worker(thread)].ForEachBlock(worker, add);
+    log.Seal(worker);
+  }
+  to.count += from.count;
 }
 
 }  // namespace
 
-class Executor::Pass {
- public:
-  Pass(Executor& executor, const Plan& plan, const std::vector<Result>& results)
-      : executor_(executor), job_(executor.job_), plan_(plan), results_(results), schedule_(plan, Wanted(results)) {
-    for (Source& source : executor.catalog_.sources()) {
-      const std::vector<const Node*> scans = schedule_.ScansOf(source);
-      // DESCRIBE and EXPLAIN read nothing, unless a name has yet to be found.
-      if (scans.empty() && (source.sampled_whole() || !source.HasUnseenNames())) continue;
-      reads_.push_back(
-          {&source, scans.empty() ? schedule_.first_round() : schedule_[scans[0]].round, source.inputs().size()});
-    }
-    for (Read& read : reads_) Shorten(read);
+Result Storing(const Node* node, const Exprs& columns, StoredRows& rows) {
+  return {node, ColumnsOf(columns), [columns, &rows](const Wiring& wiring) -> ChunkSink& {
+            rows = {std::make_unique<KeptRows>(wiring.runtime())};
+            return AddFanOut(
+                wiring, {&wiring.graph.Add<RowCounter>(rows.count), &AddPacking(wiring, {{}, columns}, *rows.kept)});
+          }};
+}
+
+void CountStored(Job& job, StoredRows& rows) {
+  rows.count = AllSum(job.network(), job.main_worker(), {rows.count}).front();
+}
+
+bool Executor::Recurse(const Plan& plan, const Node* node, StoredNodes& stored) {
+  const RecursiveStep& step = *node->As<RecursiveStep>();
+  RecursiveStep::State& state = *step.state;
+  std::vector<Result> first = {Storing(node->inputs[0], step.columns[0], state.latest)};
+  StoredNodes invariants;
+  for (const auto& [invariant, columns] : InvariantsOf(plan, node->inputs[1], step, stored)) {
+    const StoredNode& own = invariants[invariant] = {std::make_shared<StoredRows>(), columns};
+    first.push_back(Storing(invariant, columns, *own.rows));
   }
-
-  bool Run() {
-    for (round_ = schedule_.first_round(); round_ >= 0; --round_) {
-      {
-        job_.cluster().ShareAmong(schedule_.CountOperators(round_));
-        Graph graph(job_.runtime());
-        const Wiring wiring{graph, plan_.exprs().slots(), pending_error_};
-        AddRound(wiring);
-        graph.Run();
-      }
-      job_.cluster().ShareAmong(1);
-      if (!RoundHolds()) return false;
-      pending_error_.ThrowIfSet();
+  if (!RunAfterRecursions(plan, first, stored, false)) return false;
+  for (CountStored(context_.job, state.latest); state.latest.count > 0; CountStored(context_.job, state.latest)) {
+    AppendStored(context_.job, state.latest, state.all);
+    if (++state.iteration > kMostIterations) {
+      throw Error(
+          "WITH RECURSIVE has not ended after 100,000 iterations, the limit; if the data has cycles, write UNION "
+          "in place of UNION ALL, or limit the depth in its WHERE");
     }
-    return true;
+    StoredRows next;
+    if (!RunPass(context_, plan, {Storing(node->inputs[1], step.columns[1], next)}, invariants, false)) return false;
+    state.latest = std::move(next);
   }
+  stored[node] = {{step.state, &state.all}, step.results};
+  return true;
+}
 
- private:
-  struct Read {
-    Source* source;
-    int round;
-    size_t inputs;
-    const Node* limit = nullptr;  // If the scan may end early for it.
-    std::shared_ptr<std::atomic<uint64_t>> end;
-  };
-
-  // Rows on their way from a node to one consumer.
-  struct Edge {
-    ChunkSink* inlet = nullptr;      // Within a round.
-    std::unique_ptr<KeptRows> kept;  // To a later one.
-    uint64_t places = 0;             // For a LIMIT, on rank 0: how many rows it has got.
-  };
-
-  static std::vector<std::pair<const Node*, Exprs>> Wanted(const std::vector<Result>& results) {
-    std::vector<std::pair<const Node*, Exprs>> wanted;
-    wanted.reserve(results.size());
-    for (const Result& result : results) wanted.emplace_back(result.node, result.needs);
-    return wanted;
+bool Executor::RunAfterRecursions(const Plan& plan, const std::vector<Result>& results, StoredNodes& stored,
+                                  bool last) {
+  const auto is_recursion = [](const Node* node) { return node->As<RecursiveStep>() != nullptr; };
+  Nodes roots;
+  std::ranges::transform(results, std::back_inserter(roots), &Result::node);
+  for (const Node* node : NodesBelow(roots, is_recursion)) {
+    if (is_recursion(node) && !stored.contains(node) && !Recurse(plan, node, stored)) return false;
   }
+  return RunPass(context_, plan, results, stored, last);
+}
 
-  void Shorten(Read& read) {
-    const Source& source = *read.source;
-    const Node* const limit = schedule_.LimitOn(source);
-    if (limit == nullptr) return;
-    Prefix prefix{1};
-    if (source.has_pipe()) {
-      if (source.inputs().size() > 1 || source.HasUnseenNames() || schedule_[limit->inputs[0]].round != read.round)
-        return;
-    } else {
-      const auto costly_to_rescan = [&](const Read& other) {
-        return &other != &read && (other.source->has_pipe() || other.source->bytes() > source.bytes() / 16);
-      };
-      const std::vector<Prefix> prefixes = PrefixesOf(source);
-      const size_t tried = executor_.prefixes_tried_[&source];
-      if (tried >= prefixes.size() || std::ranges::any_of(reads_, costly_to_rescan)) return;
-      prefix = prefixes[tried];
-    }
-    read = {read.source, read.round, prefix.inputs, limit, std::make_shared<std::atomic<uint64_t>>(prefix.end)};
-  }
-
-  // Collective.
-  bool RoundHolds() {
-    if (AllSum(job_.network(), job_.main_worker(), {speculation_.mispredicted ? 1U : 0U}).front() > 0) {
-      executor_.speculates_ = false;
-      return false;
-    }
-    const Source* invalidated = nullptr;
-    for (Source& source : executor_.catalog_.sources()) invalidated = source.WidenTypes() ? &source : invalidated;
-    if (invalidated != nullptr) {
-      const std::string cause =
-          fmt::format("the first rows of {} did not show all its types or keys", invalidated->spec().path());
-      for (const Read& read : reads_) {
-        if (read.round < round_ || !read.source->has_pipe()) continue;
-        throw Error(
-            fmt::format("the query must start again, since {}; but {} can be read only once, so save it to a file",
-                        cause, DisplayName(read.source->spec().path())));
-      }
-      job_.Note("started again, since " + cause);
-      return false;
-    }
-    for (const Read& read : reads_) {
-      if (read.limit == nullptr || read.source->has_pipe() || schedule_[read.limit->inputs[0]].round != round_)
-        continue;
-      const uint64_t rows = AllSum(job_.network(), job_.main_worker(), {edges_[{read.limit, 0}].places}).front();
-      if (rows >= std::get<LimitStep>(read.limit->step).end && !read.source->HasUnseenNames()) continue;
-      ++executor_.prefixes_tried_[read.source];
-      return false;
-    }
-    return true;
-  }
-
-  void AddRound(const Wiring& wiring) {
-    std::map<const Source*, std::vector<ScanReader>> readers;
-    for (const Node* node : schedule_.nodes()) {
-      if (schedule_[node].round != round_) continue;
-      std::vector<ChunkSink*> sinks;
-      for (const Result& result : results_) {
-        if (result.node == node) sinks.push_back(&result.add_sink(wiring));
-      }
-      for (const Schedule::Use use : schedule_[node].uses) {
-        sinks.push_back(schedule_[use.consumer].round == round_ ? edges_[use].inlet : &AddKeeping(wiring, use));
-      }
-      ChunkSink& next = AddFanOut(wiring, std::move(sinks));
-      if (const auto* scan = std::get_if<ScanStep>(&node->step)) {
-        readers[scan->source].push_back({scan, schedule_[node].needs, schedule_.FiltersAfter(node), &next});
-      } else {
-        AddStep(wiring, node, next);
-      }
-    }
-    const bool speculates =
-        executor_.speculates_ && std::ranges::none_of(reads_, [](const Read& read) { return read.source->has_pipe(); });
-    for (const Read& read : reads_) {
-      if (read.round != round_) continue;
-      AddScan(wiring, job_, plan_, *read.source, read.inputs, std::move(readers[read.source]), read.end,
-              speculates ? &speculation_ : nullptr);
-    }
-  }
-
-  Exprs Passed(const Node* node, size_t input) const { return plan_.PassedOn(node, input, schedule_[node].needs); }
-
-  // How rows wait for a later round.
-  RowForm KeptForm(Schedule::Use use) const {
-    const auto [node, input] = use;
-    if (std::holds_alternative<LimitStep>(node->step)) return {node->order, Passed(node, input)};
-    if (const auto* join = std::get_if<JoinStep>(&node->step); join != nullptr && input == 1) {
-      return {Ascending(join->right_keys), Passed(node, input), RowForm::NullKeys::kDropped};
-    }
-    return {{}, plan_.NeedsOfInput(node, input, schedule_[node].needs)};
-  }
-
-  ChunkSink& AddKeeping(const Wiring& wiring, Schedule::Use use) {
-    Edge& edge = edges_[use];
-    edge.kept = std::make_unique<KeptRows>(job_.runtime());
-    const auto* limit = std::get_if<LimitStep>(&use.consumer->step);
-    if (limit == nullptr) return AddPacking(wiring, KeptForm(use), *edge.kept);
-    const auto keep = [&edge, limit](Worker& worker, uint64_t place, Row row) {
-      edge.places = place;
-      if (place > limit->offset) edge.kept->Consume(worker, row.bytes());
-    };
-    std::vector sinks = {
-        &AddPacking(wiring, KeptForm(use), wiring.graph.Add<TopK>(wiring.runtime(), TopK::Limit{limit->end}, keep))};
-    for (const Read& read : reads_) {
-      if (read.limit == use.consumer && read.source->has_pipe())
-        sinks.push_back(&wiring.graph.Add<PipeStopper>(limit->end, *read.end));
-    }
-    return AddFanOut(wiring, std::move(sinks));
-  }
-
-  void Connect(const Wiring& wiring, Schedule::Use use, ChunkSink& inlet) {
-    Edge& edge = edges_[use];
-    edge.inlet = &inlet;
-    if (edge.kept) AddReplay(wiring.graph, *edge.kept, AddUnpacking(wiring, {}, KeptForm(use).value, inlet));
-  }
-
-  void AddStep(const Wiring& wiring, const Node* node, ChunkSink& next) {
-    const Exprs& needs = schedule_[node].needs;
-    if (std::holds_alternative<OneRowStep>(node->step)) {
-      wiring.graph.Add<Produce>([&next, slots = wiring.slots](Worker& worker) {
-        Chunk chunk(slots);
-        chunk.rows = 1;
-        if (worker.id() == 0) next.Consume(worker, chunk);
-        next.Finish(worker);
-      });
-    } else if (const auto* united = std::get_if<UnionStep>(&node->step)) {
-      auto& funnel = wiring.graph.Add<ChunkFunnel>(wiring.cluster(), node->inputs.size(), next);
-      for (size_t i = 0; i < node->inputs.size(); ++i) {
-        Connect(wiring, {node, i},
-                AddCompute(wiring, Needed(united->results, united->columns[i], needs), {}, false, funnel));
-      }
-    } else {
-      Connect(wiring, {node, 0}, AddStepWithOneStream(wiring, node, next));
-    }
-  }
-
-  ChunkSink& AddStepWithOneStream(const Wiring& wiring, const Node* node, ChunkSink& next) {
-    const Exprs passed = Passed(node, 0);
-    if (const auto* step = std::get_if<ComputeStep>(&node->step)) {
-      const bool skips =
-          step->ignores_errors || (job_.options().on_error == OnError::kSkip && schedule_[node].has_records);
-      return AddCompute(wiring, Needed(step->results, step->values, schedule_[node].needs, step->filter), passed, skips,
-                        next);
-    }
-    if (const auto* step = std::get_if<JoinStep>(&node->step))
-      return AddJoin(wiring, *step, passed, *edges_[{node, 1}].kept, Passed(node, 1), next);
-    if (const auto* step = std::get_if<AggregateStep>(&node->step)) return AddAggregate(wiring, *step, next);
-    if (const auto* step = std::get_if<UnnestStep>(&node->step)) return AddUnnest(wiring, *step, passed, next);
-    if (const auto* step = std::get_if<WindowStep>(&node->step)) {
-      return AddRankFilter(wiring, *step, schedule_.FiltersAfter(node),
-                           plan_.NeedsOfInput(node, 0, schedule_[node].needs), AddWindow(wiring, *step, passed, next));
-    }
-    return next;  // A LIMIT, whose work is done as its input is kept.
-  }
-
-  Executor& executor_;
-  Job& job_;
-  const Plan& plan_;
-  const std::vector<Result>& results_;
-  const Schedule schedule_;
-  std::vector<Read> reads_;
-  std::map<Schedule::Use, Edge> edges_;
-  PendingError pending_error_;
-  Scan::Speculation speculation_;
-  int round_ = 0;
-};
-
-bool Executor::Run(const Plan& plan, const std::vector<Result>& results, const std::function<bool()>& holds) {
-  Cluster& cluster = job_.cluster();
+bool Executor::Run(const Plan& plan, const std::vector<Result>& results, const std::function<bool()>& holds,
+                   StepMeters* meters) {
+  Cluster& cluster = context_.job.cluster();
+  context_.meters = meters;
   std::vector<Counters> before;
   before.reserve(cluster.threads());
   for (int thread = 0; thread < cluster.threads(); ++thread) before.push_back(cluster.worker(thread).counters());
-  if (Pass(*this, plan, results).Run() && (!holds || holds())) return true;
+  if (StoredNodes stored; RunAfterRecursions(plan, results, stored, true) && (!holds || holds())) return true;
   // The next pass counts the same records.
   for (int thread = 0; thread < cluster.threads(); ++thread) {
     cluster.worker(thread).counters().records = before[thread].records;

@@ -1,5 +1,5 @@
 // A group's state and values meet in ops/group.h: the state under the tag 0, and the values of call i under the tag
-// i + 1. Those of string_agg are sorted there, a row each. Those of a quantile come many to a row, in no order.
+// i + 1. Those of quantile_cont come many to a row, in no order; the others are sorted there, a row each.
 #include "sql/run/ordered_aggregates.h"
 
 #include <numeric>
@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/units.h"
+#include "columns/nested.h"
 #include "ops/aggregate.h"
 #include "ops/rows/selector.h"
 
@@ -28,28 +29,29 @@ void AppendTaggedRow(Buffer& block, std::string_view group, size_t tag, std::str
   EndRow(block, start, key_end);
 }
 
-// What orders the values of string_agg. The value itself comes last.
-PackedFields TextOrder(const AggregateCall& call) {
+// What orders a call's values. The value itself comes last.
+PackedFields ValueOrder(const AggregateCall& call) {
   PackedFields fields = FieldsOf(call.order);
   fields.push_back(KeyFields({call.arg}).front());
   return fields;
 }
 
-// Each value of string_agg, with a count of 1.
-class TextValueLane {
+// Each value, with a count of 1.
+class SortedValueLane {
  public:
-  TextValueLane(const Wiring& wiring, const AggregateStep* step, size_t call, RowSink* next)
-      : arg_(step->calls[call].arg),
+  SortedValueLane(const Wiring& wiring, const AggregateStep* step, size_t call, RowSink* next)
+      : counted_(step->calls[call].counted()),
         tag_(call + 1),
         group_(KeyFields(step->keys)),
-        order_(TextOrder(step->calls[call])),
+        order_(ValueOrder(step->calls[call])),
         out_(wiring.cluster(), *next) {}
 
   void Consume(Worker& worker, Chunk& chunk) {
     const PackedRows groups(group_, chunk);
     const PackedRows orders(order_, chunk);
+    const Vector counted = Flat(chunk, counted_);
     for (size_t row = 0; row < chunk.rows; ++row) {
-      if (chunk.columns[arg_->slot].present[row] == 0) continue;
+      if (counted.present[row] == 0) continue;
       AppendTaggedRow(out_.block(), groups[row], tag_, orders[row], BytesOf(Int{1}));
       out_.FlushIfFull(worker);
     }
@@ -57,7 +59,7 @@ class TextValueLane {
   void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:
-  const Expr* const arg_;
+  const Expr* const counted_;
   const size_t tag_;
   const PackedFields group_;
   const PackedFields order_;
@@ -157,7 +159,8 @@ class OrderedResultLane {
         next_(*next) {
     for (const AggregateCall& call : calls_) {
       results_.emplace_back(call.result->type);
-      texts_.emplace_back(call.kind == AggregateCall::Kind::kStringAgg ? TextOrder(call) : PackedFields());
+      values_.emplace_back(call.kind > AggregateCall::Kind::kQuantile ? ValueOrder(call) : PackedFields());
+      firsts_.emplace_back(call.kind == AggregateCall::Kind::kMode ? FieldsOf({call.order[0]}) : PackedFields());
     }
   }
 
@@ -172,8 +175,11 @@ class OrderedResultLane {
         results_[call].AddNull();
       } else if (calls_[call].kind == AggregateCall::Kind::kQuantile) {
         results_[call].Add(FindQuantile(worker, group, calls_[call].fraction, count));
+      } else if (calls_[call].kind >= AggregateCall::Kind::kMode) {
+        KeepValue(call, calls_[call].kind == AggregateCall::Kind::kMode ? FindMode(group, call, count)
+                                                                        : FindValueAt(group, call, count));
       } else {
-        results_[call].Add(JoinTexts(group, call, count));
+        results_[call].Add(Collect(group, call, count));
       }
       bytes += results_[call].arena().bytes();
     }
@@ -216,22 +222,78 @@ class OrderedResultLane {
     return low == high ? low : low * (1 - share) + high * share;
   }
 
-  Text JoinTexts(GroupReader& group, size_t call, Int count) {
-    Buffer& joined = results_[call].arena().Begin();
-    Unpacker& unpacker = texts_[call];
-    // Spellings of one JSON value are neighbours, since its canonical form orders them.
-    const bool respelt = calls_[call].distinct && calls_[call].order[0].expr->type == Type::kJson;
-    std::string previous;
+  // Shows `visit` each of a call's `count` values in turn, packed after what orders it.
+  static void ForEachValue(GroupReader& group, Int count, FunctionRef<void(std::string_view packed)> visit) {
     for (Int seen = 0; seen < count;) {
       const Row row = *group.Next();
-      unpacker.Unpack(row.key().data() + group.key().size() + sizeof(Tag));
-      const bool is_first = std::exchange(seen, seen + Load<Int>(row.value().data())) == 0;
-      if (respelt && std::exchange(previous, *unpacker.column(0).as<Text>()) == *unpacker.column(0).as<Text>())
-        continue;
-      if (joined.size() > longest_text_) continue;
-      if (!is_first) joined.Append(calls_[call].separator);
-      joined.Append(*unpacker.last().as<Text>());
+      seen += Load<Int>(row.value().data());
+      const std::string_view key = row.key().substr(group.key().size() + sizeof(Tag));
+      visit(key.substr(0, key.size() - sizeof(uint32_t)));
     }
+  }
+
+  void KeepValue(size_t call, const Buffer& packed) {
+    values_[call].Unpack(packed.data());
+    const Scalar value = Scalar::At(values_[call].last(), 0, results_[call].type());
+    CellOf(results_[call].type()) == Cell::kText ? results_[call].AddText(value.as<Text>())
+                                                 : results_[call].AddScalar(value);
+  }
+
+  // The first value that at least that fraction do not exceed.
+  Buffer FindValueAt(GroupReader& group, size_t call, Int count) const {
+    const auto all = static_cast<double>(count);
+    Int before = std::max<Int>(count - static_cast<Int>(all - all * calls_[call].fraction), 1) - 1;
+    Buffer found;
+    ForEachValue(group, count, [&](std::string_view packed) {
+      if (before-- == 0) found.Append(packed);
+    });
+    return found;
+  }
+
+  // Of values that are equally common, the one that comes first in the input.
+  Buffer FindMode(GroupReader& group, size_t call, Int count) {
+    struct Run {
+      Buffer first;
+      size_t value_bytes = 0;
+      Int rows = 0;
+    } best, run;
+    const auto end_run = [&] {
+      const auto place_of = [](const Run& one) { return one.first.view().substr(one.value_bytes); };
+      if (run.rows > best.rows || (run.rows == best.rows && place_of(run) < place_of(best))) std::swap(run, best);
+    };
+    ForEachValue(group, count, [&](std::string_view packed) {
+      if (run.rows > 0 && packed.starts_with(run.first.view().substr(0, run.value_bytes))) {
+        ++run.rows;
+        return;
+      }
+      end_run();
+      const char* rest = packed.data();
+      firsts_[call].Unpack({&rest, 1});
+      run = {Buffer(packed), static_cast<size_t>(rest - packed.data()), 1};
+    });
+    end_run();
+    return std::move(best.first);
+  }
+
+  // For string_agg and list.
+  Text Collect(GroupReader& group, size_t call, Int count) {
+    const AggregateCall& how = calls_[call];
+    Buffer& joined = results_[call].arena().Begin();
+    Unpacker& unpacker = values_[call];
+    // Spellings of one JSON value are neighbours, since its canonical form orders them.
+    const bool respelt = how.distinct && how.order[0].expr->type == Type::kJson;
+    std::optional<std::string> previous;
+    uint64_t items = 0;
+    ForEachValue(group, count, [&](std::string_view packed) {
+      if (items == how.most_items || joined.size() > longest_text_) return;
+      unpacker.Unpack(packed.data());
+      const Scalar canonical = respelt ? Scalar::At(unpacker.column(0), 0, Type::kJson) : Scalar();
+      if (!canonical.is_null() && std::exchange(previous, canonical.as<Text>()) == canonical.as<Text>()) return;
+      const Scalar value = Scalar::At(unpacker.last(), 0, how.arg->type);
+      if (items++ > 0) joined.Append(how.separator);
+      how.kind == AggregateCall::Kind::kList ? AppendItem(joined, how.arg->type, value)
+                                             : joined.Append(value.as<Text>());
+    });
     if (joined.size() <= longest_text_) return results_[call].arena().End();
     pending_error_.Set(fmt::format("{} of one group exceeds {}, a sixteenth of a worker's budget; raise --memory",
                                    calls_[call].result->name, FormatSize(longest_text_)));
@@ -245,7 +307,8 @@ class OrderedResultLane {
   Unpacker keys_;
   StateReader reader_;
   Selector selector_;
-  std::vector<Unpacker> texts_;  // For each call.
+  std::vector<Unpacker> values_;  // For each call.
+  std::vector<Unpacker> firsts_;  // Likewise: only the first field of those.
   std::vector<Column> results_;
   Buffer waiting_;  // The keys and states of the chunk's groups.
   Chunk chunk_;
@@ -267,11 +330,11 @@ RowSink& AddOrderedAggregates(const Wiring& wiring, const AggregateStep& step, c
     const AggregateCall& call = step.calls[i];
     if (call.kind == AggregateCall::Kind::kQuantile)
       inputs.push_back(&wiring.AddChunkSink<QuantileValueLane>(&step, i, &funnel));
-    if (call.kind != AggregateCall::Kind::kStringAgg) continue;
+    if (call.kind <= AggregateCall::Kind::kQuantile) continue;
     RowSink* values = &funnel;
     if (call.distinct)
       values = &graph.Add<Aggregate>(wiring.runtime(), graph.Add<SumCombiner>(1), graph.NextResultRank(), funnel);
-    inputs.push_back(&wiring.AddChunkSink<TextValueLane>(&step, i, values));
+    inputs.push_back(&wiring.AddChunkSink<SortedValueLane>(&step, i, values));
   }
   const auto tag_state = [](Worker& worker, Row row, RowWriter& out) {
     AppendTaggedRow(out.block(), row.key(), 0, {}, row.value());

@@ -1,4 +1,4 @@
-// The aggregates that need all of a group's values: quantiles and string_agg.
+// The aggregates that need all of a group's values: quantiles, mode, list and string_agg.
 #pragma once
 
 #include "sql/run/states.h"

@@ -12,15 +12,25 @@ bool Is(const Node* node) {
 }
 
 // How many rounds an input must be ahead of its consumer.
-int LeadOf(const Node* node, size_t input) { return Is<LimitStep>(node) || (Is<JoinStep>(node) && input == 1) ? 1 : 0; }
+int LeadOf(const Node* node, size_t input) {
+  return Is<LimitStep>(node) || (Is<HashJoinStep>(node) && input == 1) ? 1 : 0;
+}
 
 }  // namespace
 
-Schedule::Schedule(const Plan& plan, const std::vector<std::pair<const Node*, Exprs>>& results) {
-  ListNodes(results);
+Schedule::Schedule(const Plan& plan, const std::vector<std::pair<const Node*, Exprs>>& results,
+                   const StoredNodes& stored)
+    : stored_(stored) {
+  for (const auto& [node, needs] : results) {
+    nodes_.push_back(node);
+    entries_[node].needs = Union(entries_[node].needs, needs);
+    entries_[node].is_result = true;
+  }
+  nodes_ = NodesBelow(nodes_, [&](const Node* node) { return stored.contains(node); });
+  std::ranges::reverse(nodes_);
   for (const Node* node : nodes_) {
     const Entry& entry = entries_[node];
-    for (size_t i = 0; i < node->inputs.size(); ++i) {
+    for (size_t i = 0; i < CountInputs(node); ++i) {
       Entry& input = entries_[node->inputs[i]];
       input.needs = Union(input.needs, plan.NeedsOfInput(node, i, entry.needs));
       input.uses.push_back({node, i});
@@ -31,33 +41,20 @@ Schedule::Schedule(const Plan& plan, const std::vector<std::pair<const Node*, Ex
   MoveRoundsForward();
 }
 
-void Schedule::ListNodes(const std::vector<std::pair<const Node*, Exprs>>& results) {
-  const auto add = [&](const Node* node) {
-    if (entries_.try_emplace(node).second) nodes_.push_back(node);
-  };
-  for (const auto& [node, needs] : results) {
-    add(node);
-    entries_[node].needs = Union(entries_[node].needs, needs);
-    entries_[node].is_result = true;
-  }
-  for (size_t listed = 0; listed < nodes_.size(); ++listed) std::ranges::for_each(nodes_[listed]->inputs, add);
-  std::ranges::sort(nodes_, std::greater(), &Node::number);
-}
-
 void Schedule::MoveRoundsForward() {
   std::map<const Source*, int> source_rounds;
   for (const auto& [node, entry] : entries_) {
-    if (const auto* scan = std::get_if<ScanStep>(&node->step))
+    if (const auto* scan = std::get_if<ScanStep>(&node->step); scan != nullptr && !stored_.contains(node))
       source_rounds[scan->source] = std::max(source_rounds[scan->source], entry.round);
   }
   for (const Node* node : std::views::reverse(nodes_)) {
     Entry& entry = entries_[node];
-    if (const auto* scan = std::get_if<ScanStep>(&node->step)) {
-      entry.round = source_rounds[scan->source];
+    if (const auto* scan = std::get_if<ScanStep>(&node->step); scan != nullptr && !stored_.contains(node)) {
+      if (scan->source->typing() != TableSource::Typing::kDeclared) entry.round = source_rounds[scan->source];
       entry.has_records = true;
-    } else if (!node->inputs.empty()) {
+    } else if (CountInputs(node) > 0) {
       entry.round = INT_MAX;
-      for (size_t i = 0; i < node->inputs.size(); ++i)
+      for (size_t i = 0; i < CountInputs(node); ++i)
         entry.round = std::min(entry.round, entries_[node->inputs[i]].round - LeadOf(node, i));
       entry.has_records = (Is<ComputeStep>(node) || Is<UnnestStep>(node)) && entries_[node->inputs[0]].has_records;
     }
@@ -69,7 +66,7 @@ size_t Schedule::CountOperators(int round) const {
   for (const auto& [node, entry] : entries_) {
     if (entry.round != round) continue;
     count += std::ranges::count_if(entry.uses, [&](Use use) { return entries_.at(use.consumer).round != round; });
-    count += entry.is_result || Is<JoinStep>(node) || Is<WindowStep>(node) ? 1 : 0;
+    count += entry.is_result || Is<HashJoinStep>(node) || Is<WindowStep>(node) ? 1 : 0;
     if (const auto* step = std::get_if<AggregateStep>(&node->step)) {
       count += 1 + std::ranges::count_if(step->calls,
                                          [](const auto& call) { return call.distinct || call.needs_sorting(); });
@@ -81,7 +78,7 @@ size_t Schedule::CountOperators(int round) const {
 std::vector<const Node*> Schedule::ScansOf(const Source& source) const {
   std::vector<const Node*> scans;
   std::ranges::copy_if(nodes_, std::back_inserter(scans), [&](const Node* node) {
-    return Is<ScanStep>(node) && std::get<ScanStep>(node->step).source == &source;
+    return Is<ScanStep>(node) && !stored_.contains(node) && std::get<ScanStep>(node->step).source == &source;
   });
   return scans;
 }
@@ -104,7 +101,7 @@ const Node* Schedule::LimitOn(const Source& source) const {
     const auto [consumer, input] = entries_.at(node).uses[0];
     node = consumer;
     if (Is<LimitStep>(node)) return !node->order.empty() && node->order[0] == scans[0]->order[0] ? node : nullptr;
-    const auto* join = std::get_if<JoinStep>(&node->step);
+    const auto* join = std::get_if<HashJoinStep>(&node->step);
     if (join != nullptr ? input == 1 && join->kind != JoinKind::kInner
                         : !Is<ComputeStep>(node) && !Is<UnnestStep>(node))
       break;

@@ -1,13 +1,21 @@
 // Which steps of a plan run, with which columns, and when.
 //
 // A join needs all of its right side before the left arrives, and LIMIT all of its input. So a plan runs as a sequence
-// of graphs, its rounds, and rows that cross from one round to a later one are kept meanwhile. Each source is scanned
-// once, in the first round that needs it, and every step runs as early as its inputs allow.
+// of graphs, its rounds, and rows that cross from one round to a later one are kept meanwhile. Text is scanned
+// once, in the first round that needs it, since its rows cost less to keep than to parse again. Every step runs as
+// early as its inputs allow.
 #pragma once
 
 #include "sql/plan/plan.h"
 
 namespace muster::sql {
+
+// The nodes whose rows an earlier pass has stored.
+struct StoredNode {
+  std::shared_ptr<StoredRows> rows;
+  Exprs columns;
+};
+using StoredNodes = std::map<const Node*, StoredNode>;
 
 class Schedule {
  public:
@@ -26,7 +34,7 @@ class Schedule {
   };
 
   // `results` are nodes, each with the columns that are wanted of it.
-  Schedule(const Plan& plan, const std::vector<std::pair<const Node*, Exprs>>& results);
+  Schedule(const Plan& plan, const std::vector<std::pair<const Node*, Exprs>>& results, const StoredNodes& stored);
 
   // Consumers come before their inputs.
   const std::vector<const Node*>& nodes() const { return nodes_; }
@@ -46,9 +54,10 @@ class Schedule {
   const Node* LimitOn(const Source& source) const;
 
  private:
-  void ListNodes(const std::vector<std::pair<const Node*, Exprs>>& results);
+  size_t CountInputs(const Node* node) const { return stored_.contains(node) ? 0 : node->inputs.size(); }
   void MoveRoundsForward();
 
+  const StoredNodes& stored_;
   std::vector<const Node*> nodes_;
   std::map<const Node*, Entry> entries_;
   int first_round_ = 0;

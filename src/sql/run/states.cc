@@ -113,7 +113,7 @@ size_t States::PartFor(Part::Kind kind, const AggregateCall& call, const Expr* a
 States::Sources States::SourcesFor(const AggregateCall& call) {
   using enum Part::Kind;
   using Function = AggregateCall::Kind;
-  const Expr* const arg = call.kind == Function::kFirst ? call.guard : call.arg;
+  const Expr* const arg = call.counted();
   Sources sources{PartFor(kCount, call, arg)};
   sources.value = sources.count;
   const Cell cell = arg == nullptr ? Cell::kInt : CellOf(arg->type);
@@ -130,6 +130,9 @@ States::Sources States::SourcesFor(const AggregateCall& call) {
   } else if (call.kind == Function::kVariance || call.kind == Function::kSampleVariance) {
     sources.value = PartFor(kDoubleSum, call, arg);
     sources.squares = PartFor(kSquareSum, call, arg);
+  } else if (call.kind == Function::kCovariance) {
+    sources.value = PartFor(kDoubleSum, call, arg);
+    for (const Expr* term : call.terms) sources.terms.push_back(PartFor(kDoubleSum, call, term));
   }
   return sources;
 }
@@ -311,7 +314,7 @@ void StateReader::ReadBest(size_t call, const RowCursors& rows) {
 void StateReader::ReadNumbers(size_t call, const RowCursors& rows) {
   using enum AggregateCall::Kind;
   const AggregateCall::Kind kind = states_.calls_[call].kind;
-  const States::Sources sources = states_.sources_[call];
+  const States::Sources& sources = states_.sources_[call];
   const size_t count_at = states_.parts_[sources.count].at;
   Column& results = results_[call];
   results.Resize(rows.size());
@@ -322,12 +325,18 @@ void StateReader::ReadNumbers(size_t call, const RowCursors& rows) {
       results.Set(row, count);
     } else if (const Int freedom = count - (kind == kSampleVariance ? 1 : 0); freedom <= 0) {
       results.present()[row] = 0;
-    } else if (kind == kVariance || kind == kSampleVariance) {
-      const ExactSum sum = ExactSumOf(states_.parts_[sources.value], state);
-      const double scaled = ScaledSquaredDeviations(count, sum, ExactSumOf(states_.parts_[sources.squares], state));
-      if (!std::isfinite(scaled) && std::isfinite(sum.value()))
+    } else if (kind >= kSampleVariance) {
+      const auto sum_of = [&](size_t part) { return ExactSumOf(states_.parts_[part], state); };
+      const ExactSum sum = sum_of(sources.value);
+      const double scaled = kind == kCovariance
+                                ? ScaledDeviations(count, sum, sum_of(sources.terms[0]),
+                                                   sum_of(sources.terms[1]) + sum_of(sources.terms[2]))
+                                : std::max(ScaledDeviations(count, sum, sum, sum_of(sources.squares)), 0.0);
+      if (!std::isfinite(scaled) && std::isfinite(sum.value()) &&
+          (kind != kCovariance || std::isfinite(sum_of(sources.terms[0]).value())))
         pending_error_.Set(states_.calls_[call].result->name + " overflows DOUBLE; scale its values down");
-      results.Set(row, scaled / (static_cast<double>(count) * static_cast<double>(freedom)));
+      results.Set(row,
+                  kind == kCovariance ? scaled : scaled / (static_cast<double>(count) * static_cast<double>(freedom)));
     } else {
       ReadValue(call, state, row);
     }

@@ -60,6 +60,7 @@ class States final : public Combiner {
     size_t count = 0;
     size_t value = 0;
     size_t squares = 0;
+    std::vector<size_t> terms;
   };
 
   size_t PartFor(Part::Kind kind, const AggregateCall& call, const Expr* arg, PackedFields best = {});

@@ -12,7 +12,7 @@ namespace {
 
 class ProbeLane {
  public:
-  ProbeLane(const Wiring& wiring, const JoinStep* step, const Exprs& passed, const JoinIndex* index,
+  ProbeLane(const Wiring& wiring, const HashJoinStep* step, const Exprs& passed, const JoinIndex* index,
             const Exprs& right_columns, ChunkSink* next)
       : kind_(step->kind),
         index_(*index),
@@ -177,7 +177,7 @@ class RightSide {
 
 }  // namespace
 
-ChunkSink& AddJoin(const Wiring& wiring, const JoinStep& step, const Exprs& passed, KeptRows& right,
+ChunkSink& AddJoin(const Wiring& wiring, const HashJoinStep& step, const Exprs& passed, KeptRows& right,
                    const Exprs& right_columns, ChunkSink& next) {
   Graph& graph = wiring.graph;
   RightSide side(wiring.runtime(), right);

@@ -7,7 +7,6 @@
 namespace muster::sql {
 namespace {
 
-constexpr size_t kMostLeaders = 64;
 constexpr uint64_t kLargestLeaderTable = 256 * kMiB;
 
 class RankFilterLane {
@@ -80,19 +79,14 @@ class RankFilterLane {
 
 }  // namespace
 
-ChunkSink& AddRankFilter(const Wiring& wiring, const WindowStep& step, const Exprs& conditions, const Exprs& passed,
-                         ChunkSink& next) {
-  if (!step.lags.empty() || !step.aggregates.empty()) return next;
-  for (const auto& [ranking, result] : step.rankings) {
-    const std::optional<Int> most = UpperBoundOn(result, conditions);
-    if (!most || *most < 1 || *most > Int{kMostLeaders}) continue;
-    // Only row_number tells peers apart. Two keys are enough for a prefix.
-    const size_t deciding = ranking == WindowStep::Ranking::kRowNumber ? step.order.size() : step.peers;
-    const bool first_fills_it = deciding > 0 && step.order[0].expr->type == Type::kDouble;
-    const SortKeys order(step.order.data(), step.order.data() + std::min<size_t>(deciding, first_fills_it ? 1 : 2));
-    return wiring.AddChunkSink<RankFilterLane>(step.partition, order, static_cast<size_t>(*most), passed, &next);
-  }
-  return next;
+ChunkSink& AddRankFilter(const Wiring& wiring, const WindowStep& step, const Exprs& passed, ChunkSink& next) {
+  if (!step.top) return next;
+  const auto [ranking, most] = *step.top;
+  // Only row_number tells peers apart. Two keys are enough for a prefix.
+  const size_t deciding = ranking == WindowStep::Ranking::kRowNumber ? step.order.size() : step.peers;
+  const bool first_fills_it = deciding > 0 && step.order[0].expr->type == Type::kDouble;
+  const SortKeys order(step.order.data(), step.order.data() + std::min<size_t>(deciding, first_fills_it ? 1 : 2));
+  return wiring.AddChunkSink<RankFilterLane>(step.partition, order, most, passed, &next);
 }
 
 }  // namespace muster::sql

@@ -120,6 +120,7 @@ class UnnestLane {
  public:
   UnnestLane(const Wiring& wiring, const UnnestStep& step, const Exprs& passed, ChunkSink* next)
       : list_(step.list),
+        keeps_empty_(step.keeps_empty),
         passed_(SelectionOf(passed)),
         divider_(DividerOf(wiring, Joined(passed, {step.item, step.ordinal}))),
         items_(step.item->type, kChunkRows),
@@ -141,20 +142,20 @@ class UnnestLane {
       worker.Checkpoint();
     };
     for (size_t row = 0; row < chunk.rows; ++row) {
-      if (lists.present[row] == 0) continue;
       Int ordinal = 0;
-      const auto add = [&](const Scalar& item) {
+      const auto add = [&](const Scalar& item, bool is_item = true) {
         items_.SetScalar(count, item);
-        ordinals_.Set(count, ++ordinal);
+        ordinals_.SetScalar(count, is_item ? Scalar::Of(++ordinal) : Scalar());
         rows[count] = row;
         if (++count == kChunkRows) flush();
       };
+      const Text list = lists.present[row] != 0 ? lists.as<Text>()[row] : Text();
       if (list_->type == Type::kJson) {
-        for (JsonItems items(lists.as<Text>()[row]); const std::optional<Text> item = items.Next();)
-          add(Scalar::Of(*item));
+        for (JsonItems items(list); const std::optional<Text> item = items.Next();) add(Scalar::Of(*item));
       } else {
-        for (Items items(list_->type, lists.as<Text>()[row], items_.arena()); !items.done();) add(items.Next());
+        for (Items items(list_->type, list, items_.arena()); !items.done();) add(items.Next());
       }
+      if (ordinal == 0 && keeps_empty_) add({}, false);
     }
     if (count > 0) flush();
   }
@@ -162,6 +163,7 @@ class UnnestLane {
 
  private:
   const Expr* const list_;
+  const bool keeps_empty_;
   Selection passed_;
   ChunkDivider divider_;
   Column items_;
@@ -175,6 +177,31 @@ class UnnestLane {
 ChunkSink& AddCompute(const Wiring& wiring, const ComputeStep& step, const Exprs& passed, bool skips, ChunkSink& next) {
   if (step.filter == nullptr && step.results.empty()) return next;
   return wiring.AddChunkSink<ComputeLane>(step, passed, skips, &next);
+}
+
+void AddSeries(const Wiring& wiring, const SeriesStep& step, ChunkSink& next) {
+  wiring.graph.Add<Produce>([&next, step, slots = wiring.slots, workers = wiring.cluster().workers()](Worker& worker) {
+    const PhaseScope phase(worker.recorder(), Phase::kCompute);
+    Chunk chunk(slots);
+    Column positions(Type::kInt, kChunkRows);
+    chunk.columns[step.position->slot] = positions.view();
+    for (uint64_t first = worker.id() * kChunkRows; first < step.count; first += workers * kChunkRows) {
+      chunk.rows = std::min<uint64_t>(step.count - first, kChunkRows);
+      for (size_t row = 0; row < chunk.rows; ++row) positions.Set(row, static_cast<Int>(first + row));
+      next.Consume(worker, chunk);
+      worker.Checkpoint();
+    }
+    next.Finish(worker);
+  });
+}
+
+void AddStored(const Wiring& wiring, const StoredRows& rows, const Exprs& columns, ChunkSink& next) {
+  wiring.graph.Add<Produce>([&rows, &unpacking = AddUnpacking(wiring, {}, columns, next)](Worker& worker) {
+    const PhaseScope phase(worker.recorder(), Phase::kCompute);
+    if (rows.kept)
+      (*rows.kept)[worker].ForEachBlock(worker, [&](std::string_view block) { unpacking.Consume(worker, block); });
+    unpacking.Finish(worker);
+  });
 }
 
 ChunkSink& AddUnnest(const Wiring& wiring, const UnnestStep& step, const Exprs& passed, ChunkSink& next) {

@@ -71,7 +71,8 @@ class ScanLane {
           source_.ReportMisfit(*scan_.request.fields[misfit.column].shape, misfit.column < scan_.used, input_, misfit),
           misfit.offset);
     }
-    for (const auto& [key, offset] : batch.unknown_keys) fail_if(source_.ReportKey(key, input_, offset), offset);
+    for (const auto& [key, offset] : batch.unknown_keys)
+      fail_if(source_.ReportKey(source_.shapes().root(), key, input_, offset), offset);
   }
 
   const SharedScan& scan_;

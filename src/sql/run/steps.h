@@ -11,6 +11,8 @@ namespace muster::sql {
 // step_rows.cc. With `skips`, a row with a bad value is counted and left out.
 ChunkSink& AddCompute(const Wiring& wiring, const ComputeStep& step, const Exprs& passed, bool skips, ChunkSink& next);
 ChunkSink& AddUnnest(const Wiring& wiring, const UnnestStep& step, const Exprs& passed, ChunkSink& next);
+void AddSeries(const Wiring& wiring, const SeriesStep& step, ChunkSink& next);
+void AddStored(const Wiring& wiring, const StoredRows& rows, const Exprs& columns, ChunkSink& next);
 
 // step_aggregate.cc
 ChunkSink& AddAggregate(const Wiring& wiring, const AggregateStep& step, ChunkSink& next);
@@ -18,12 +20,14 @@ ChunkSink& AddAggregate(const Wiring& wiring, const AggregateStep& step, ChunkSi
 // step_window.cc
 ChunkSink& AddWindow(const Wiring& wiring, const WindowStep& step, const Exprs& passed, ChunkSink& next);
 
-// step_rank_filter.cc. Goes before a window whose only rows to be used are those that meet `conditions`.
-ChunkSink& AddRankFilter(const Wiring& wiring, const WindowStep& step, const Exprs& conditions, const Exprs& passed,
-                         ChunkSink& next);
+// step_sliding_window.cc
+ChunkSink& AddSlidingWindow(const Wiring& wiring, const WindowStep& step, const Exprs& passed, ChunkSink& next);
+
+// step_rank_filter.cc. Goes before a window of which only the top rows are used.
+ChunkSink& AddRankFilter(const Wiring& wiring, const WindowStep& step, const Exprs& passed, ChunkSink& next);
 
 // step_join.cc. Collective. `right` holds all of that side, with its keys, and is emptied.
-ChunkSink& AddJoin(const Wiring& wiring, const JoinStep& step, const Exprs& passed, KeptRows& right,
+ChunkSink& AddJoin(const Wiring& wiring, const HashJoinStep& step, const Exprs& passed, KeptRows& right,
                    const Exprs& right_columns, ChunkSink& next);
 
 // step_scan.cc. Collective. One scan of `inputs` serves all `readers`. It ends at `*end` if there is one; see

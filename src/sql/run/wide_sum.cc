@@ -8,7 +8,7 @@ namespace muster::sql {
 namespace {
 
 // Doubles that add up to `sum` exactly, if it is finite.
-std::vector<double> Terms(ExactSum sum) {
+std::vector<double> DoublesOf(ExactSum sum) {
   std::vector<double> terms;
   while (sum.value() != 0) {
     sum += ExactSum(-terms.emplace_back(sum.value()));
@@ -71,14 +71,14 @@ ExactSum WideAsExactSum(const char* sum) {
   return exact;
 }
 
-double ScaledSquaredDeviations(Int count, const ExactSum& sum, const ExactSum& squares) {
+double ScaledDeviations(Int count, const ExactSum& xs, const ExactSum& ys, const ExactSum& products) {
   ExactSum total;
-  for (const double term : Terms(squares)) AddProduct(total, term, static_cast<double>(count));
-  const std::vector<double> terms = Terms(sum);
-  for (const double a : terms) {
-    for (const double b : terms) AddProduct(total, -a, b);
+  for (const double term : DoublesOf(products)) AddProduct(total, term, static_cast<double>(count));
+  const std::vector<double> terms = DoublesOf(ys);
+  for (const double x : DoublesOf(xs)) {
+    for (const double y : terms) AddProduct(total, -x, y);
   }
-  return std::max(total.value(), 0.0);
+  return total.value();
 }
 
 }  // namespace muster::sql

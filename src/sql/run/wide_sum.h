@@ -63,7 +63,7 @@ std::optional<Huge> WideAsHuge(const char* sum);
 double WideAsDouble(const char* sum);
 ExactSum WideAsExactSum(const char* sum);
 
-// The sum of squared deviations from the mean, times `count`, rounded once.
-double ScaledSquaredDeviations(Int count, const ExactSum& sum, const ExactSum& squares);
+// count * products - xs * ys, rounded once: the count squared, times a covariance.
+double ScaledDeviations(Int count, const ExactSum& xs, const ExactSum& ys, const ExactSum& products);
 
 }  // namespace muster::sql

@@ -105,11 +105,6 @@ ChunkDivider DividerOf(const Wiring& wiring, const Exprs& columns) {
   return {std::move(typed), std::max(8 * wiring.cluster().sizing().block_bytes, Batch::kFullBytes)};
 }
 
-Exprs Joined(Exprs first, const Exprs& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 ChunkSink& AddFanOut(const Wiring& wiring, std::vector<ChunkSink*> sinks) {
   return sinks.size() == 1 ? *sinks[0] : wiring.graph.Add<FanOut>(std::move(sinks));
 }

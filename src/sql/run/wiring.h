@@ -119,7 +119,6 @@ inline Vector Flat(Chunk& chunk, const Expr* column) { return chunk.Flat(column-
 
 Selection SelectionOf(const Exprs& columns);
 ChunkDivider DividerOf(const Wiring& wiring, const Exprs& columns);
-Exprs Joined(Exprs first, const Exprs& second);
 
 // Takes a block's rows a chunk at a time, with cursors for Unpackers.
 class RowCursors {

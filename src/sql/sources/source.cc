@@ -5,7 +5,7 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
-#include "columns/type.h"
+#include "columns/row_codec.h"
 #include "sql/parse/script.h"
 #include "storage/input/input_file.h"
 
@@ -87,6 +87,50 @@ void Source::NoteName(Shape& shape, const JsonPath* path, size_t at) {
   if (std::ranges::count(lookouts_, lookout) == 0) lookouts_.push_back(std::move(lookout));
 }
 
+Source::Sample Source::TakeSample(std::vector<Field> fields) {
+  constexpr size_t kMostSampledBytes = 512 * kKiB;
+  PackedFields packing;
+  for (const Field& field : fields) packing.push_back({packing.size(), field.type});
+  Buffer mine(BytesOf(0.0));
+  size_t rows = 0;
+  const double all_rows = table_.source->Sample({.fields = std::move(fields), .shapes = &shapes_}, [&](Batch& batch) {
+    for (size_t first = 0; first < batch.rows() && rows < Batch::kFullRows; first += kChunkRows) {
+      Chunk chunk(packing.size());
+      chunk.rows = std::min(batch.rows() - first, kChunkRows);
+      for (const PackedField& field : packing)
+        chunk.columns[field.slot] = batch.column(field.slot).From(first, field.type);
+      const PackedRows packed(packing, chunk);
+      for (size_t row = 0; row < chunk.rows && rows < Batch::kFullRows && mine.size() < kMostSampledBytes;
+           ++row, ++rows)
+        mine.PutText(packed[row]);
+    }
+  });
+  Store(mine.data(), all_rows);
+  const auto take_first = [](const std::vector<std::string_view>& all) {
+    return Buffer(*std::ranges::max_element(all, {}, [](std::string_view one) { return Load<double>(one.data()); }));
+  };
+  Buffer agreed(Decide(job_.network(), job_.main_worker(), mine.view(), take_first));
+  ByteReader in(agreed.view());
+  Sample sample{.all_rows = in.Get<double>()};
+  for (const PackedField& field : packing) sample.columns.emplace_back(field.type);
+  Unpacker unpacker(packing);
+  for (; !in.done(); ++sample.rows) {
+    unpacker.Unpack(in.GetText().data());
+    for (const auto& [slot, type, descending, nulls_first, keeps_minus_zero] : packing) {
+      const Scalar value = Scalar::At(unpacker.column(slot), 0, type);
+      Column& column = sample.columns[slot];
+      CellOf(type) == Cell::kText && !value.is_null() ? column.AddText(value.as<Text>()) : column.AddScalar(value);
+    }
+  }
+  return sample;
+}
+
+void Source::BeginScan() {
+  if (!std::exchange(scanned_, true) || !has_pipe()) return;
+  throw Error(fmt::format("{} can be read only once, but this query needs it again; keep it with CREATE TABLE first",
+                          DisplayName(spec_.path())));
+}
+
 Readers Source::Read(ScanRequest& request) {
   for (const Field& lookout : lookouts_) {
     if (std::ranges::count(request.fields, lookout) == 0) request.fields.push_back(lookout);
@@ -100,9 +144,8 @@ Readers Source::Read(ScanRequest& request) {
 void Source::Report(Finding finding) {
   const std::scoped_lock lock(mutex_);
   const auto same = std::ranges::find_if(findings_, [&](const Finding& other) {
-    return other.is_key == finding.is_key &&
-           (finding.is_key ? other.text == finding.text
-                           : other.shape == finding.shape && other.fitting == finding.fitting);
+    return other.is_key == finding.is_key && other.shape == finding.shape &&
+           (finding.is_key ? other.text == finding.text : other.fitting == finding.fitting);
   });
   if (same == findings_.end()) {
     if (findings_.size() > 4 * kMostStarColumns && finding.is_key) throw Error(TooManyKeys().cause);
@@ -130,8 +173,9 @@ std::optional<std::string> Source::ReportMisfit(const Shape& shape, bool used, u
                      NameOf(TypeOf(wider.reading())));
 }
 
-std::optional<std::string> Source::ReportKey(const std::string& key, uint64_t input, uint64_t offset) {
-  Report({.position = {input, offset}, .text = key, .is_key = true});
+std::optional<std::string> Source::ReportKey(const Shape& object, const std::string& key, uint64_t input,
+                                             uint64_t offset) {
+  Report({.position = {input, offset}, .shape = object.id, .text = key, .is_key = true});
   invalidated_ = true;
   if (!has_pipe()) return std::nullopt;
   return fmt::format("the key {} is new here, and a pipe cannot be read again; name the columns instead of *",
@@ -161,12 +205,15 @@ bool Source::WidenTypes() {
                      in.Get<bool>()});
     }
   }
-  std::ranges::stable_sort(all, {}, &Finding::position);
+  // Those that expressions have made have no position.
+  std::ranges::stable_sort(all, {}, [](const Finding& one) {
+    return std::pair(one.position, one.position.first == UINT64_MAX ? std::string_view(one.text) : std::string_view());
+  });
   for (const Finding& finding : all) {
     const auto [input, offset] = finding.position;
     if (finding.is_key) {
-      shapes_.root().Narrow(Readings::OfJson("{}"));
-      shapes_.Member(shapes_.root(), finding.text).readings.Remove(Reading::kAbsent);
+      shapes_[finding.shape].Narrow(Readings::OfJson("{}"));
+      shapes_.Member(shapes_[finding.shape], finding.text).readings.Remove(Reading::kAbsent);
     } else if (Shape& shape = shapes_[finding.shape]; shape.Narrow(finding.fitting)) {
       shape.blame = finding.text;
       if (input < inputs().size())
@@ -177,7 +224,7 @@ bool Source::WidenTypes() {
 }
 
 bool Source::HasUnseenNames() const {
-  return std::ranges::any_of(named_at_, [&](const auto& named) { return !shapes_[named.first].seen(); });
+  return !retired_ && std::ranges::any_of(named_at_, [&](const auto& named) { return !shapes_[named.first].seen(); });
 }
 
 void Source::CheckNames() const {
@@ -216,25 +263,6 @@ void Source::CheckNames() const {
                           : parent.items == &shape           ? "has no such item"
                                                              : "is never an object"));
   }
-}
-
-Source& Catalog::Open(const SourceSpec& spec) {
-  for (Source& source : sources_) {
-    SourceSpec as_opened = source.spec();
-    // A bare path is JSON or CSV, or declares its types; so it is what any of those has opened.
-    if (spec.table.format.empty() && !source.format().extensions.empty()) {
-      as_opened.table.format = "";
-    } else {
-      as_opened.table.format = source.format().name;
-    }
-    if (as_opened == spec) return source;
-  }
-  if (pipes_.contains(spec.path())) {
-    throw Refusal{DisplayName(spec.path()) + " can be read only once: in one way, and by statements that run together"};
-  }
-  Source& source = sources_.emplace_back(job_, spec);
-  if (source.has_pipe()) pipes_.insert(spec.path());
-  return source;
 }
 
 }  // namespace muster::sql

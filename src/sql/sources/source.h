@@ -36,17 +36,34 @@ class Source {
   void NoteStar() { starred_ = true; }
   void NoteWarning(std::string warning) { warnings_.insert(std::move(warning)); }
 
+  // The first rows of some fields, and about how many rows there are in all. The same on every rank.
+  struct Sample {
+    std::vector<Column> columns;
+    size_t rows = 0;
+    double all_rows = 0;
+  };
+  // Collective.
+  Sample TakeSample(std::vector<Field> fields);
+
   // Collective. The request gets the fields added that only look out for names.
   Readers Read(ScanRequest& request);
 
   // From any worker. If the value is `used`, the pass is invalidated; on a pipe that is an error, whose cause is
   // returned.
   std::optional<std::string> ReportMisfit(const Shape& shape, bool used, uint64_t input, const Misfit& misfit);
-  std::optional<std::string> ReportKey(const std::string& key, uint64_t input, uint64_t offset);
+  std::optional<std::string> ReportKey(const Shape& object, const std::string& key, uint64_t input, uint64_t offset);
   bool invalidated() const { return invalidated_.load(std::memory_order_relaxed); }
 
   // Collective. Widens the shapes to fit all that was reported, and returns whether the pass was invalidated.
   bool WidenTypes();
+
+  // Once its statements have run, only the tables that they stored refer to it.
+  void Retire() { retired_ = true; }
+  bool retired() const { return retired_; }
+
+  // Collective. Throws if it has a pipe, and that has been read.
+  void BeginScan();
+  bool scanned() const { return scanned_; }
 
   bool sampled_whole() const { return sampled_whole_; }
   bool HasUnseenNames() const;
@@ -75,6 +92,8 @@ class Source {
   size_t starred_path_columns_ = 0;
   bool unstarred_keys_ = false;
   bool sampled_whole_ = false;
+  bool retired_ = false;
+  bool scanned_ = false;
 
   std::map<size_t, size_t> named_at_;  // By shape.
   std::vector<Field> lookouts_;
@@ -84,22 +103,6 @@ class Source {
   std::mutex mutex_;  // Guards findings_.
   std::vector<Finding> findings_;
   std::atomic<bool> invalidated_ = false;
-};
-
-// The sources of some statements. Equal ones are shared, and so are their scans.
-class Catalog {
- public:
-  // `pipes` are the paths of the pipes that the job has opened; it adds to them.
-  Catalog(Job& job, std::set<std::string>& pipes) : job_(job), pipes_(pipes) {}
-
-  // Collective.
-  Source& Open(const SourceSpec& spec);
-  std::deque<Source>& sources() { return sources_; }
-
- private:
-  Job& job_;
-  std::set<std::string>& pipes_;
-  std::deque<Source> sources_;
 };
 
 }  // namespace muster::sql

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "formats/registry/formats.h"
-#include "sql/parse/rewrite.h"
 #include "sql/parse/script.h"
+#include "sql/parse/syntax.h"
 
 namespace muster::sql {
 namespace {

@@ -1,37 +1,23 @@
 // Functions and operators: those of functions.h, and the forms that are built from them.
+#include <absl/strings/str_split.h>
 #include <fmt/ranges.h>
 
+#include "base/hash.h"
+#include "base/units.h"
 #include "formats/json/json_token.h"
 #include "formats/values/characters.h"
 #include "formats/values/value_text.h"
-#include "sql/bind/typer.h"
+#include "sql/functions/format_functions.h"
 #include "sql/functions/functions.h"
 #include "sql/functions/time_format.h"
-#include "sql/parse/literal_list.h"
 #include "sql/parse/script.h"
+#include "sql/typing/typer.h"
 
 namespace muster::sql {
 namespace {
 
 bool IsAmong(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::count(names, name) > 0;
-}
-
-void RequireArguments(const std::string& name, const Exprs& args, size_t least, size_t most) {
-  if (args.size() >= least && args.size() <= most) return;
-  throw Refusal{fmt::format("{} takes {}{} arguments", name, least == most ? "" : "at least ", least)};
-}
-
-[[noreturn]] void RefuseUnknown(const std::string& name) {
-  std::vector<std::string> known = {"count",   "sum",        "avg",       "min",           "max",        "arg_min",
-                                    "arg_max", "stddev",     "median",    "quantile_cont", "string_agg", "coalesce",
-                                    "concat",  "date_trunc", "date_diff", "date_part"};
-  for (const auto& [other, overloads] : Functions::All().by_name) {
-    if (other.find(' ') == std::string::npos) known.push_back(other);
-  }
-  const bool is_function = name[0] >= 'a' && name[0] <= 'z';
-  throw Refusal{fmt::format("the {} {} is not supported{}", is_function ? "function" : "operator", name,
-                            is_function ? SuggestNames(name, known, false) : "")};
 }
 
 [[noreturn]] void RefuseArguments(const std::string& name, const Exprs& args, const std::vector<Overload>& overloads) {
@@ -90,41 +76,119 @@ void JoinTextsKernel(const Call& call) {
 
 }  // namespace
 
+void RequireArguments(const std::string& name, const Exprs& args, size_t least, size_t most) {
+  if (args.size() >= least && args.size() <= most) return;
+  const std::string count = least == most || most == SIZE_MAX ? FormatCountOf(least, "argument")
+                                                              : fmt::format("{} to {} arguments", least, most);
+  throw Refusal{fmt::format("{} takes {}{}", name, most == SIZE_MAX ? "at least " : "", count)};
+}
+
+const std::multimap<std::string, Typer::Form>& Typer::Forms() {
+  static const auto kForms = [] {
+    std::multimap<std::string, Form> forms;
+    const auto add = [&](Form form, const char* names) {
+      for (const auto name : absl::StrSplit(names, ',')) forms.emplace(name, form);
+    };
+    add(&Typer::CallComparison, "=,<>,<,<=,>,>=");
+    add(&Typer::CallLogic, "and,or,not,between,in,case,case of,if");
+    add(&Typer::CallWithNulls, "is null,is not distinct from,coalesce,ifnull,nullif,greatest,least,concat,concat_ws");
+    add(&Typer::CallOnDecimals, "+,-,*,%,mod,abs,round,floor,ceil,ceiling,trunc");
+    add(&Typer::CallWithPart, "extract,date_part,datepart,date_trunc,datetrunc,date_diff,datediff");
+    add(&Typer::CallOnTimes, "timezone,to_timestamp,date,range,generate_series");
+    add(&Typer::CallOnNested,
+        "list_value,map of,row,map,len,length,array_length,cardinality,[],map_keys,map_values,map_entries");
+    add(&Typer::CallToSearchList,
+        "in list,contains,list_extract,list_contains,array_contains,list_has,list_position,list_indexof");
+    add(&Typer::CallToRearrangeList,
+        "list_sort,array_sort,list_reverse_sort,list_reverse,list_distinct,array_distinct,list_slice,array_slice");
+    add(&Typer::CallToJoinLists,
+        "||,list_concat,list_cat,array_concat,list_append,list_prepend,list_intersect,list_has_any,list_has_all,"
+        "flatten");
+    add(&Typer::CallToReduceList,
+        "array_to_string,list_aggregate,list_sum,list_avg,list_min,list_max,list_count,list_unique");
+    add(&Typer::CallOnJson,
+        "->,->>,json_extract,json_extract_path,json_extract_string,json_extract_path_text,json_exists,json_keys,json_"
+        "type,json_array_length,json entries");
+    add(&Typer::CallToMakeJson, "json,json_valid,to_json,json_array,json_object");
+    add(&Typer::CallOnText,
+        "ilike,||,string_split,str_split,split,string_to_array,regexp_split_to_array,string_split_regex,str_split_"
+        "regex");
+    add(&Typer::CallOnAnything, "typeof,hash,printf,format");
+    return forms;
+  }();
+  return kForms;
+}
+
+bool Typer::HasFunction(const std::string& name) {
+  return Forms().contains(name) || Functions::All().by_name.contains(name);
+}
+
+std::vector<std::string> Typer::FunctionNames() {
+  std::vector<std::string> names;
+  for (const auto& [name, form] : Forms()) names.push_back(name);
+  for (const auto& [name, overloads] : Functions::All().by_name) names.push_back(name);
+  std::erase_if(names, [](const std::string& name) {
+    return !IsLetter(name[0]) || name.find(' ') != std::string::npos ||
+           IsAmong(name, {"and", "or", "not", "between", "in", "case", "like", "ilike"});
+  });
+  return names;
+}
+
 const Expr* Typer::Call(const std::string& name, Exprs args) {
-  if (IsAmong(name, {"=", "<>", "<", "<=", ">", ">="}) && args.size() == 2) return Compare(name, std::move(args));
-  if (IsAmong(name, {"and", "or", "not", "between", "in", "case", "case of", "if"}))
-    return CallLogic(name, std::move(args));
-  if (IsAmong(name, {"is null", "is not distinct from", "coalesce", "ifnull", "nullif", "greatest", "least", "concat",
-                     "concat_ws"})) {
-    return CallWithNulls(name, std::move(args));
+  for (auto [form, end] = Forms().equal_range(name); form != end; ++form) {
+    if (const Expr* call = (this->*form->second)(name, args)) return call;
   }
-  if (IsAmong(name, {"extract", "date_part", "datepart", "date_trunc", "datetrunc", "date_diff", "datediff"})) {
-    return CallWithPart(name, std::move(args));
-  }
-  if (const Expr* call = CallOnDecimals(name, args)) return call;
-  if (const Expr* call = CallOnNested(name, args)) return call;
+  return CallOverload(name, std::move(args));
+}
+
+const Expr* Typer::CallComparison(const std::string& name, Exprs args) {
+  RequireArguments(name, args, 2, 2);
+  return Compare(name, std::move(args));
+}
+
+const Expr* Typer::CallOnText(const std::string& name, Exprs args) {
   if (name == "ilike") {
     for (const Expr*& arg : args) arg = Call("lower", {arg});
     return Call("like", std::move(args));
   }
   if (name == "||") {
-    if (std::ranges::all_of(args, [](const Expr* arg) { return arg->type == Type::kJson; })) {
-      throw Refusal{"|| does not join JSON arrays; to join their text, cast them to VARCHAR"};
-    }
     for (const Expr*& arg : args) arg = IsNested(arg->type) ? arg : Cast(arg, Type::kText);
+    return CallOverload(name, std::move(args));
   }
-  const Expr* call = CallOverload(name, args);
-  const bool splits = name.find("split") != std::string::npos || name == "string_to_array";
-  if (splits && call->type == Type::kList && (!args[1]->is_constant() || args[1]->is_null())) {
-    return Call("coalesce", {call, Call("list of", {args[0]})});  // A null separator is found nowhere.
+  const Expr* const list = CallOverload(name, args);
+  // A null separator is found nowhere.
+  return args[1]->is_constant() && !args[1]->is_null() ? list : Call("coalesce", {list, Call("list of", {args[0]})});
+}
+
+const Expr* Typer::CallOnAnything(const std::string& name, Exprs args) {
+  RequireArguments(name, args, 1, name == "typeof" ? 1 : SIZE_MAX);
+  if (name == "typeof") return exprs_.String(NameOf(args[0]->type));
+  if (name == "hash") {
+    for (const Expr*& arg : args) arg = plan_.Canonical(arg);
+    return exprs_.Make(Expr::Kind::kCall, Type::Integer(64, false), name, {plan_.Packed(Ascending(args))},
+                       Lift([](Text packed) { return Huge(HashBytes(packed)); }));
   }
-  return call;
+  std::vector<Type> types;
+  for (const Expr*& arg : args) {
+    const Type given = arg->type.plain();
+    const Type type = types.empty() || given > Type::kDouble || given == Type::kNull ? Type::kText
+                      : given == Type::kHuge                                         ? Type::kInt
+                      : given == Type::kDecimal                                      ? Type::kDouble
+                                                                                     : given;
+    arg = Cast(arg, types.emplace_back(type));
+  }
+  return exprs_.Make(Expr::Kind::kCall, Type::kText, name, std::move(args), FormattingKernel(types, name == "format"));
 }
 
 const Expr* Typer::CallOverload(const std::string& name, Exprs args) {
   const auto found = Functions::All().by_name.find(name);
-  if (found == Functions::All().by_name.end()) RefuseUnknown(name);
+  if (found == Functions::All().by_name.end()) {
+    std::vector<std::string> types;
+    for (const Expr* arg : args) types.push_back(NameOf(arg->type));
+    throw Refusal{fmt::format("{} does not take ({})", name, fmt::join(types, ", "))};
+  }
   constexpr int kImpossible = 1000;
+  constexpr int kUnfit = 100;
   const Overload* best = nullptr;
   int least_cost = kImpossible;
   for (const Overload& overload : found->second) {
@@ -134,6 +198,10 @@ const Expr* Typer::CallOverload(const std::string& name, Exprs args) {
       const bool stray = name.size() == 1 && args[i]->type == Type::kText && !args[i]->is_constant() && name != "~" &&
                          std::ranges::count(args, Type::kInterval, &Expr::type) == 0;
       cost += stray ? kImpossible : CostOfCast(args[i], overload.parameters[i]).value_or(kImpossible);
+      // A string, and so a parameter, goes to a type that can hold it.
+      const bool is_string = cost < kImpossible && args[i]->type == Type::kText && args[i]->is_constant();
+      if (is_string && overload.parameters[i] < Type::kBlob && !Cast(args[i], overload.parameters[i])->is_constant())
+        cost += kUnfit;
     }
     if (cost < least_cost) std::tie(best, least_cost) = std::pair(&overload, cost);
   }
@@ -192,80 +260,6 @@ const Expr* Typer::Case(Exprs args) {
   return exprs_.Make(Expr::Kind::kCase, values[0]->type, "case", std::move(args));
 }
 
-// JSON is compared with JSON as a value, and with the rest as they require. A literal such as '[1, 2]' may be either.
-const Expr* Typer::In(Exprs args) {
-  if (args[0]->type != Type::kJson) return AmongValues(std::move(args));
-  Exprs jsons = {args[0]};
-  Exprs others = {args[0]};
-  for (const Expr* item : std::span(args).subspan(1)) {
-    (item->type == Type::kJson ? jsons : others).push_back(item);
-    if (const Expr* json = SpeltJson(item)) jsons.push_back(json);
-  }
-  if (jsons.size() == 1 || others.size() == 1) return AmongValues(std::move(args));
-  return Call("or", {AmongValues(std::move(jsons)), AmongValues(std::move(others))});
-}
-
-const Expr* Typer::AmongValues(Exprs args) {
-  args = Unify(std::move(args), true);
-  Exprs tests;
-  Column constants(args[0]->type);
-  std::string name = "in";
-  for (const Expr* item : std::span(args).subspan(1)) {
-    if (item->is_constant() && !item->is_null()) {
-      item = plan_.Canonical(item);
-      WithCell(item->type, [&]<class T>(T /*cell*/) { constants.Add(item->as<T>()); });
-      name += CellOf(item->type) == Cell::kText ? fmt::format(" {}:{}", item->text.size(), item->text.view())
-                                                : " " + Describe(item);
-    } else {
-      tests.push_back(Compare("=", {args[0], item}));
-    }
-  }
-  if (constants.size() > 0) tests.push_back(plan_.Among(plan_.Canonical(args[0]), name, std::move(constants)));
-  return tests.size() == 1 ? tests[0] : Call("or", std::move(tests));
-}
-
-const Expr* Typer::AmongLiterals(const Expr* expr, std::string_view list) {
-  const auto is_null = [](Text one) { return EqualsIgnoringCase(one, "null"); };
-  bool has_null = false;
-  std::optional<Type> common;  // Of the values, where it is a number's or VARCHAR.
-  ForEachLiteral(list, [&](Text one) {
-    has_null |= is_null(one);
-    if (is_null(one)) return;
-    const bool is_text =
-        one.starts_with('\'') && !(IsNumber(expr->type) && one.size() <= 20 && ParseHuge(ContentsOf(one)));
-    const Type own = is_text ? Type::kText : one.find('.') == Text::npos ? Type::kInt : Type::kDouble;
-    common = !common || common == own ? own : IsNumber(*common) && IsNumber(own) ? Type::kDouble : Type::kNull;
-  });
-  const bool numbers = common && IsNumber(*common);
-  const Expr* const tested =
-      numbers ? Unify({expr, Cast(exprs_.Constant(Type::kInt, Int{0}), *common)}, true)[0] : expr;
-  if (numbers ? !IsNumber(tested->type) || tested->type == Type::kDecimal || tested->type.is_narrowed()
-              : common != Type::kText || expr->type != Type::kText) {
-    Exprs args = {expr};  // The type depends on each value.
-    ForEachLiteral(list, [&](Text one) {
-      const Expr* const text = is_null(one) ? exprs_.Null() : exprs_.Constant(Type::kText, Text(ContentsOf(one)));
-      const bool is_number = !is_null(one) && !one.starts_with('\'');
-      args.push_back(is_number ? Cast(text, one.find('.') == Text::npos ? Type::kInt : Type::kDouble) : text);
-    });
-    return In(std::move(args));
-  }
-  Column constants(tested->type);
-  WithCell(tested->type, [&]<class T>(T /*cell*/) {
-    ForEachLiteral(list, [&](Text one) {
-      if (is_null(one)) return;
-      if constexpr (std::is_same_v<T, Text>) {
-        constants.AddText(ContentsOf(one));
-      } else if constexpr (std::is_same_v<T, double>) {
-        constants.Add(ParseDouble(ContentsOf(one)).value_or(0));
-      } else {
-        constants.Add(static_cast<T>(ParseHuge(ContentsOf(one)).value_or(0)));
-      }
-    });
-  });
-  const Expr* const among = plan_.Among(tested, fmt::format("in ({})", list), std::move(constants));
-  return has_null ? Call("or", {among, exprs_.Null()}) : among;
-}
-
 const Expr* Typer::CallWithNulls(const std::string& name, Exprs args) {
   const bool binary = IsAmong(name, {"is not distinct from", "nullif", "ifnull"});
   RequireArguments(name, args, binary ? 2 : 1, binary ? 2 : SIZE_MAX);
@@ -273,8 +267,9 @@ const Expr* Typer::CallWithNulls(const std::string& name, Exprs args) {
     return exprs_.Make(Expr::Kind::kLenientCall, Type::kBool, "is_null", std::move(args), IsNullKernel);
   if (name == "nullif") return Case({Compare("=", args), exprs_.Null(), args[0]});
   if (name == "is not distinct from") {
-    return Call("coalesce",
-                {Compare("=", args), Call("and", {Call("is null", {args[0]}), Call("is null", {args[1]})})});
+    const Expr* const equal = Compare("=", args);
+    if (equal->name == "=" && !equal->args.empty()) return plan_.Same(equal->args[0], equal->args[1]);
+    return Call("coalesce", {equal, Call("and", {Call("is null", {args[0]}), Call("is null", {args[1]})})});
   }
   if (name.starts_with("concat")) {
     if (name == "concat") args.insert(args.begin(), exprs_.Constant(Type::kText, Text()));
@@ -289,24 +284,6 @@ const Expr* Typer::CallWithNulls(const std::string& name, Exprs args) {
     best = Case({Compare(name == "greatest" ? ">" : "<", {other, best}), other, Call("coalesce", {best, other})});
   }
   return best;
-}
-
-const Expr* Typer::CallWithPart(const std::string& name, Exprs args) {
-  RequireArguments(name, args, name.ends_with("diff") ? 3 : 2, name.ends_with("diff") ? 3 : 2);
-  if (args[0]->type != Type::kText || !args[0]->is_constant())
-    throw Refusal{name + " needs a part of a time first, such as 'hour'"};
-  std::string part = LowerCase(args[0]->as<Text>());
-  if (part.ends_with('s')) part.pop_back();
-  const std::string function = (name.ends_with("trunc")  ? "date_trunc "
-                                : name.ends_with("diff") ? "date_diff "
-                                                         : "") +
-                               part;
-  const auto found = Functions::All().by_name.find(function);
-  if (found == Functions::All().by_name.end() ||
-      found->second.front().parameters != std::vector<Type>(args.size() - 1, Type::kTimestamp)) {
-    throw Unsupported(fmt::format("{} of {}", name, Excerpt(part)));
-  }
-  return CallOverload(function, {args.begin() + 1, args.end()});
 }
 
 }  // namespace muster::sql

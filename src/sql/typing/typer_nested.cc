@@ -1,11 +1,11 @@
 // Lists, structs and maps: making them, and taking them apart.
 #include <fmt/core.h>
 
-#include "sql/bind/typer.h"
 #include "sql/functions/functions.h"
 #include "sql/functions/nested_kernels.h"
-#include "sql/parse/rewrite.h"
 #include "sql/parse/script.h"
+#include "sql/parse/syntax.h"
+#include "sql/typing/typer.h"
 
 namespace muster::sql {
 
@@ -46,6 +46,11 @@ const Expr* Typer::CallOnNested(const std::string& name, Exprs args) {
     const Type list = Type::ListOf(args.empty() ? Type::kNull : args[0]->type);
     return make(list, NestingKernel(list), Expr::Kind::kLenientCall);
   }
+  if (name == kRowFunction) {
+    std::vector<std::string> names;
+    while (names.size() < args.size()) names.push_back(fmt::format("v{}", names.size() + 1));
+    return Struct(names, std::move(args));
+  }
   if (name == kMapFunction && args.size() % 2 == 0) {
     std::array<Exprs, 2> halves;
     for (size_t i = 0; i < args.size(); ++i) halves[i % 2].push_back(args[i]);
@@ -57,16 +62,12 @@ const Expr* Typer::CallOnNested(const std::string& name, Exprs args) {
   const Type type = args.empty() ? Type::kNull : args[0]->type;
   if (is_call({"len", "length", "array_length"}, Type::kList, 1) || is_call({"cardinality"}, Type::kMap, 1))
     return make(Type::kInt, LengthKernel(type));
-  if (is_call({"[]", "list_extract"}, Type::kList, 2)) {
+  if (is_call({"[]"}, Type::kList, 2)) {
     args[1] = Require(args[1], {Type::kInt}, "an index");
     return make(type.item(), ItemKernel(type));
   }
-  if (is_call({"list_contains"}, Type::kList, 2)) {
-    args[1] = Unify({Call("[]", {args[0], exprs_.Constant(Type::kInt, Int{1})}), args[1]}, true)[1];
-    args[0] = Cast(args[0], Type::ListOf(args[1]->type));
-    return make(Type::kBool, ContainsKernel(args[0]->type));
-  }
-  if (is_call({"array_to_string"}, Type::kList, 2)) return CallOverload(name, {Cast(args[0], kTextList), args[1]});
+  if (is_call({"[]"}, Type::kText, 2) && IsWhole(args[1]->type))
+    return Call("substr", {args[0], args[1], exprs_.Whole(1)});
   if (is_call({"map"}, Type::kList, 2) && args[1]->type == Type::kList) {
     const Type map = Type::MapOf(type.item(), args[1]->type.item());
     return make(map, MapKernel(map));
@@ -81,8 +82,6 @@ const Expr* Typer::CallOnNested(const std::string& name, Exprs args) {
     return make(Type::ListOf(type.item().children()[field].type), EntriesKernel(type, field));
   }
   if (is_call({"map_entries"}, Type::kMap, 1)) return make(Type::ListOf(type.item()), CastKernel(type, type, false));
-  const bool takes_list = name == "list_contains" || name == "list_extract";
-  if (takes_list && args.size() == 2) return Call(name, {Require(args[0], {kTextList}, name), args[1]});
   return nullptr;
 }
 

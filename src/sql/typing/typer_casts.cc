@@ -6,9 +6,9 @@
 #include "formats/calendar.h"
 #include "formats/json/json_writer.h"
 #include "formats/values/value_text.h"
-#include "sql/bind/typer.h"
 #include "sql/functions/functions.h"
 #include "sql/parse/script.h"
+#include "sql/typing/typer.h"
 
 namespace muster::sql {
 namespace {
@@ -75,11 +75,10 @@ std::optional<Type> Wider(Type a, Type b, bool compared) {
 }
 
 // A constant takes no more room than it needs beside a DECIMAL, and is compared with a FLOAT as one.
-Type TypeAmong(const Expr* expr, const Exprs& all, bool compared) {
-  if (!expr->is_constant() || !IsNumber(expr->type)) return expr->type;
-  if (expr->type == Type::kInt && std::ranges::count(all, Type::kDecimal, &Expr::type) > 0) return DecimalTypeOf(expr);
-  const bool fits_float = expr->type == Type::kDouble && std::abs(expr->as<double>()) <= FLT_MAX;
-  return compared && fits_float && std::ranges::count(all, Type::Float(), &Expr::type) > 0 ? Type::Float() : expr->type;
+Type TypeAmong(const Expr* expr, bool beside_decimal, bool compared_with_float) {
+  if (beside_decimal && IsWhole(expr->type)) return DecimalTypeOf(expr);
+  const bool fits_float = expr->is_constant() && expr->type == Type::kDouble && std::abs(expr->as<double>()) <= FLT_MAX;
+  return compared_with_float && fits_float ? Type::Float() : expr->type;
 }
 
 }  // namespace
@@ -222,10 +221,13 @@ void Typer::MatchLocalTimes(Exprs& exprs) {
 
 Exprs Typer::Unify(Exprs exprs, bool compared) {
   if (compared) MatchLocalTimes(exprs);
+  LoosenDecimals(exprs, compared);
+  const bool has_decimal = std::ranges::count(exprs, Type::kDecimal, &Expr::type) > 0;
+  const bool has_float = std::ranges::count(exprs, Type::Float(), &Expr::type) > 0;
   Type common = Type::kNull;
   for (const Expr* expr : exprs) {
     if (IsTextLiteral(expr)) continue;
-    const std::optional<Type> wider = Wider(common, TypeAmong(expr, exprs, compared), compared);
+    const std::optional<Type> wider = Wider(common, TypeAmong(expr, has_decimal, compared && has_float), compared);
     if (!wider) {
       const auto json = std::ranges::find(exprs, Type::kJson, &Expr::type);
       throw Refusal{fmt::format("{} and {} do not go together{}", NameOf(common), NameOf(expr->type),

@@ -15,6 +15,10 @@ class Typer {
 
   // Any scalar function, operator or form of Term::Kind::kCall.
   const Expr* Call(const std::string& name, Exprs args);
+  static bool HasFunction(const std::string& name);
+  // Of those that a script can spell.
+  static std::vector<std::string> FunctionNames();
+
   const Expr* Cast(const Expr* expr, Type to, CastMode mode = CastMode::kImplicit);
   const Expr* Condition(const Expr* expr);
 
@@ -40,15 +44,47 @@ class Typer {
   // Fills in `step`, and returns the typed item.
   const Expr* Unnest(const Expr* list, UnnestStep& step, size_t at);
 
+  // A struct, or JSON from a file that has objects there and no arrays.
+  bool IsObject(const Expr* expr) const;
+  // For JSON, it adds to `checks` a condition that notices any other key.
+  std::vector<std::string> FieldNames(const Expr* object, Exprs& checks);
+
+  // A list as it is, or a JSON array as a list of its items' type. `user` is for the refusal.
+  const Expr* AsList(const Expr* expr, std::string_view user);
+  // A column that stands for an item of `list`, which AsList made of `given`.
+  const Expr* ItemOf(const Expr* given, const Expr* list);
+  // The list of `body` for each `item`; or, if it `filters`, of the items for which that holds.
+  const Expr* MapItems(const Expr* list, const Expr* item, const Expr* body, bool filters);
+
+  // The first value, the end and the step of range or generate_series.
+  Exprs SeriesArguments(const std::string& name, Exprs args);
+
  private:
+  // Functions that are not simply overloads. One may give null, to leave the call to the next, or to those.
+  using Form = const Expr* (Typer::*)(const std::string& name, Exprs args);
+  static const std::multimap<std::string, Form>& Forms();
+
   const Expr* CallOverload(const std::string& name, Exprs args);
-  // These two give null for a call that is not theirs.
-  const Expr* CallOnDecimals(const std::string& name, Exprs args);
-  const Expr* CallOnNested(const std::string& name, Exprs args);
-  const Expr* Field(const Expr* parent, const std::string& key);
+  const Expr* CallComparison(const std::string& name, Exprs args);
   const Expr* CallLogic(const std::string& name, Exprs args);
   const Expr* CallWithNulls(const std::string& name, Exprs args);
+  const Expr* CallOnText(const std::string& name, Exprs args);
+  const Expr* CallOnAnything(const std::string& name, Exprs args);
+  const Expr* CallOnDecimals(const std::string& name, Exprs args);
   const Expr* CallWithPart(const std::string& name, Exprs args);
+  const Expr* CallOnTimes(const std::string& name, Exprs args);
+  const Expr* CallOnNested(const std::string& name, Exprs args);
+  const Expr* CallToSearchList(const std::string& name, Exprs args);
+  const Expr* CallToRearrangeList(const std::string& name, Exprs args);
+  const Expr* CallToJoinLists(const std::string& name, Exprs args);
+  const Expr* CallToReduceList(const std::string& name, Exprs args);
+  const Expr* CallOnJson(const std::string& name, Exprs args);
+  const Expr* CallToMakeJson(const std::string& name, Exprs args);
+
+  const Expr* Field(const Expr* parent, const std::string& key);
+  const Expr* AsJson(const Expr* expr);
+  const Expr* JsonAt(const Expr* json, const Expr* path);
+  void LoosenDecimals(Exprs& exprs, bool compared);
   const Expr* Compare(const std::string& name, Exprs args);
   const Expr* Case(Exprs args);
   const Expr* In(Exprs args);
@@ -67,6 +103,11 @@ class Typer {
 
 // Its type as a DECIMAL; that of a whole constant has just its digits.
 Type DecimalTypeOf(const Expr* expr);
+
+// Whether its shape tells what the input has there.
+bool IsFromJson(const Expr* expr);
+
+void RequireArguments(const std::string& name, const Exprs& args, size_t least, size_t most);
 
 // How much an implicit cast is to be avoided; nothing if there is none.
 std::optional<int> CostOfCast(const Expr* expr, Type to);

@@ -1,0 +1,32 @@
+#include "sql/sources/catalog.h"
+
+#include <chrono>
+
+#include "cluster/collectives.h"
+#include "sql/parse/script.h"
+#include "storage/input/input_file.h"
+
+namespace muster::sql {
+
+Catalog::Catalog(Job& job)
+    : job_(job),
+      now_(std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now()).time_since_epoch().count()) {
+  now_ = Load<Int>(Broadcast(job.network(), job.main_worker(), BytesOf(now_)).data());
+}
+
+Source& Catalog::Open(const SourceSpec& spec) {
+  for (Source& source : sources_) {
+    SourceSpec as_opened = source.spec();
+    // A bare path is JSON or CSV, or declares its types; so it is what any of those has opened.
+    const bool is_bare = spec.table.format.empty() && !source.format().extensions.empty();
+    as_opened.table.format = is_bare ? "" : source.format().name;
+    if (as_opened == spec && !source.retired()) return source;
+  }
+  for (const Source& source : sources_) {
+    if (!source.has_pipe() || source.spec().path() != spec.path()) continue;
+    throw Refusal{DisplayName(spec.path()) + " can be read only once: in one way, and by statements that run together"};
+  }
+  return sources_.emplace_back(job_, spec);
+}
+
+}  // namespace muster::sql

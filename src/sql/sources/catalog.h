@@ -1,0 +1,56 @@
+// What the statements of a script can name.
+#pragma once
+
+#include "sql/sources/source.h"
+#include "sql/sources/stored_rows.h"
+
+namespace muster::sql {
+
+// What CREATE TABLE has made.
+struct StoredTable {
+  struct Column {
+    std::string name;
+    Type type;
+    Source* source = nullptr;  // Which knows the types of its fields, if it is JSON from a file.
+    Shape* shape = nullptr;
+    bool is_instant = false;
+  };
+
+  std::vector<Column> columns;  // The rows have one more before these, which orders them.
+  std::shared_ptr<StoredRows> rows = std::make_shared<StoredRows>();
+};
+
+// A view or a table; or neither, for DROP.
+struct Definition {
+  Alias name;
+  std::shared_ptr<const Query> view;
+  std::shared_ptr<StoredTable> table;
+};
+
+class Catalog {
+ public:
+  // Collective.
+  explicit Catalog(Job& job);
+
+  // Collective. Equal sources are shared, and so are their scans.
+  Source& Open(const SourceSpec& spec);
+  std::deque<Source>& sources() { return sources_; }
+
+  // In the order of the script. A statement or a view sees those before it, and of one name the last.
+  std::vector<Definition>& definitions() { return definitions_; }
+
+  // When the script began, on rank 0.
+  Int now() const { return now_; }
+
+  // The values of a PIVOT's column, as text, once a pass has looked for them.
+  std::map<const void*, std::vector<std::string>>& pivot_values() { return pivot_values_; }
+
+ private:
+  Job& job_;
+  Int now_;
+  std::deque<Source> sources_;
+  std::vector<Definition> definitions_;
+  std::map<const void*, std::vector<std::string>> pivot_values_;
+};
+
+}  // namespace muster::sql
