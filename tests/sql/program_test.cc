@@ -161,7 +161,7 @@ TEST_F(SqlProgram, RandomQueriesAgreeWithDuckDb) {
   const std::vector<std::string> duckdb =
       Lines(Shell("PATH=$PATH:" + SourceFile("build/peers/bin") + " which duckdb").out);
   if (duckdb.empty()) GTEST_SKIP() << "duckdb is not installed";
-  const Finished run = Shell(fmt::format("python3 {} {} {} 0 {}", SourceFile("tests/sql/oracle.py"), Program(),
+  const Finished run = Shell(fmt::format("python3 {} {} {} 0 {}", SourceFile("tests/sql/oracle/compare.py"), Program(),
                                          duckdb[0], Thorough() ? 60 : Seeds(16)));
   EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
 }

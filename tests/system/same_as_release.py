@@ -17,8 +17,9 @@ from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tests/sql"))
-import oracle  # noqa: E402
+sys.path.insert(0, str(ROOT / "tests/sql/oracle"))
+import compare as oracle  # noqa: E402
+from selects import Generator  # noqa: E402
 
 SAME, DIFFERENT, CORRECTED = "the same", "different", "corrected"
 LAYOUTS = ["--threads 1", "--threads 3 --split-size 16K", "--threads 2 --memory 4M"]
@@ -62,7 +63,7 @@ def only_new_agrees_with_duckdb(builds, duckdb, generator, query, layout, inputs
 
 
 def compare_queries(builds, duckdb, seed, inputs):
-    generator = oracle.Generator(seed)
+    generator = Generator(seed)
     generator.write_tables(inputs)
     layout = oracle.LAYOUTS[seed % len(oracle.LAYOUTS)].split()
     for number in range(oracle.QUERIES_PER_SEED):

@@ -209,7 +209,7 @@ Kernel Insisting(Kernel cast, Type from, std::string complaint) {
     cast(call);
     if (std::memcmp(wanted.data(), call.present, call.rows) == 0) return;
     for (size_t row = 0; row < call.rows; ++row) {
-      if (wanted[row] == call.present[row]) continue;
+      if (wanted[row] == call.present[row] || (from == Type::kJson && call.args[0].as<Text>()[row] == "null")) continue;
       Buffer& value = call.arena.Begin();
       AppendValue(value, from, call.args[0], row);
       call.Fail(row, Excerpt(value.view()) + complaint);

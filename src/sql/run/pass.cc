@@ -257,14 +257,12 @@ class Pass {
     } else if (const auto* united = node->As<UnionStep>()) {
       auto& funnel = wiring.graph.Add<ChunkFunnel>(wiring.cluster(), node->inputs.size(), next);
       for (size_t i = 0; i < node->inputs.size(); ++i) {
-        ComputeStep step = Needed(united->results, united->columns[i], needs);
+        const ComputeStep step = Needed(united->results, united->columns[i], needs);
         const Exprs passed = Passed(node, i);
-        for (const Expr* column : needs) {
-          if (InSet(node->results, column) || InSet(passed, column)) continue;
-          step.results.push_back(column);
-          step.values.push_back(wiring.graph.Add<ExprPool>().Null(column->type));
-        }
-        Connect(wiring, {node, i}, AddCompute(wiring, step, passed, false, funnel));
+        const Exprs own = Union(ColumnsOf(step.results), passed);
+        Exprs absent = needs;
+        std::erase_if(absent, [&](const Expr* column) { return InSet(own, column); });
+        Connect(wiring, {node, i}, AddCompute(wiring, step, passed, false, AddNullPadding(wiring, absent, own, funnel)));
       }
     } else {
       Connect(wiring, {node, 0}, AddStepWithOneStream(wiring, node, next));

@@ -172,7 +172,34 @@ class UnnestLane {
   ChunkSink& next_;
 };
 
+// Has a chunk of its own, since another reader of the input may have real values for the same columns.
+class NullPaddingLane {
+ public:
+  NullPaddingLane(const Wiring& wiring, Exprs nulls, Exprs passed, ChunkSink* next)
+      : passed_(std::move(passed)), nulls_(std::move(nulls)), out_(wiring.slots), next_(*next) {}
+
+  void Consume(Worker& worker, Chunk& chunk) {
+    static constexpr std::array<Huge, 2> kZeros{};
+    for (const Expr* column : passed_) out_.columns[column->slot] = chunk.columns[column->slot];
+    for (const Expr* column : nulls_)
+      out_.columns[column->slot] = Vector::Constant(kZeros.data(), reinterpret_cast<const uint8_t*>(kZeros.data()));
+    out_.rows = chunk.rows;
+    next_.Consume(worker, out_);
+  }
+  void Finish(Worker& worker) { next_.Finish(worker); }
+
+ private:
+  const Exprs passed_;
+  const Exprs nulls_;
+  Chunk out_;
+  ChunkSink& next_;
+};
+
 }  // namespace
+
+ChunkSink& AddNullPadding(const Wiring& wiring, const Exprs& nulls, const Exprs& passed, ChunkSink& next) {
+  return nulls.empty() ? next : wiring.AddChunkSink<NullPaddingLane>(nulls, passed, &next);
+}
 
 ChunkSink& AddCompute(const Wiring& wiring, const ComputeStep& step, const Exprs& passed, bool skips, ChunkSink& next) {
   if (step.filter == nullptr && step.results.empty()) return next;

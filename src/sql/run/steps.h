@@ -10,6 +10,7 @@ namespace muster::sql {
 
 // step_rows.cc. With `skips`, a row with a bad value is counted and left out.
 ChunkSink& AddCompute(const Wiring& wiring, const ComputeStep& step, const Exprs& passed, bool skips, ChunkSink& next);
+ChunkSink& AddNullPadding(const Wiring& wiring, const Exprs& nulls, const Exprs& passed, ChunkSink& next);
 ChunkSink& AddUnnest(const Wiring& wiring, const UnnestStep& step, const Exprs& passed, ChunkSink& next);
 void AddSeries(const Wiring& wiring, const SeriesStep& step, ChunkSink& next);
 void AddStored(const Wiring& wiring, const StoredRows& rows, const Exprs& columns, ChunkSink& next);

@@ -1,30 +1,16 @@
-#!/usr/bin/env python3
-"""Runs seeded random queries over random tables in muster and in DuckDB, and compares the rows.
+"""Seeded random tables, and SELECTs over them that the first release could run too.
 
-    oracle.py MUSTER DUCKDB FIRST_SEED SEEDS
-
-Each seed makes some tables and one script of queries, which muster runs on a layout that the seed picks. The queries
-keep clear of what SQL leaves open, such as the order of ties, and of the differences that docs/sql.md lists.
-
+The queries keep clear of what SQL leaves open, such as the order of ties, and of the differences that the manual lists.
 Some of the tables are degenerate: they have no rows, or columns that are all "", all NULL or one value, throughout or
-only for a stretch of rows. The run fails unless queries have used every such kind, which takes a few seeds.
+only for a stretch of rows.
 """
 
 import csv
 import json
-import math
 import random
 import re
-import subprocess
-import sys
-import tempfile
-from collections import Counter
-from pathlib import Path
 
-QUERIES_PER_SEED = 50
 WORDS = ["a", "b", "ab", "Ab", "b a", "a,b", 'say "a"', "été", "x_y", "50%", "two\nlines", "日本 語", "a b c", "zz"]
-LAYOUTS = ["--threads 1", "--threads 2", "--threads 3 --split-size 64", "--threads 5 --split-size 1K",
-           "--threads 2 --memory 1M --split-size 300"]
 COLUMNS = {"id": "int", "k": "int", "n": "int", "x": "float", "s": "text", "w": "text", "b": "bool", "t": "time"}
 SQL_TYPES = {"int": "BIGINT", "float": "DOUBLE", "text": "VARCHAR", "bool": "BOOLEAN", "time": "TIMESTAMP"}
 PLAIN_FILES = ["t.csv", "t.csv", "u.csv", "j.json"]
@@ -105,6 +91,8 @@ class Scope:
 
 
 class Generator:
+    forms, running, whole, aggregates = FORMS, RUNNING, WHOLE, AGGREGATES
+
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.names = 0
@@ -179,7 +167,7 @@ class Generator:
         return {"int": f"CAST({value} AS BIGINT)", "float": f"CAST({value} AS DOUBLE)", "text": f"'{value}'",
                 "bool": str(value), "time": f"TIMESTAMP '{value}'"}[kind]
 
-    def fill(self, form, scope, depth):
+    def fill(self, form, scope, depth, T=None):
         generator = self
 
         class Holes(dict):
@@ -188,7 +176,7 @@ class Generator:
                     return ", ".join(scope.key)
                 if hole == "small":
                     return f"({generator.random.randint(-2, 4)})"
-                return generator.expression(hole, scope, depth)
+                return generator.expression(T if hole == "T" else hole, scope, depth)
 
         return form.format_map(Holes())
 
@@ -197,8 +185,8 @@ class Generator:
         columns = [name for name, own in scope.columns.items() if own == kind]
         if depth == 0 or r.random() < 0.35:
             return r.choice(columns) if columns and r.random() < 0.85 else self.literal(kind)
-        form = r.choice(ANY_TYPE).replace("{T}", "{" + kind + "}") if r.random() < 0.2 else r.choice(FORMS[kind])
-        text = self.fill(form, scope, depth - 1)
+        form = r.choice(ANY_TYPE if r.random() < 0.2 else self.forms[kind])
+        text = self.fill(form, scope, depth - 1, T=kind)
         return f"CAST({text} AS BIGINT)" if kind == "int" else text
 
     def file(self):
@@ -263,8 +251,8 @@ class Generator:
         kind, call, over = r.choice([
             ("int", "row_number()", total), ("int", "rank()", order), ("int", "dense_rank()", order),
             ("text", "lag({text})", total), ("int", "lead({int}, 2)", total), ("float", "lag({float}, 3, 0.5)", total),
-            (*r.choice(RUNNING), order), (*r.choice(WHOLE), ""),
-            (*r.choice(RUNNING), f"{total} ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW")])
+            (*r.choice(self.running), order), (*r.choice(self.whole), ""),
+            (*r.choice(self.running), f"{total} ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW")])
         return kind, f"{self.fill(call, scope, 1)} OVER ({partition} {over})"
 
     def direction(self):
@@ -287,7 +275,7 @@ class Generator:
             keys = len(items)
             rest = f" GROUP BY {', '.join(str(i + 1) for i in range(keys))}" if keys else ""
             rest += f" HAVING count(*) > {r.randint(0, 3)}" if r.random() < 0.2 else ""
-            items += [(kind, self.fill(call, scope, 1)) for kind, call in r.sample(AGGREGATES, r.randint(1, 4))]
+            items += [(kind, self.fill(call, scope, 1)) for kind, call in r.sample(self.aggregates, r.randint(1, 4))]
         elif shape < 0.5:
             items, distinct = [self.any(scope) for _ in range(r.randint(1, 3))], "DISTINCT "
             keys = len(items)
@@ -317,58 +305,3 @@ class Generator:
         elif keys and depth == 2:
             sql += " ORDER BY ALL"
         return sql, kinds, keys
-
-
-def same(ours, theirs):
-    if isinstance(ours, float) or isinstance(theirs, float):
-        return None not in (ours, theirs) and math.isclose(float(ours), float(theirs), rel_tol=1e-9, abs_tol=1e-9)
-    return ours == theirs or (isinstance(ours, int) and str(ours) == theirs)
-
-
-def difference(ours, theirs):
-    ours, theirs = ([list(json.loads(line).values()) for line in path.read_text().splitlines()]
-                    for path in (ours, theirs))
-    for a, b in zip(ours, theirs):
-        if len(a) != len(b) or not all(map(same, a, b)):
-            return f"muster {a}\nDuckDB {b}"
-    return None if len(ours) == len(theirs) else f"muster has {len(ours)} rows, DuckDB {len(theirs)}"
-
-
-def check(muster, duckdb, seed, folder):
-    generator = Generator(seed)
-    generator.write_tables(folder)
-    queries = [generator.query(2)[0] for _ in range(QUERIES_PER_SEED)]
-    commands = {"muster": [muster, "sql", "-f", "-", "--quiet", *LAYOUTS[seed % len(LAYOUTS)].split()],
-                "duckdb": [duckdb, "-bail", "-cmd", "SET threads = 1"]}
-    for name, command in commands.items():
-        script = "".join(f"COPY ({query}) TO '{name}{i}.json';\n" for i, query in enumerate(queries))
-        script = generator.for_duckdb(script) if name == "duckdb" else script
-        run = subprocess.run(command, input=script, text=True, cwd=folder, capture_output=True)
-        if run.returncode != 0:
-            return [f"seed {seed}: {name} failed with {run.returncode}: {run.stderr}"], 0, Counter()
-    found = [(query, difference(folder / f"muster{i}.json", folder / f"duckdb{i}.json"))
-             for i, query in enumerate(queries)]
-    with_rows = sum((folder / f"muster{i}.json").stat().st_size > 0 for i in range(len(queries)))
-    oddities = Counter(oddity for query in queries for oddity in generator.oddities_in(query))
-    return [f"seed {seed}: {query}\n{fault}" for query, fault in found if fault], with_rows, oddities
-
-
-def main():
-    muster, duckdb, first, count = sys.argv[1:]
-    faults, with_rows, oddities = [], 0, Counter()
-    for seed in range(int(first), int(first) + int(count)):
-        with tempfile.TemporaryDirectory() as folder:
-            found, filled, met = check(muster, duckdb, seed, Path(folder))
-        faults += found
-        with_rows += filled
-        oddities += met
-    total = int(count) * QUERIES_PER_SEED
-    print("\n\n".join(sorted(faults, key=len)[:12]))
-    print(f"{total} queries, {with_rows} of them with rows; {len(faults)} differ")
-    print("queries on degenerate data: " + ", ".join(f"{oddity} {oddities[oddity]}" for oddity in ODDITIES))
-    too_plain = any(oddities[oddity] < total / 100 for oddity in ODDITIES)
-    return 1 if faults or with_rows < total / 2 or too_plain else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
