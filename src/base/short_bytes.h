@@ -54,6 +54,23 @@ inline bool AllZeros(Bytes16 bytes) {
   return AllZeros(differences(0) | differences(16));
 }
 
+// As text.find(part). Only where both its first and its last byte agree is the rest compared.
+inline size_t FindInPadded(std::string_view text, std::string_view part) {
+  if (part.size() < 2 || part.size() > text.size()) return text.find(part);
+  const size_t places = text.size() - part.size() + 1;
+  const auto has = [&](size_t at, char byte) {
+    return Where(Load<Bytes16>(text.data() + at) == static_cast<uint8_t>(byte));
+  };
+  for (size_t at = 0; at < places; at += sizeof(Bytes16)) {
+    const Bytes16 likely = has(at, part.front()) & has(at + part.size() - 1, part.back());
+    if (AllZeros(likely)) continue;
+    for (size_t i = 0; i < std::min(sizeof likely, places - at); ++i) {
+      if (likely[i] != 0 && text.substr(at + i).starts_with(part)) return at + i;
+    }
+  }
+  return std::string_view::npos;
+}
+
 // Of any length. It may write up to twice kShortBytes too many. Returns the end of the copy.
 [[gnu::always_inline]] inline char* CopyPadded(char* to, std::string_view bytes) {
   std::memcpy(to, bytes.data(), kShortBytes);

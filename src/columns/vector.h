@@ -28,19 +28,24 @@ struct Vector {
     return static_cast<const T*>(cells);
   }
 
-  // For the flat form.
-  bool HasNull(size_t rows) const { return std::memchr(present, 0, rows) != nullptr; }
+  bool HasNull(size_t rows) const {
+    if (is_flat()) return std::memchr(present, 0, rows) != nullptr;
+    uint8_t all = 1;
+    for (size_t row = 0; row < rows; ++row) all &= present[selection[row]];
+    return all == 0;
+  }
 
   // Without the first `rows`.
   Vector From(size_t rows, Type type) const {
     if (is_flat()) return {as<char>() + rows * CellBytes(type), present + rows};
-    return is_constant() ? *this : Vector{cells, present, selection + rows, entries};
+    return is_constant() ? *this : Vector{cells, present, selection + rows, entries, serial};
   }
 
   const void* cells = nullptr;
   const uint8_t* present = nullptr;  // For each cell: 1, or 0 for null. If flat, padding follows it.
   const uint32_t* selection = nullptr;
   uint32_t entries = 0;  // For a file's own dictionary: how many cells it has. Work on those can stand for the rows'.
+  uint32_t serial = 0;   // And a number that tells it from the dictionaries before it.
 
  private:
   static constexpr std::array<uint32_t, kChunkRows> kZeros{};

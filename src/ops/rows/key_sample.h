@@ -33,12 +33,15 @@ class KeySample {
     if (++seen_ >= next_taken_) Take(key);
   }
 
+  // `key_at` is asked only for those that are taken.
+  template <class KeyAt>
+  void AddAll(size_t count, KeyAt key_at) {
+    const uint64_t before = seen_;
+    while ((seen_ = std::max(seen_ + 1, next_taken_)) <= before + count) Take(key_at(seen_ - before - 1));
+    seen_ = before + count;
+  }
   void AddAll(std::span<const std::string_view> keys) {
-    if (seen_ + keys.size() >= next_taken_) {
-      for (const std::string_view key : keys) Add(key);
-    } else {
-      seen_ += keys.size();
-    }
+    AddAll(keys.size(), [&](size_t i) { return keys[i]; });
   }
 
   // Samples may be appended to each other.

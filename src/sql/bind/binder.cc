@@ -31,6 +31,7 @@ class QueryBinder {
 
  private:
   void BindSelect();
+  const Node* CopyRepeatedColumns(const Node* rows);
   void SelectAllOf(Table table);
   SelectedColumn* ItemNamedBy(const Term& term, bool before_columns);
   void BindGroupKeys();
@@ -92,6 +93,7 @@ void QueryBinder::BindSelect() {
                      : scope_.tables().empty() ? plan_.OneRow()
                                                : scope_.tables().front().node;
   if (query_.sample) rows = SampleOf(plan_, rows, *query_.sample);
+  if (HasGroupingSets(query_.group)) rows = CopyRepeatedColumns(rows);
   for (const SelectItem& item : query_.select) stars_.AddToSelectList(item);
   if (items_.empty()) throw Refusal{"nothing is left to select"};
   for (SelectedColumn& item : items_) terms_.BindSelected(item);
@@ -100,6 +102,20 @@ void QueryBinder::BindSelect() {
   steps_.StartFrom(rows);
   steps_.PlaceFilter(where, query_.where ? query_.where->at : query_.at);
   BindGroupKeys();
+}
+
+// A subquery may give one column under two names, of which a grouping set has only one.
+const Node* QueryBinder::CopyRepeatedColumns(const Node* rows) {
+  std::set<const Expr*> seen;
+  for (Table& table : scope_.tables()) {
+    for (NamedExpr& column : table.columns) {
+      if (column.expr == nullptr || seen.insert(column.expr).second) continue;
+      Exprs copy = {column.expr};
+      rows = plan_.Copy(rows, copy);
+      column.expr = copy[0];
+    }
+  }
+  return rows;
 }
 
 void QueryBinder::SelectAllOf(Table table) {

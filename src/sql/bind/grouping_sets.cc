@@ -21,9 +21,11 @@ Sets Product(const Sets& a, const Sets& b, size_t at) {
   return sets;
 }
 
+bool NamesSets(const Term& term) { return term.Calls("rollup") || term.Calls("cube") || term.Calls("grouping sets"); }
+
 Sets SetsOf(const Term& term, FunctionRef<Exprs(const Term&)> bind) {
   if (term.Calls(kRowFunction)) return GroupingSetsOf(term.args, bind);
-  if (!term.Calls("rollup") && !term.Calls("cube") && !term.Calls("grouping sets")) return {bind(term)};
+  if (!NamesSets(term)) return {bind(term)};
   Sets sets(term.Calls("grouping sets") ? 0 : 1);
   for (const Term& arg : term.args) {
     Sets own = SetsOf(arg, bind);
@@ -42,6 +44,8 @@ Sets SetsOf(const Term& term, FunctionRef<Exprs(const Term&)> bind) {
 }
 
 }  // namespace
+
+bool HasGroupingSets(const Terms& group) { return std::ranges::any_of(group, NamesSets); }
 
 Sets GroupingSetsOf(const Terms& group, FunctionRef<Exprs(const Term&)> bind) {
   Sets sets(1);

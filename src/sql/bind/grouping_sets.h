@@ -10,4 +10,7 @@ namespace muster::sql {
 // the other terms. Throws Refusal.
 std::vector<Exprs> GroupingSetsOf(const Terms& group, FunctionRef<Exprs(const Term&)> bind);
 
+// Whether it has ROLLUP, CUBE or GROUPING SETS.
+bool HasGroupingSets(const Terms& group);
+
 }  // namespace muster::sql

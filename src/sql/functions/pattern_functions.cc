@@ -3,6 +3,7 @@
 
 #include <absl/strings/str_split.h>
 
+#include "base/short_bytes.h"
 #include "base/units.h"
 #include "columns/nested.h"
 #include "formats/values/characters.h"
@@ -56,7 +57,7 @@ class LastLikePattern {
     if (!text.starts_with(parts_.front())) return false;
     text.remove_prefix(parts_.front().size());
     for (const std::string& part : std::span(parts_).subspan(1, parts_.size() - 2)) {
-      const size_t at = text.find(part);
+      const size_t at = FindInPadded(text, part);
       if (at == Text::npos) return false;
       text.remove_prefix(at + part.size());
     }

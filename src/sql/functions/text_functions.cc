@@ -1,5 +1,6 @@
 #include <utf8proc.h>
 
+#include "base/short_bytes.h"
 #include "base/units.h"
 #include "columns/nested.h"
 #include "formats/json/json_items.h"
@@ -230,13 +231,13 @@ void AddTextFunctions(Functions& functions) {
   });
   functions.Define("ascii", {kText}, kInt, [](Text text) { return text.empty() ? 0 : TakeCharacter(text); });
   functions.Define("contains", {kText, kText}, kBool,
-                   [](Text text, Text part) { return text.find(part) != Text::npos; });
+                   [](Text text, Text part) { return FindInPadded(text, part) != Text::npos; });
   functions.Define("starts_with,prefix", {kText, kText}, kBool,
                    [](Text text, Text part) { return text.starts_with(part); });
   functions.Define("ends_with,suffix", {kText, kText}, kBool,
                    [](Text text, Text part) { return text.ends_with(part); });
   functions.Define("strpos,instr,position", {kText, kText}, kInt, [](Text text, Text part) {
-    const size_t at = text.find(part);
+    const size_t at = FindInPadded(text, part);
     return at == Text::npos ? 0 : CountCharacters(text.substr(0, at)) + 1;
   });
   AddCuttingFunctions(functions);

@@ -16,6 +16,7 @@ struct JoinSide {
   const Node* node;
   double rows = 1;
   Exprs keys;
+  double matched = 1;  // The share of its rows that have a match.
 };
 
 class JoinPlanner {
@@ -84,7 +85,7 @@ class JoinPlanner {
     constexpr double kWorthReducing = 8;
     constexpr double kCheapToIndex = 50'000;
     if (left_.keys.empty() || right_.rows < std::max(kWorthReducing * left_.rows, kCheapToIndex)) return;
-    if (right_.node->As<AggregateStep>() != nullptr) return;
+    if (right_.node->As<AggregateStep>() != nullptr || right_.matched > 0.5) return;
     right_.node = HashJoin(JoinKind::kSemi, right_, left_);
   }
 
@@ -158,7 +159,9 @@ Nodes PlanJoins(Job& job, Plan& plan, const Nodes& roots, Estimates* estimates) 
     if (join == nullptr) return plan.WithInputs(node, std::move(inputs));
     const double left = estimates != nullptr ? estimates->Rows(node->inputs[0]) : 1;
     const double right = estimates != nullptr ? estimates->Rows(node->inputs[1]) : 1;
-    JoinPlanner planner(plan, {inputs[0], left}, {inputs[1], right}, join->conditions, estimates != nullptr);
+    const double matched = estimates != nullptr ? left * estimates->Selectivity(join->conditions) : 1;
+    JoinPlanner planner(plan, {inputs[0], left}, {inputs[1], right, {}, matched}, join->conditions,
+                        estimates != nullptr);
     const Node* const joined = planner.Join(join->kind, join->mark);
     const auto of_left = [&](const Expr* one) { return plan.Provides(node->inputs[0], one); };
     Exprs thinning;

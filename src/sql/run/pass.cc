@@ -46,8 +46,8 @@ class PipeStopper final : public ChunkSink {
 };
 
 // Those of `results` that are among `needs`, and their values.
-ComputeStep Needed(const Exprs& results, const Exprs& values, const Exprs& needs, const Expr* filter = nullptr) {
-  ComputeStep step{.filter = filter};
+ComputeStep Needed(const Exprs& results, const Exprs& values, const Exprs& needs) {
+  ComputeStep step;
   for (size_t i = 0; i < results.size(); ++i) {
     if (!InSet(needs, results[i])) continue;
     step.results.push_back(results[i]);
@@ -190,7 +190,7 @@ class Pass {
       if (const auto stored = stored_.find(node); stored != stored_.end()) {
         AddStored(wiring, *stored->second.rows, stored->second.columns, *next);
       } else if (const auto* scan = node->As<ScanStep>()) {
-        readers[scan->source].push_back({scan, schedule_[node].needs, schedule_.FiltersAfter(node), next});
+        readers[scan->source].push_back(ReaderOf(node, next));
       } else {
         AddStep(wiring, node, *next);
         if (context_.meters != nullptr) context_.meters->ChargeAll(node);
@@ -206,6 +206,19 @@ class Pass {
       AddScan(wiring, job_, plan_, *read.source, read.inputs, std::move(readers[read.source]), read.end,
               speculates ? &speculation_ : nullptr);
     }
+  }
+
+  ScanReader ReaderOf(const Node* scan, ChunkSink* next) const {
+    ScanReader reader{.step = scan->As<ScanStep>(), .needs = schedule_[scan].needs, .next = next};
+    for (const Node* node : schedule_.StreamAfter(scan)) {
+      const auto* const compute = node->As<ComputeStep>();
+      if (compute != nullptr && compute->filter != nullptr)
+        reader.conditions = Joined(std::move(reader.conditions), Conjuncts(compute->filter));
+      const auto known = right_keys_.find(node);
+      if (known != right_keys_.end() && node->As<HashJoinStep>()->kind != JoinKind::kLeft)
+        reader.joins.emplace_back(node->As<HashJoinStep>()->left_keys[0], known->second);
+    }
+    return reader;
   }
 
   ChunkSink& Metered(const Wiring& wiring, const Node* node, ChunkSink& inlet) const {
@@ -274,11 +287,11 @@ class Pass {
     if (const auto* step = std::get_if<ComputeStep>(&node->step)) {
       const bool skips =
           step->ignores_errors || (job_.options().on_error == OnError::kSkip && schedule_[node].has_records);
-      return AddCompute(wiring, Needed(step->results, step->values, schedule_[node].needs, step->filter), passed, skips,
-                        next);
+      if (step->filter != nullptr) return AddFilter(wiring, step->filter, passed, skips, next);
+      return AddCompute(wiring, Needed(step->results, step->values, schedule_[node].needs), passed, skips, next);
     }
     if (const auto* step = std::get_if<HashJoinStep>(&node->step))
-      return AddJoin(wiring, *step, passed, *edges_[{node, 1}].kept, Passed(node, 1), next);
+      return AddJoin(wiring, *step, passed, *edges_[{node, 1}].kept, Passed(node, 1), right_keys_[node], next);
     if (const auto* step = std::get_if<AggregateStep>(&node->step)) return AddAggregate(wiring, *step, next);
     if (const auto* step = std::get_if<UnnestStep>(&node->step)) return AddUnnest(wiring, *step, passed, next);
     if (const auto* step = std::get_if<WindowStep>(&node->step)) {
@@ -297,6 +310,7 @@ class Pass {
   const Schedule schedule_;
   std::vector<Read> reads_;
   std::map<Schedule::Use, Edge> edges_;
+  std::map<const Node*, RightKeys> right_keys_;  // Of the joins that have been added.
   PendingError pending_error_;
   Scan::Speculation speculation_;
   int round_ = 0;

@@ -83,15 +83,14 @@ std::vector<const Node*> Schedule::ScansOf(const Source& source) const {
   return scans;
 }
 
-Exprs Schedule::FiltersAfter(const Node* node) const {
-  Exprs filters;
+Nodes Schedule::StreamAfter(const Node* node) const {
+  Nodes stream;
   while (entries_.at(node).uses.size() == 1 && !entries_.at(node).is_result) {
-    node = entries_.at(node).uses[0].consumer;
-    const auto* compute = std::get_if<ComputeStep>(&node->step);
-    if (compute == nullptr) break;
-    if (compute->filter != nullptr) std::ranges::copy(Conjuncts(compute->filter), std::back_inserter(filters));
+    const auto [consumer, input] = entries_.at(node).uses[0];
+    if (input != 0 || (!Is<ComputeStep>(consumer) && !Is<HashJoinStep>(consumer))) break;
+    stream.push_back(node = consumer);
   }
-  return filters;
+  return stream;
 }
 
 const Node* Schedule::LimitOn(const Source& source) const {

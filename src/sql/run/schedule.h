@@ -47,8 +47,8 @@ class Schedule {
   // Those of nodes() that scan `source`.
   std::vector<const Node*> ScansOf(const Source& source) const;
 
-  // The conditions that a row of `node` must meet to be used at all.
-  Exprs FiltersAfter(const Node* node) const;
+  // The ComputeSteps and the left sides of joins that a row of `node` must pass to be used at all.
+  Nodes StreamAfter(const Node* node) const;
 
   // The LIMIT, if there is one, that is all that uses `source` and that wants the rows of its first records.
   const Node* LimitOn(const Source& source) const;

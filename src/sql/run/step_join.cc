@@ -3,16 +3,22 @@
 // have no match, before they are packed, sent or spilled.
 #include "base/units.h"
 #include "cluster/collectives.h"
-#include "ops/hash/join_index.h"
+#include "columns/packed_value.h"
+#include "ops/hash/int_join_index.h"
 #include "ops/join.h"
 #include "sql/run/steps.h"
 
 namespace muster::sql {
 namespace {
 
+bool HasOneIntKey(const HashJoinStep& step) {
+  return step.left_keys.size() == 1 && CellOf(step.left_keys[0]->type) == Cell::kInt;
+}
+
+template <class Index>
 class ProbeLane {
  public:
-  ProbeLane(const Wiring& wiring, const HashJoinStep* step, const Exprs& passed, const JoinIndex* index,
+  ProbeLane(const Wiring& wiring, const HashJoinStep* step, const Exprs& passed, const Index* index,
             const Exprs& right_columns, ChunkSink* next)
       : kind_(step->kind),
         index_(*index),
@@ -26,14 +32,47 @@ class ProbeLane {
         out_(wiring.slots),
         next_(*next) {}
 
-  void Consume(Worker& worker, Chunk& chunk) {
-    std::array<const char*, kChunkRows> found;   // NOLINT(cppcoreguidelines-pro-type-member-init)
-    std::array<const char*, kChunkRows> values;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  void Consume(Worker& worker, Chunk& chunk) { Probe(worker, chunk, index_); }
+
+  void Finish(Worker& worker) {
+    sample_.Report(worker, names_, true);
+    next_.Finish(worker);
+  }
+
+ private:
+  using Values = std::array<const char*, kChunkRows>;
+
+  bool repeats() const { return kind_ != JoinKind::kSemi && index_.has_repeated_keys(); }
+
+  void Probe(Worker& worker, Chunk& chunk, const JoinIndex& index) {
+    Values found;
     const PackedRows keys(key_, chunk);
-    index_.FindAll(keys.all(), found.data());  // The index has no key with a null.
-    SampleKeys(chunk, keys);
+    index.FindAll(keys.all(), found.data());  // The index has no key with a null.
+    SampleKeys(chunk, [&](size_t row) { return keys[row]; });
+    Pair(worker, chunk, found, [&](const char* value, size_t row) { return index.Next(value, keys[row]); });
+  }
+
+  void Probe(Worker& worker, Chunk& chunk, const IntJoinIndex& index) {
+    const Vector keys = chunk.columns[key_[0].slot];
+    std::array<char, 2 * sizeof(Int)> packed{};
+    SampleKeys(chunk, [&](size_t row) {
+      return Text(packed.data(), packing::PackInt(packed.data(), Scalar::At(keys, row, Type::kInt).as<Int>(), 0));
+    });
+    Values values;
+    uint32_t* const rows = left_.List(kChunkRows);
+    const size_t count = index.FindAll(keys, chunk.rows, rows, values.data());
+    if (!repeats() && count <= most_rows_ && (kind_ != JoinKind::kLeft || count == chunk.rows))
+      return Flush(worker, chunk, {values.data(), count});
+    Values found{};
+    for (size_t i = 0; i < count; ++i) found[rows[i]] = values[i];
+    Pair(worker, chunk, found, [&](const char* value, size_t /*row*/) { return index.Next(value); });
+  }
+
+  // `found` has the first match of each row.
+  template <class Next>
+  void Pair(Worker& worker, const Chunk& chunk, const Values& found, Next next) {
+    Values values;
     const char* const unmatched = kind_ == JoinKind::kLeft ? right_.nulls().data() : nullptr;
-    const bool repeats = kind_ != JoinKind::kSemi && index_.has_repeated_keys();
     uint32_t* const rows = left_.List(most_rows_);
     size_t count = 0;
     const auto add = [&, most = most_rows_](size_t row, const char* value) {
@@ -42,35 +81,31 @@ class ProbeLane {
       count += value != nullptr ? 1 : 0;
       if (count == most) Flush(worker, chunk, {values.data(), std::exchange(count, 0)});
     };
+    const bool has_more = repeats();
     for (size_t row = 0, end = chunk.rows; row < end; ++row) {
       const char* value = found[row];
       add(row, value != nullptr ? value : unmatched);
-      if (!repeats || value == nullptr) continue;
-      for (value = index_.Next(value, keys[row]); value != nullptr; value = index_.Next(value, keys[row]))
-        add(row, value);
+      if (!has_more || value == nullptr) continue;
+      for (value = next(value, row); value != nullptr; value = next(value, row)) add(row, value);
     }
-    if (count > 0) Flush(worker, chunk, {values.data(), count});
+    Flush(worker, chunk, {values.data(), count});
   }
 
-  void Finish(Worker& worker) {
-    sample_.Report(worker, names_, true);
-    next_.Finish(worker);
-  }
-
- private:
-  void SampleKeys(const Chunk& chunk, const PackedRows& keys) {
+  template <class KeyAt>
+  void SampleKeys(const Chunk& chunk, KeyAt key_at) {
     const auto has_null = [&](size_t first, size_t rows) {
       return std::ranges::any_of(key_, [&](const PackedField& field) {
         return chunk.columns[field.slot].From(first, field.type).HasNull(rows);
       });
     };
-    if (!has_null(0, chunk.rows)) return sample_.AddAll(keys.all());
+    if (!has_null(0, chunk.rows)) return sample_.AddAll(chunk.rows, key_at);
     for (size_t row = 0; row < chunk.rows; ++row) {
-      if (!has_null(row, 1)) sample_.Add(keys[row]);
+      if (!has_null(row, 1)) sample_.Add(key_at(row));
     }
   }
 
   void Flush(Worker& worker, const Chunk& chunk, std::span<const char*> values) {
+    if (values.empty()) return;
     left_.Apply(chunk, values.size(), out_);
     right_.Unpack(values);
     right_.Show(out_);
@@ -79,7 +114,7 @@ class ProbeLane {
   }
 
   const JoinKind kind_;
-  const JoinIndex& index_;
+  const Index& index_;
   const PackedFields key_;
   const KeyNames names_;
   const size_t most_rows_;
@@ -111,25 +146,49 @@ class PairRows final : public Join::Consumer {
 // The right side of a join, while its method is chosen. Every call is collective.
 class RightSide {
  public:
-  RightSide(Runtime runtime, KeptRows& rows) : runtime_(runtime), cluster_(runtime.cluster), rows_(rows) {
-    JoinIndex::Size mine;
-    ForEachBlock([&](std::string_view block) { mine.Add(block); });
-    size_ = {Total(mine.rows), Total(mine.bytes)};
+  RightSide(Runtime runtime, KeptRows& rows, bool has_int_keys)
+      : runtime_(runtime), cluster_(runtime.cluster), rows_(rows) {
+    struct {
+      JoinIndex::Size size;
+      IntRange keys;
+    } part;
+    ForEachBlock([&](std::string_view block) {
+      if (!has_int_keys) return part.size.Add(block);
+      for (const Row row : Rows(block)) {
+        const Int key = IntJoinIndex::KeyOf(row);
+        part.keys.Add({key, key});
+        ++part.size.rows;
+      }
+      part.size.bytes += block.size();
+    });
+    for (const std::string& theirs : AllGather(cluster_.network(), worker(), BytesOf(part))) {
+      part = Load<decltype(part)>(theirs.data());
+      size_ = {size_.rows + part.size.rows, size_.bytes + part.size.bytes};
+      keys_.Add(part.keys);
+    }
   }
 
+  RightKeys keys() const { return {size_.rows == 0, keys_}; }
+
   // Null unless every rank can index all ranks' rows, which are then freed.
-  std::unique_ptr<JoinIndex> IndexEverywhere() {
+  template <class Index, class... More>
+  std::unique_ptr<Index> IndexEverywhere(More... more) {
     constexpr uint64_t kLargestCopied = 64 * kMiB;
     const uint64_t most_bytes = cluster_.ranks() == 1 ? cluster_.budget().limit() / 8
                                                       : std::min(cluster_.sizing().worker_bytes / 32, kLargestCopied);
-    auto index = std::make_unique<JoinIndex>(cluster_);
-    if (size_.bytes > most_bytes || Total(index->TryReserve(size_) ? 0 : 1) > 0) return nullptr;
+    auto index = std::make_unique<Index>(cluster_);
+    if (size_.bytes > most_bytes || Total(index->TryReserve(size_, more...) ? 0 : 1) > 0) return nullptr;
     std::vector<std::string> others;
     if (cluster_.ranks() > 1) {
       Buffer mine;
       ForEachBlock([&](std::string_view block) { mine.Append(block); });
       others = Share(mine.view());
       others[cluster_.rank()].clear();
+    }
+    if constexpr (std::is_same_v<Index, IntJoinIndex>) {
+      ForEachBlock([&](std::string_view block) { index->Announce(block); });
+      for (const std::string& theirs : others) index->Announce(Buffer(theirs).view());
+      index->EndAnnouncing();
     }
     Graph graph(runtime_);
     graph.Add<Produce>([&](Worker& worker) {
@@ -173,16 +232,23 @@ class RightSide {
   Cluster& cluster_;
   KeptRows& rows_;
   JoinIndex::Size size_;
+  IntRange keys_;
 };
 
 }  // namespace
 
 ChunkSink& AddJoin(const Wiring& wiring, const HashJoinStep& step, const Exprs& passed, KeptRows& right,
-                   const Exprs& right_columns, ChunkSink& next) {
+                   const Exprs& right_columns, RightKeys& keys, ChunkSink& next) {
   Graph& graph = wiring.graph;
-  RightSide side(wiring.runtime(), right);
-  if (const auto& index = graph.Add<std::unique_ptr<JoinIndex>>(side.IndexEverywhere()))
-    return wiring.AddChunkSink<ProbeLane>(&step, passed, index.get(), right_columns, &next);
+  RightSide side(wiring.runtime(), right, HasOneIntKey(step));
+  keys = side.keys();
+  const auto add_probe = [&]<class Index>(std::unique_ptr<Index> index) -> ChunkSink& {
+    const Index* const kept = graph.Add<std::unique_ptr<Index>>(std::move(index)).get();
+    return wiring.AddChunkSink<ProbeLane<Index>>(&step, passed, kept, right_columns, &next);
+  };
+  if (auto index = HasOneIntKey(step) ? side.IndexEverywhere<IntJoinIndex>(keys.range) : nullptr)
+    return add_probe(std::move(index));
+  if (auto index = side.IndexEverywhere<JoinIndex>()) return add_probe(std::move(index));
 
   const auto& filter = graph.Add<std::unique_ptr<BloomFilter>>(side.FilterOfKeys());
   auto& pairs = graph.Add<PairRows>(wiring.cluster(), right_columns,

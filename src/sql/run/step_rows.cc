@@ -1,7 +1,7 @@
 // The steps that take one row at a time.
 #include "columns/nested.h"
 #include "formats/json/json_items.h"
-#include "sql/plan/program.h"
+#include "sql/run/evaluator.h"
 #include "sql/run/steps.h"
 
 namespace muster::sql {
@@ -11,31 +11,23 @@ class ComputeLane {
  public:
   ComputeLane(const Wiring& wiring, const ComputeStep& step, const Exprs& passed, bool skips, ChunkSink* next)
       : results_(step.results),
-        filters_(step.filter != nullptr),
-        skips_(skips),
-        tested_(filters_ && step.filter->columns.size() == 1 ? step.filter->columns[0] : nullptr),
         makes_text_(std::ranges::any_of(results_, [](const Expr* one) { return CellOf(one->type) == Cell::kText; })),
-        program_(filters_ ? Exprs{step.filter} : step.values, wiring.cluster().sizing().worker_bytes,
-                 std::clamp<size_t>(wiring.cluster().sizing().block_bytes / sizeof(Int), 128, kChunkRows)),
+        evaluator_(wiring, step.values, skips),
         passed_(SelectionOf(passed)),
         computed_(SelectionOf(results_)),
         divider_(DividerOf(wiring, Joined(passed, results_))),
-        slots_(wiring.slots),
-        pending_error_(wiring.pending_error),
         next_(*next) {}
 
   void Consume(Worker& worker, Chunk& chunk) {
-    if (tested_ != nullptr && !failed_ && TryFilterByEntries(worker, chunk)) return;
-    for (size_t first = 0, rows = 0; first < chunk.rows && !failed_; first += rows) {
-      rows = Evaluate(chunk, first);
-      if (failed_) return;
-      for (size_t i = 0; i < results_.size(); ++i) chunk.columns[results_[i]->slot] = program_.result(i);
-      const bool chooses = filters_ || skips_ || rows < chunk.rows;
-      const size_t kept = chooses ? ChooseRows(worker, first, rows) : chunk.rows;
+    for (size_t first = 0, rows = 0; first < chunk.rows; first += rows) {
+      rows = evaluator_.Run(worker, chunk, first);
+      if (rows == 0) return;
+      for (size_t i = 0; i < results_.size(); ++i) chunk.columns[results_[i]->slot] = evaluator_.program().result(i);
+      const size_t kept = evaluator_.skips() || rows < chunk.rows ? ChooseRows(first, rows) : chunk.rows;
       if (kept == chunk.rows) return Pass(worker, chunk);
       if (kept == 0) continue;
-      chosen_.columns.resize(slots_);
-      if (!results_.empty()) computed_.Apply(chunk, kept, chosen_);
+      chosen_.columns.resize(chunk.columns.size());
+      computed_.Apply(chunk, kept, chosen_);
       passed_.Apply(chunk, kept, chosen_);
       Pass(worker, chosen_);
     }
@@ -47,72 +39,25 @@ class ComputeLane {
     makes_text_ ? divider_.Pass(worker, chunk, next_) : next_.Consume(worker, chunk);
   }
 
-  // Tests each entry of a small dictionary once, instead of each row.
-  bool TryFilterByEntries(Worker& worker, Chunk& chunk) {
-    const Vector values = chunk.columns[tested_->slot];
-    if (values.entries == 0 || values.entries > chunk.rows / 2) return false;
-    chosen_.columns.resize(slots_);
-    chosen_.columns[tested_->slot] = {values.cells, values.present};
-    chosen_.rows = values.entries;
-    try {
-      if (program_.Run(chosen_, 0, nullptr) < values.entries) return false;
-    } catch (const BadValue&) {  // No row need have that entry.
-      return false;
-    }
-    const Vector passes = program_.result(0);
-    uint32_t* const chosen = passed_.List(chunk.rows);
-    size_t kept = 0;
-    for (size_t row = 0; row < chunk.rows; ++row) {
-      chosen[kept] = row;
-      kept += passes.present[values.selection[row]] & passes.as<Int>()[values.selection[row]];
-    }
-    passed_.Apply(chunk, kept, chosen_);
-    if (kept > 0) Pass(worker, chosen_);
-    return true;
-  }
-
-  size_t Evaluate(Chunk& chunk, size_t first) {
-    try {
-      if (skips_) skipped_.fill(0);
-      return program_.Run(chunk, first, skips_ ? skipped_.data() : nullptr);
-    } catch (const BadValue& bad) {
-      if (chunk.offsets != nullptr) chunk.input.Fail(chunk.offsets[first + bad.row], bad.cause);
-      pending_error_.Set(bad.cause);
-      failed_ = true;
-      return 0;
-    }
-  }
-
   // The results count their rows from `first`.
-  size_t ChooseRows(Worker& worker, size_t first, size_t rows) {
-    if (skips_) worker.counters().skipped += std::count(skipped_.data(), skipped_.data() + rows, 1);
+  size_t ChooseRows(size_t first, size_t rows) {
     uint32_t* const chosen = passed_.List(rows);
-    const Vector condition = filters_ ? program_.result(0) : Vector();
-    const size_t stride = condition.is_flat() ? 1 : 0;
     size_t kept = 0;
     for (size_t row = 0; row < rows; ++row) {
       chosen[kept] = first + row;
-      kept += (filters_ ? condition.present[row * stride] & condition.as<Int>()[row * stride] : 1) & ~skipped_[row];
+      kept += 1 - evaluator_.skipped(row);
     }
-    if (!results_.empty())
-      std::transform(chosen, chosen + kept, computed_.List(kept), [first](uint32_t row) { return row - first; });
+    std::transform(chosen, chosen + kept, computed_.List(kept), [first](uint32_t row) { return row - first; });
     return kept;
   }
 
   const Exprs results_;
-  const bool filters_;
-  const bool skips_;
-  const Expr* const tested_;  // If the filter reads only that column.
   const bool makes_text_;
-  Program program_;
+  Evaluator evaluator_;
   Selection passed_;
   Selection computed_;
   ChunkDivider divider_;
-  const size_t slots_;
   Chunk chosen_{0};
-  std::array<uint8_t, kChunkRows> skipped_{};
-  PendingError& pending_error_;
-  bool failed_ = false;
   ChunkSink& next_;
 };
 
@@ -202,7 +147,7 @@ ChunkSink& AddNullPadding(const Wiring& wiring, const Exprs& nulls, const Exprs&
 }
 
 ChunkSink& AddCompute(const Wiring& wiring, const ComputeStep& step, const Exprs& passed, bool skips, ChunkSink& next) {
-  if (step.filter == nullptr && step.results.empty()) return next;
+  if (step.results.empty()) return next;
   return wiring.AddChunkSink<ComputeLane>(step, passed, skips, &next);
 }
 

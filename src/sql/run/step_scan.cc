@@ -85,6 +85,9 @@ class ScanLane {
 
 // Sets `wanted` for each input whose path does not by itself fail one of the reader's conditions.
 void MarkWantedInputs(const ScanReader& reader, size_t slots, std::vector<bool>& wanted) {
+  // Text is read all the same, since its types and names are only known then.
+  const bool may_go_unread = reader.step->source->typing() == TableSource::Typing::kDeclared;
+  if (may_go_unread && std::ranges::any_of(reader.joins, [](const auto& join) { return join.second.none; })) return;
   const Exprs& columns = reader.step->path_columns;
   Exprs conditions;
   std::ranges::copy_if(reader.conditions, std::back_inserter(conditions), [&](const Expr* condition) {
@@ -135,13 +138,18 @@ void AddColumnsOf(const ScanReader& reader, SharedScan& scan) {
   }
 }
 
-void AddRanges(const Plan& plan, const Exprs& conditions, SharedScan& scan) {
-  for (const Expr* condition : conditions) {
-    auto range = plan.RangeOf(condition);
+void AddRanges(const Plan& plan, const ScanReader& reader, SharedScan& scan) {
+  const auto add = [&](const Expr* tested, const ScanRequest::Range& range) {
     for (const auto& [column, field] : scan.columns) {
-      if (!range || column != range->first) continue;
-      scan.request.ranges.emplace_back(range->second).field = field;
+      if (column == tested) scan.request.ranges.emplace_back(range).field = field;
     }
+  };
+  for (const Expr* condition : reader.conditions) {
+    if (const auto range = plan.RangeOf(condition)) add(range->first, range->second);
+  }
+  for (const auto& [key, right] : reader.joins) {
+    if (!right.range.empty())
+      add(key, {.type = key->type, .low = {Scalar::Of(right.range.least)}, .high = {Scalar::Of(right.range.most)}});
   }
 }
 
@@ -152,7 +160,7 @@ void AddScan(const Wiring& wiring, Job& job, const Plan& plan, Source& source, s
              Scan::Speculation* speculation) {
   auto& scan = wiring.graph.Add<SharedScan>(SharedScan{source, std::move(readers), {.end = end}});
   for (const ScanReader& reader : scan.readers) AddColumnsOf(reader, scan);
-  if (scan.readers.size() == 1) AddRanges(plan, scan.readers[0].conditions, scan);
+  if (scan.readers.size() == 1) AddRanges(plan, scan.readers[0], scan);
   scan.used = scan.request.fields.size();
   const Readers formats = source.Read(scan.request);
   BatchSink& sink = wiring.graph.Add<SinkOfLanes<BatchSink, const Batch&, ScanLane>>(wiring.AddLanes<ScanLane>(&scan));

@@ -4,6 +4,7 @@
 
 #include "exec/kept_rows.h"
 #include "exec/scan.h"
+#include "ops/hash/int_join_index.h"
 #include "sql/run/wiring.h"
 
 namespace muster::sql {
@@ -14,6 +15,9 @@ ChunkSink& AddNullPadding(const Wiring& wiring, const Exprs& nulls, const Exprs&
 ChunkSink& AddUnnest(const Wiring& wiring, const UnnestStep& step, const Exprs& passed, ChunkSink& next);
 void AddSeries(const Wiring& wiring, const SeriesStep& step, ChunkSink& next);
 void AddStored(const Wiring& wiring, const StoredRows& rows, const Exprs& columns, ChunkSink& next);
+
+// step_filter.cc
+ChunkSink& AddFilter(const Wiring& wiring, const Expr* condition, const Exprs& passed, bool skips, ChunkSink& next);
 
 // step_aggregate.cc
 ChunkSink& AddAggregate(const Wiring& wiring, const AggregateStep& step, ChunkSink& next);
@@ -28,8 +32,12 @@ ChunkSink& AddSlidingWindow(const Wiring& wiring, const WindowStep& step, const 
 ChunkSink& AddRankFilter(const Wiring& wiring, const WindowStep& step, const Exprs& passed, ChunkSink& next);
 
 // step_join.cc. Collective. `right` holds all of that side, with its keys, and is emptied.
+struct RightKeys {
+  bool none = false;
+  IntRange range;  // If a key is one whole number.
+};
 ChunkSink& AddJoin(const Wiring& wiring, const HashJoinStep& step, const Exprs& passed, KeptRows& right,
-                   const Exprs& right_columns, ChunkSink& next);
+                   const Exprs& right_columns, RightKeys& keys, ChunkSink& next);
 
 // step_scan.cc. Collective. One scan of `inputs` serves all `readers`. It ends at `*end` if there is one; see
 // PrefixFormat.
@@ -37,6 +45,7 @@ struct ScanReader {
   const ScanStep* step;
   Exprs needs;
   Exprs conditions;  // That its rows must meet to be used.
+  std::vector<std::pair<const Expr*, RightKeys>> joins;  // Likewise: a key, and what it can match.
   ChunkSink* next;
 };
 void AddScan(const Wiring& wiring, Job& job, const Plan& plan, Source& source, size_t inputs,

@@ -1,5 +1,7 @@
 #include "formats/parquet/read/leaf_reader.h"
 
+#include <atomic>
+
 #include <fmt/core.h>
 
 #include "base/units.h"
@@ -59,6 +61,8 @@ void LeafReader::Start(const ColumnChunk& chunk) {
   unloaded_ = chunk.values;
   to_skip_ = left_ = 0;
   dictionary_.Clear();
+  static std::atomic<uint32_t> last_serial = 0;
+  serial_ = ++last_serial;
 }
 
 PageHeader LeafReader::ReadHeader() {
@@ -226,7 +230,7 @@ Vector LeafReader::ReadIndexes(size_t count, size_t present) {
   for (size_t i = 0; i < present; ++i) beyond |= indexes[i] >= null ? 1 : 0;
   RequireSound(beyond == 0, "a page refers to a value that its dictionary lacks");
   Spread(indexes, present, values_.present(), count, null);
-  return {dictionary_.view().cells, dictionary_.view().present, indexes, null + 1};
+  return {dictionary_.view().cells, dictionary_.view().present, indexes, null + 1, serial_};
 }
 
 Vector LeafReader::Read(size_t count) {

@@ -76,6 +76,7 @@ class LeafReader {
 
   Buffer dictionary_page_;
   Column dictionary_;  // It ends with a null.
+  uint32_t serial_ = 0;
   size_t longest_entry_ = 0;
   uint64_t dictionary_bytes_ = 0;
 
