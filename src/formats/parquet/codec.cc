@@ -12,6 +12,7 @@
 #include <zstd.h>
 
 #include "formats/parquet/fault.h"
+#include "formats/parquet/snappy_decoder.h"
 #include "storage/output/compress.h"
 
 namespace muster::parquet {
@@ -61,9 +62,7 @@ bool TryUncompress(Codec codec, std::string_view stored, std::span<char> plain) 
   size_t size = plain.size();
   switch (codec) {
     case Codec::kNone: return stored.size() == size && stored.copy(plain.data(), size) == size;
-    case Codec::kSnappy:
-      return snappy::GetUncompressedLength(stored.data(), stored.size(), &size) && size == plain.size() &&
-             snappy::RawUncompress(stored.data(), stored.size(), plain.data());
+    case Codec::kSnappy: return DecodeSnappy(stored, plain);
     case Codec::kGzip: return Gunzip(stored, plain);
     case Codec::kBrotli:
       return BrotliDecoderDecompress(stored.size(), Unsigned(stored.data()), &size, Unsigned(plain.data())) ==

@@ -71,12 +71,10 @@ void TakeIntegers(const Leaf& leaf, const char* from, size_t count, Column& out)
   for (size_t i = 0; i < count; ++i) cells[i] = static_cast<Int>(stored(i));
   const auto [least, most, factor] = ScalingOf(leaf);
   if (least == INT64_MIN) return;
-  bool all_fit = true;
-  for (size_t i = 0; i < count; ++i) {
-    all_fit &= cells[i] >= least && cells[i] <= most;
-    cells[i] = static_cast<Int>(static_cast<uint64_t>(cells[i]) * factor);
-  }
-  if (!all_fit) FailUnfit(leaf);
+  uint64_t signs = 0;  // Which vectorises where a comparison of 64 bits does not.
+  for (const uint64_t cell : std::span(cells, count)) signs |= (cell - least) | (most - cell);
+  if (signs >> 63 != 0) FailUnfit(leaf);
+  for (size_t i = 0; factor != 1 && i < count; ++i) cells[i] *= factor;
 }
 
 double FromHalf(uint16_t bits) {
