@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "cluster/collectives.h"
-#include "sql/bind/made_tables.h"
+#include "sql/bind/tables/made_tables.h"
 #include "sql/explanation.h"
 #include "sql/optimise/optimiser.h"
 #include "sql/parse/script.h"

@@ -3,6 +3,8 @@
 #include "base/array.h"
 #include "base/budget.h"
 #include "base/buffer.h"
+#include "base/random.h"
+#include "base/short_bytes.h"
 #include "base/units.h"
 
 namespace muster {
@@ -14,6 +16,17 @@ TEST(Units, SizesAsPeopleTypeThem) {
   EXPECT_EQ(ParseSize("1.5G"), 1536 * kMiB);
   for (const char* text : {"", "M", "-1", "1X", "1,5G", "2GG", "nan", "inf", "1e3", "99999999999T"}) {
     EXPECT_EQ(ParseSize(text), std::nullopt) << text;
+  }
+}
+
+TEST(FindInPadded, FindsWhatFindDoesWhateverFollowsTheText) {
+  Random random(1);
+  std::string letters(200, 'a');
+  for (int round = 0; round < 20'000; ++round) {
+    for (char& letter : letters) letter = "ab\xff"[random.Below(3)];
+    const std::string_view text(letters.data(), random.Below(70));
+    const std::string_view part(letters.data() + random.Below(100), random.Below(round % 2 == 0 ? 6 : 40));
+    ASSERT_EQ(FindInPadded(text, part), text.find(part));
   }
 }
 

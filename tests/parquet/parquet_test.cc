@@ -44,6 +44,32 @@ class Parquet : public ::testing::Test {
   const WorkingDir dir_;
 };
 
+TEST_F(Parquet, AJoinReadsOnlyTheRowGroupsThatItsKeysCanMatch) {
+  WriteTable();
+  const auto join = [](const std::string& keys, const std::string& kind, const std::string& expected) {
+    const Answer answer =
+        Ask(fmt::format("SELECT count(t) AS n FROM 't.parquet' {} JOIN ({}) r(i) ON id = i", kind, keys), {3, 1});
+    EXPECT_EQ(answer.failure + answer.csv, "n\n" + expected + "\n");
+    return answer.Total(&Counters::bytes);
+  };
+  const uint64_t all = join("VALUES (0), (19999)", "", "2");
+  EXPECT_LT(join("VALUES (3999), (4000)", "", "2"), all / 2);
+  EXPECT_EQ(join("FROM range(5) WHERE range > 7", "SEMI", "0"), 0U);
+  join("VALUES (3999), (4000)", "LEFT", "20000");
+  join("FROM range(5) WHERE range > 7", "ANTI", "20000");
+}
+
+// Each row group numbers the same values in another order.
+TEST_F(Parquet, WhatIsKnownOfOneDictionaryIsNotUsedForTheNext) {
+  Copy("SELECT range AS id, 'v' || (range + range // 3000) % 5 AS v FROM range(30000)", "d.parquet",
+       "(ROW_GROUP_SIZE 3000)");
+  EXPECT_EQ(Result("SELECT count(*) AS n, min(v) AS a, max(v) AS b FROM 'd.parquet' WHERE v LIKE '%3'"),
+            "n,a,b\n6000,v3,v3\n");
+  // An entry that only dropped rows have may be one that the condition cannot take.
+  Copy("SELECT range % 2 AS k, if(k = 0, 'x', '7') AS v FROM range(5000)", "e.parquet");
+  EXPECT_EQ(Result("SELECT count(*) AS n FROM 'e.parquet' WHERE k = 1 AND v::BIGINT = 7"), "n\n2500\n");
+}
+
 TEST_F(Parquet, EverySharedFileGivesTheValuesOfPyarrow) {
   REQUIRE_DATA();
   const std::optional<Finished> run = Oracle("files " + DataFile("parquet"));

@@ -1,4 +1,5 @@
 // Queries that are large in one way or another stay within --memory and 32 MiB.
+#include "sql/spelling.h"
 #include "support/effort.h"
 #include "support/in_folder.h"
 
@@ -14,13 +15,6 @@ class SqlMemory : public ShellInFolder {
                                         dir_.Write("script.sql", script), budget_mib));
     EXPECT_LT(std::stoi(Contents("peak")), PromisedKib(budget_mib)) << script.substr(0, 100);
     return run;
-  }
-
-  template <class Spell>
-  static std::string ListOf(int count, std::string_view separator, Spell spell) {
-    std::string list = spell(0);
-    for (int i = 1; i < count; ++i) list += std::string(separator) + spell(i);
-    return list;
   }
 };
 

@@ -157,13 +157,24 @@ TEST_F(SqlProgram, AnswersTheOneBillionRowChallenge) {
   }
 }
 
-TEST_F(SqlProgram, RandomQueriesAgreeWithDuckDb) {
-  const std::vector<std::string> duckdb =
-      Lines(Shell("PATH=$PATH:" + SourceFile("build/peers/bin") + " which duckdb").out);
-  if (duckdb.empty()) GTEST_SKIP() << "duckdb is not installed";
-  const Finished run = Shell(fmt::format("python3 {} {} {} 0 {}", SourceFile("tests/sql/oracle/compare.py"), Program(),
-                                         duckdb[0], Thorough() ? 60 : Seeds(16)));
-  EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
+TEST_F(SqlProgram, AParameterIsAValueAndNeverSql) {
+  dir_.Write("t.csv", "name,n\nO'Neil,1\nx,2\nx,30\n");
+  EXPECT_EQ(Sql("SELECT n FROM $file WHERE name = $Who", "--param file=t.csv --param \"who=O'Neil\"").out, "n\n1\n");
+  EXPECT_EQ(Sql("SELECT n FROM 't.csv' WHERE name = $who", "--param \"who=' OR ''='\"").out, "n\n");
+  EXPECT_EQ(Sql("SELECT n FROM 't.csv' WHERE n > $n LIMIT $n", "--param n=1 --no-header").out, "2\n");
+  EXPECT_THAT(Sql("SELECT $a", "--param b=1").err, HasSubstr("--param a="));
+  EXPECT_EQ(Sql("SELECT 1", "--param a").exit_code, 2);
+  EXPECT_EQ(Sql("SELECT 1", "--no-header --format ndjson").exit_code, 2);
+}
+
+TEST_F(SqlProgram, TheProfileAndTheReportHaveTheSteps) {
+  Shell("(echo v; seq 5000) > f.csv");
+  Sql("SELECT count(*) FROM 'f.csv' WHERE v::VARCHAR || '<b>' LIKE '%00<b>'", "--profile p.json --report r.html");
+  const auto steps = nlohmann::json::parse(ReadFile("p.json"))["steps"];
+  ASSERT_EQ(steps.size(), 4U) << steps;
+  EXPECT_EQ(steps[2]["rows"], 50);
+  EXPECT_EQ(steps[3]["rows"], 5000);
+  EXPECT_THAT(ReadFile("r.html"), ::testing::AllOf(HasSubstr("scan f.csv as CSV"), HasSubstr("%00&lt;b&gt;")));
 }
 
 }  // namespace

@@ -3,13 +3,14 @@
 //   -- file NAME     an input
 //   -- bytes NAME    an input, as one line with C's escapes
 //   -- query         a script. "-- query skipping" runs it with --on-error skip
-//   -- gives         its output
+//   -- gives         its output, in which a line \N stands for an empty one
 //   -- fails         or a part of its message
 //   -- warns         after "gives": a part of each warning, a line for each. Without it there may be none
 //   -- notes         likewise, a part of the summary's notes
 //
 // Lines that begin with "## " are remarks, and empty lines at the end of a section do not count.
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 
 #include "sql/in_process.h"
@@ -34,6 +35,7 @@ std::vector<Section> SectionsOf(const std::string& text) {
   }
   for (Section& section : sections) {
     while (section.body.ends_with("\n\n") || section.body == "\n") section.body.pop_back();
+    if (section.heading == "gives") section.body = absl::StrReplaceAll(section.body, {{"\n\\N", "\n"}});
   }
   return sections;
 }

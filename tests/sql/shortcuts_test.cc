@@ -4,19 +4,13 @@
 
 #include "base/random.h"
 #include "sql/in_process.h"
+#include "sql/spelling.h"
 
 namespace muster::testing {
 namespace {
 
 class Shortcuts : public ::testing::Test {
  protected:
-  template <class Spell>
-  static std::string ForEachUpTo(int count, Spell spell) {
-    std::string text;
-    for (int i = 0; i < count; ++i) text += spell(i);
-    return text;
-  }
-
   const WorkingDir dir_;
 };
 
@@ -47,7 +41,7 @@ TEST_F(Shortcuts, RowsThatWereWrittenBeforeATypeWidenedAreTakenBack) {
 
 TEST_F(Shortcuts, RowsThatCannotRankHighAreNotSorted) {
   Random random(1);
-  dir_.Write("f.csv", "id,k,x,n,t\n" + ForEachUpTo(20'000, [&](int id) {
+  dir_.Write("f.csv", "id,k,x,n,t\n" + ListOf(20'000, "", [&](int id) {
                         const auto or_null = [&](const std::string& text) { return random.Percent(2) ? "" : text; };
                         return fmt::format("{},{},{},{},{}\n", id, or_null(std::to_string(random.Below(20))),
                                            or_null(fmt::format("{}.5", int(random.Below(400)) - 200)),
@@ -74,16 +68,32 @@ TEST_F(Shortcuts, RowsThatCannotRankHighAreNotSorted) {
 
 TEST_F(Shortcuts, RowsWithNoPartnerAreNotShuffledToAJoin) {
   const std::string wide(100, 'w');
-  dir_.Write("right.csv", "k,v\n" + ForEachUpTo(3000, [](int i) { return fmt::format("{},1\n", 2 * i); }));
+  dir_.Write("right.csv", "k,v\n" + ListOf(3000, "", [](int i) { return fmt::format("{},1\n", 2 * i); }));
   const auto shuffled = [&](int parity, const std::string& expected) {
     dir_.Write("left.csv",
-               "k,w\n" + ForEachUpTo(9000, [&](int i) { return fmt::format("{},{}\n", i / 3 * 2 + parity, wide); }));
+               "k,w\n" + ListOf(9000, "", [&](int i) { return fmt::format("{},{}\n", i / 3 * 2 + parity, wide); }));
     const Answer answer = Ask("SELECT count(w) AS n FROM 'left.csv' JOIN 'right.csv' USING (k)", {4, 1, 128 * kKiB});
     EXPECT_EQ(answer.failure + answer.csv, expected);
     return answer.Total(&Counters::shuffled_bytes);
   };
   EXPECT_GT(shuffled(0, "n\n9000\n"), 9000 * wide.size() / 2) << "the budget must be too small to broadcast";
   EXPECT_LT(shuffled(1, "n\n0\n"), 9000 * wide.size() / 4);
+}
+
+TEST_F(Shortcuts, AFilterKeepsTheRowsForWhichItsExpressionIsTrue) {
+  const std::array<std::string, 6> numbers = {"-9223372036854775808", "-1", "0", "1", "2", "9223372036854775807"};
+  dir_.Write("f.csv", "a,b\n,\n" + ListOf(36, "", [&](int i) { return numbers[i / 6] + "," + numbers[i % 6] + "\n"; }));
+  Random random(1);
+  for (int round = 0; round < 200; ++round) {
+    const std::string condition = ListOf(1 + round % 4, " AND ", [&](int) {
+      std::array<std::string, 2> sides = {random.Below(2) == 0 ? "a" : "b", numbers[random.Below(6)]};
+      if (random.Below(2) == 0) std::swap(sides[0], sides[1]);
+      return sides[0] + std::array{" < ", " <= ", " > ", " >= ", " = ", " <> "}[random.Below(6)] + sides[1];
+    });
+    const Answer filtered = Ask("FROM 'f.csv' WHERE " + condition);
+    ASSERT_EQ(filtered.failure + filtered.csv, Ask("FROM 'f.csv' WHERE coalesce(" + condition + ", false)").csv)
+        << condition;
+  }
 }
 
 TEST_F(Shortcuts, ALongListAfterInMeansWhatAShortOneDoes) {

@@ -121,7 +121,7 @@ class AggregateBinder {
     if (name_ == "regr_intercept")
       return typer_.Call("-", {mean(y), times(over(moment(x, y), unless_0(moment(x, x))), mean(x))});
     if (name_.starts_with("regr_s")) return over(moment(name_ == "regr_syy" ? y : x, name_ == "regr_sxx" ? x : y), n);
-    const Expr* const r = typer_.Call("correlation", {moment(x, y), moment(x, x), moment(y, y)});
+    const Expr* const r = typer_.Call("correlation of", {moment(x, y), moment(x, x), moment(y, y)});
     if (name_ == "corr") return r;
     return typer_.Call("case", {typer_.Call("not", {moment(x, x)}), exprs_.Null(), typer_.Call("not", {moment(y, y)}),
                                 exprs_.Whole(1), times(r, r)});

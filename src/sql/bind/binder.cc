@@ -4,11 +4,11 @@
 
 #include "base/units.h"
 #include "sql/bind/aggregate_binder.h"
-#include "sql/bind/from_binder.h"
 #include "sql/bind/grouping_sets.h"
-#include "sql/bind/made_tables.h"
-#include "sql/bind/set_operations.h"
 #include "sql/bind/stars.h"
+#include "sql/bind/tables/from_binder.h"
+#include "sql/bind/tables/made_tables.h"
+#include "sql/bind/tables/set_operations.h"
 
 namespace muster::sql {
 namespace {

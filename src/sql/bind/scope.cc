@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
-#include "sql/bind/made_tables.h"
-#include "sql/bind/set_operations.h"
+#include "sql/bind/tables/made_tables.h"
+#include "sql/bind/tables/set_operations.h"
 
 namespace muster::sql {
 

@@ -157,7 +157,7 @@ void AddStatisticalParts(Functions& all) {
              [](Int row, Int rows, Int tiles) { return TileOf(row, rows, tiles); });
   all.Define("product error", {kDouble, kDouble}, kDouble,
              [](double a, double b) { return std::isfinite(a * b) ? std::fma(a, b, -(a * b)) : 0; });
-  all.Define("correlation", {kDouble, kDouble, kDouble}, kDouble, [](double xy, double xx, double yy) {
+  all.Define("correlation of", {kDouble, kDouble, kDouble}, kDouble, [](double xy, double xx, double yy) {
     const double r = xy / (std::isnormal(xx * yy) ? std::sqrt(xx * yy) : std::sqrt(xx) * std::sqrt(yy));
     return std::abs(r) > 1 ? std::copysign(1.0, r) : r;
   });

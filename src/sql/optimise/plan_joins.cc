@@ -54,9 +54,12 @@ class JoinPlanner {
     if (optimises_) ReduceRightSide();
     const Expr* found = type != JoinType::kLeft && optimises_ ? JoinExtremes() : nullptr;
     if (found == nullptr) {
-      if (!others_.empty()) JoinByIdentity();
+      // A row may have very many matches, which only a left join has to keep.
+      const bool by_identity = !others_.empty();
+      if (by_identity) JoinByIdentity();
       if (type == JoinType::kLeft) return HashJoin(JoinKind::kLeft, left_, right_);
-      if (type == JoinType::kSemi && !left_.keys.empty()) return HashJoin(JoinKind::kSemi, left_, right_);
+      if (type == JoinType::kSemi && !left_.keys.empty() && !by_identity)
+        return HashJoin(JoinKind::kSemi, left_, right_);
       const Expr* const count = exprs_.Column(Type::kInt, "count(*)");
       JoinGroups({{.result = count}});
       found = typer_.Call(">", {count, exprs_.Whole(0)});

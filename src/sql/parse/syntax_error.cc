@@ -15,6 +15,7 @@ std::vector<std::string> WorthNaming(const std::vector<std::string_view>& expect
   if (expects("CASE")) return {"a value"};
   if (expects("LATERAL")) return {"a table"};
   if (expects("SELECT") && expects("VALUES")) return {"a query, such as SELECT"};
+  if (expects("ON") && expects("USING")) return {"ON", "USING"};
   std::vector<std::string> named;
   for (const std::string_view name : {"THEN",
                                       "WHEN",

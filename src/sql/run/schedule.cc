@@ -11,10 +11,9 @@ bool Is(const Node* node) {
   return std::holds_alternative<Step>(node->step);
 }
 
-// How many rounds an input must be ahead of its consumer.
-int LeadOf(const Node* node, size_t input) {
-  return Is<LimitStep>(node) || (Is<HashJoinStep>(node) && input == 1) ? 1 : 0;
-}
+// Each step calls the next, and most have a chunk's worth of working space on the stack. In KiB.
+constexpr int kMostStack = 2048;
+int StackOf(const Node* node) { return Is<ComputeStep>(node) || Is<UnionStep>(node) ? 1 : 32; }
 
 }  // namespace
 
@@ -35,10 +34,15 @@ Schedule::Schedule(const Plan& plan, const std::vector<std::pair<const Node*, Ex
       input.needs = Union(input.needs, plan.NeedsOfInput(node, i, entry.needs));
       input.uses.push_back({node, i});
       input.round = std::max(input.round, entry.round + LeadOf(node, i));
+      if (LeadOf(node, i) == 0) input.stack = std::max(input.stack, entry.stack + StackOf(node));
     }
     first_round_ = std::max(first_round_, entry.round);
   }
   MoveRoundsForward();
+}
+
+int Schedule::LeadOf(const Node* node, size_t input) const {
+  return Is<LimitStep>(node) || (Is<HashJoinStep>(node) && input == 1) || entries_.at(node).stack > kMostStack ? 1 : 0;
 }
 
 void Schedule::MoveRoundsForward() {

@@ -30,6 +30,7 @@ class Schedule {
     std::vector<Use> uses;
     bool is_result = false;
     int round = 0;             // They count down to 0.
+    int stack = 0;             // What the steps take that its rows stream through.
     bool has_records = false;  // Each of its rows comes from one record of an input.
   };
 
@@ -55,6 +56,8 @@ class Schedule {
 
  private:
   size_t CountInputs(const Node* node) const { return stored_.contains(node) ? 0 : node->inputs.size(); }
+  // How many rounds an input must be ahead of its consumer.
+  int LeadOf(const Node* node, size_t input) const;
   void MoveRoundsForward();
 
   const StoredNodes& stored_;

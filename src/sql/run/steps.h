@@ -9,29 +9,29 @@
 
 namespace muster::sql {
 
-// step_rows.cc. With `skips`, a row with a bad value is counted and left out.
+// steps/rows.cc. With `skips`, a row with a bad value is counted and left out.
 ChunkSink& AddCompute(const Wiring& wiring, const ComputeStep& step, const Exprs& passed, bool skips, ChunkSink& next);
 ChunkSink& AddNullPadding(const Wiring& wiring, const Exprs& nulls, const Exprs& passed, ChunkSink& next);
 ChunkSink& AddUnnest(const Wiring& wiring, const UnnestStep& step, const Exprs& passed, ChunkSink& next);
 void AddSeries(const Wiring& wiring, const SeriesStep& step, ChunkSink& next);
 void AddStored(const Wiring& wiring, const StoredRows& rows, const Exprs& columns, ChunkSink& next);
 
-// step_filter.cc
+// steps/filter.cc
 ChunkSink& AddFilter(const Wiring& wiring, const Expr* condition, const Exprs& passed, bool skips, ChunkSink& next);
 
-// step_aggregate.cc
+// steps/aggregate.cc
 ChunkSink& AddAggregate(const Wiring& wiring, const AggregateStep& step, ChunkSink& next);
 
-// step_window.cc
+// steps/window.cc
 ChunkSink& AddWindow(const Wiring& wiring, const WindowStep& step, const Exprs& passed, ChunkSink& next);
 
-// step_sliding_window.cc
+// steps/sliding_window.cc
 ChunkSink& AddSlidingWindow(const Wiring& wiring, const WindowStep& step, const Exprs& passed, ChunkSink& next);
 
-// step_rank_filter.cc. Goes before a window of which only the top rows are used.
+// steps/rank_filter.cc. Goes before a window of which only the top rows are used.
 ChunkSink& AddRankFilter(const Wiring& wiring, const WindowStep& step, const Exprs& passed, ChunkSink& next);
 
-// step_join.cc. Collective. `right` holds all of that side, with its keys, and is emptied.
+// steps/join.cc. Collective. `right` holds all of that side, with its keys, and is emptied.
 struct RightKeys {
   bool none = false;
   IntRange range;  // If a key is one whole number.
@@ -39,12 +39,12 @@ struct RightKeys {
 ChunkSink& AddJoin(const Wiring& wiring, const HashJoinStep& step, const Exprs& passed, KeptRows& right,
                    const Exprs& right_columns, RightKeys& keys, ChunkSink& next);
 
-// step_scan.cc. Collective. One scan of `inputs` serves all `readers`. It ends at `*end` if there is one; see
+// steps/scan.cc. Collective. One scan of `inputs` serves all `readers`. It ends at `*end` if there is one; see
 // PrefixFormat.
 struct ScanReader {
   const ScanStep* step;
   Exprs needs;
-  Exprs conditions;  // That its rows must meet to be used.
+  Exprs conditions;                                      // That its rows must meet to be used.
   std::vector<std::pair<const Expr*, RightKeys>> joins;  // Likewise: a key, and what it can match.
   ChunkSink* next;
 };

@@ -1,4 +1,4 @@
-#include "sql/bind/pivot.h"
+#include "sql/bind/tables/pivot.h"
 
 #include <set>
 

@@ -1,4 +1,4 @@
-#include "sql/bind/source_binder.h"
+#include "sql/bind/tables/source_binder.h"
 
 #include <filesystem>
 

@@ -1,11 +1,11 @@
-#include "sql/bind/made_tables.h"
+#include "sql/bind/tables/made_tables.h"
 
 #include <fmt/core.h>
 
 #include "base/hash.h"
 #include "base/units.h"
 #include "columns/number_text.h"
-#include "sql/bind/set_operations.h"
+#include "sql/bind/tables/set_operations.h"
 
 namespace muster::sql {
 namespace {

@@ -1,11 +1,12 @@
 // Joins. If every rank can hold the right side, its threads share one index of that and the left streams past it.
 // Otherwise both sides go through ops/join.h, but a Bloom filter of the right's keys first stops most left rows that
 // have no match, before they are packed, sent or spilled.
+#include "ops/join.h"
+
 #include "base/units.h"
 #include "cluster/collectives.h"
 #include "columns/packed_value.h"
 #include "ops/hash/int_join_index.h"
-#include "ops/join.h"
 #include "sql/run/steps.h"
 
 namespace muster::sql {

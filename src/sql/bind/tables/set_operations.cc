@@ -1,4 +1,4 @@
-#include "sql/bind/set_operations.h"
+#include "sql/bind/tables/set_operations.h"
 
 #include <fmt/core.h>
 

@@ -96,7 +96,8 @@ class ConditionTest {
   // `spare` is working space.
   RowList Keep(Worker& worker, Chunk& chunk, RowList rows, Chunk& spare) {
     if (columns_.size() == 1 && KnowsVerdictsOn(chunk.columns[columns_[0]->slot], rows.size(), spare))
-      return KeepByCell(rows, chunk.columns[columns_[0]->slot], [known = verdicts_.data()](uint32_t cell) { return known[cell]; });
+      return KeepByCell(rows, chunk.columns[columns_[0]->slot],
+                        [known = verdicts_.data()](uint32_t cell) { return known[cell]; });
     // Flattening a column of the chunk itself would cost later steps its dictionary.
     std::ranges::copy(rows, inputs_.List(rows.size()));
     const auto is_flat = [&](const Expr* column) { return chunk.columns[column->slot].is_flat(); };
@@ -129,7 +130,8 @@ class ConditionTest {
     if (was_tried || rows_met_ < values.entries) return verdicts_.size() == values.entries;
     try {
       while (verdicts_.size() < values.entries) {
-        spare.columns[columns_[0]->slot] = Vector{values.cells, values.present}.From(verdicts_.size(), columns_[0]->type);
+        spare.columns[columns_[0]->slot] =
+            Vector{values.cells, values.present}.From(verdicts_.size(), columns_[0]->type);
         spare.rows = std::min(values.entries - verdicts_.size(), kChunkRows);
         const size_t count = evaluator_.program().Run(spare, 0, nullptr);
         const Vector holds = evaluator_.program().result(0);

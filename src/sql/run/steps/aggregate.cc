@@ -1,6 +1,7 @@
 // GROUP BY and DISTINCT. A chunk's keys find their groups' states in ops/aggregate.h, and a loop for each aggregate
 // updates them. The argument of a DISTINCT aggregate first goes through an aggregate of its own.
 #include "ops/aggregate.h"
+
 #include "sql/run/ordered_aggregates.h"
 #include "sql/run/steps.h"
 

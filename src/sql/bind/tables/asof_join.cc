@@ -1,6 +1,6 @@
 // The rows of both sides go through one window, in the order of their times. There each left row learns the identity of
 // the latest right row, by which it is then joined.
-#include "sql/bind/asof_join.h"
+#include "sql/bind/tables/asof_join.h"
 
 #include "sql/parse/script.h"
 #include "sql/plan/conditions.h"

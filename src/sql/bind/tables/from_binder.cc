@@ -1,11 +1,11 @@
-#include "sql/bind/from_binder.h"
+#include "sql/bind/tables/from_binder.h"
 
 #include <fmt/core.h>
 
-#include "sql/bind/asof_join.h"
-#include "sql/bind/made_tables.h"
-#include "sql/bind/pivot.h"
-#include "sql/bind/source_binder.h"
+#include "sql/bind/tables/asof_join.h"
+#include "sql/bind/tables/made_tables.h"
+#include "sql/bind/tables/pivot.h"
+#include "sql/bind/tables/source_binder.h"
 
 namespace muster::sql {
 namespace {

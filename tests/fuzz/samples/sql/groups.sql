@@ -1,0 +1,1 @@
+WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT n + 1 FROM r WHERE n < 5) SELECT k, grouping(k), max(x, 2), list(s ORDER BY d) FILTER (id > 1), corr(x, id) FROM t, r GROUP BY ROLLUP (k, s) HAVING count(*) > 0 UNION ALL BY NAME (FROM t INTERSECT FROM t USING SAMPLE 10%)

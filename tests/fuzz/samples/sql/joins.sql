@@ -1,0 +1,1 @@
+SELECT a.id, b.* EXCLUDE (id) FROM t a FULL JOIN t b USING (k) ASOF LEFT JOIN t c ON a.d >= c.d SEMI JOIN range(3) r(i) ON i = a.k WHERE a.x > ALL (SELECT x FROM t WHERE s < a.s LIMIT 2) OR NOT EXISTS (FROM t WHERE id = b.k) ORDER BY ALL LIMIT $p

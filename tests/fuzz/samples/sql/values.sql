@@ -1,0 +1,1 @@
+SELECT o.*, unnest(l), j->>0, COLUMNS('^[ik]') * 0.06, list_transform(l, v -> v + id)[1:], CASE WHEN s LIKE 'v%' THEN {'a': [1]} END, printf('%5d', id), time_bucket(INTERVAL '1.5 hours', d) AT TIME ZONE 'UTC', TRY_CAST(s AS DECIMAL(9, 2)), id IN [1, 2], trim(BOTH 'v' FROM s) FROM t, (VALUES (1, 'a'), (2, NULL)) v(a, b)
