@@ -39,7 +39,8 @@ def make(table: str, extension: str) -> Path:
         columns = ", ".join(f"{tiled(column)} AS {column}" for column in header.output.split())
         tiles = 1 if table in ("nation", "region") else TILES
         duckdb([], f"""COPY (SELECT {columns} FROM range({tiles}) AS tiles(tile),
-                       (SELECT *, row_number() OVER () AS place FROM {source}) ORDER BY tile, place) TO '{path}'""").run()
+                       (SELECT *, row_number() OVER () AS place FROM {source}) ORDER BY tile, place)
+                       TO '{path}'""").run()
         os.sync()
     return path
 

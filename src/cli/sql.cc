@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cluster/collectives.h"
 #include "cluster/transport/launcher.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "storage/output/output_file.h"
 
 namespace muster::cli {

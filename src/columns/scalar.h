@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "base/bytes.h"
 #include "columns/vector.h"
 
@@ -34,7 +36,7 @@ struct Scalar {
 // SQL's order of cells: NaN equals itself, and is above every other number.
 template <class T>
 bool IsLess(T a, T b) {
-  if constexpr (std::is_same_v<T, double>) return a < b || (b != b && a == a);
+  if constexpr (std::is_same_v<T, double>) return a < b || (std::isnan(b) && !std::isnan(a));
   return a < b;
 }
 

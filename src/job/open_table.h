@@ -20,7 +20,7 @@ struct TableSpec {
 };
 
 struct OpenedTable {
-  const TableFormat* format;
+  const TableFormat* format = nullptr;
   std::unique_ptr<TableSource> source;
 };
 

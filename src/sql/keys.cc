@@ -5,7 +5,7 @@
 #include "formats/values/value_text.h"
 #include "sql/bind/binder.h"
 #include "sql/optimise/optimiser.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/parse/syntax.h"
 #include "sql/run/executor.h"
 

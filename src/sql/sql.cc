@@ -8,9 +8,9 @@
 
 #include "cluster/collectives.h"
 #include "sql/bind/tables/made_tables.h"
-#include "sql/explanation.h"
 #include "sql/optimise/optimiser.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
+#include "sql/plan_text.h"
 #include "sql/result_form.h"
 #include "sql/run/executor.h"
 #include "sql/run/result_writer.h"

@@ -28,7 +28,8 @@ void ReadAllColumns(const Input& input) {
   size_t rows = 0;
   for (const InputPart& part : index.parts) {
     reader->Read(file, index.layout, part, [&](Batch& batch) {
-      if ((rows += batch.rows()) > kMostRows) throw Error("enough");
+      rows += batch.rows();
+      if (rows > kMostRows) throw Error("enough");
       Buffer text;
       for (size_t column = 0; column < request.fields.size(); ++column) {
         const Type type = request.fields[column].type;

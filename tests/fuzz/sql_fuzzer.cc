@@ -3,7 +3,7 @@
 #include "readings.h"
 #include "sql/bind/binder.h"
 #include "sql/optimise/optimiser.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/plan/explain.h"
 
 namespace muster::sql {

@@ -39,7 +39,8 @@ double TableSource::Sample(const ScanRequest& request, RecordReader::Emit emit) 
     for (const InputPart& part : index.parts) {
       reader->Read(file, index.layout, part, [&](Batch& batch) {
         emit(batch);
-        if ((seen += batch.rows()) >= Batch::kFullRows) throw Enough();
+        seen += batch.rows();
+        if (seen >= Batch::kFullRows) throw Enough();
       });
     }
   } catch (const Enough&) {  // NOLINT(bugprone-empty-catch)

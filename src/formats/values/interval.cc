@@ -69,7 +69,8 @@ std::optional<Huge> ParseInterval(std::string_view text) {
       time += *count * kHour / one;
       for (Int unit = kMinute; unit >= kSecond && text.starts_with(':'); unit /= 60) {
         text.remove_prefix(1);
-        if (!(count = take_count()) || *count < 0 || *count >= 60 * one) return std::nullopt;
+        count = take_count();
+        if (!count || *count < 0 || *count >= 60 * one) return std::nullopt;
         time += sign * *count * unit / one;
       }
       continue;

@@ -113,7 +113,8 @@ class TypeParser {
     TakeWord(name == "double" ? "precision" : "varying");
     std::optional<uint64_t> size;
     if (Take('(')) {
-      if (!(size = ParseCount(Word()))) Fail();
+      size = ParseCount(Word());
+      if (!size) Fail();
       Expect(')');
     }
     if (*simple == Type::kDouble && size) return *size <= 24 ? Type::Float() : Type::kDouble;

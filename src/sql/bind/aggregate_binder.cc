@@ -14,9 +14,9 @@ using Fold = AggregateCall::Kind;
 class AggregateBinder;
 struct AggregateForm {
   std::string name;  // The first of its names.
-  size_t least_args;
-  size_t most_args;
-  const Expr* (AggregateBinder::*bind)();
+  size_t least_args = 0;
+  size_t most_args = 0;
+  const Expr* (AggregateBinder::*bind)() = nullptr;
 };
 const std::map<std::string, AggregateForm>& AggregateForms();
 
@@ -80,14 +80,13 @@ class AggregateBinder {
   const Expr* Extreme() {
     const bool is_least = name_ == "min" || name_ == "bool_and";
     const Expr* const value = name_.starts_with("bool") ? typer_.Condition(args_[0]) : args_[0];
-    WarnIfNumbersAreOrderedAsText(value);
+    const SortKey order{typer_.Ordered(value), !is_least};
+    if (args_.size() == 1 && order.expr != value)
+      return Add({.kind = Fold::kFirst, .arg = value, .guard = value, .order = {order}}, value->type);
     if (args_.size() == 1) return Add({.kind = is_least ? Fold::kMin : Fold::kMax, .arg = value}, value->type);
-    return Add({.kind = Fold::kList,
-                .arg = value,
-                .order = {{value, !is_least}},
-                .distinct = term_.distinct,
-                .most_items = ItemCount()},
-               Type::ListOf(value->type));
+    return Add(
+        {.kind = Fold::kList, .arg = value, .order = {order}, .distinct = term_.distinct, .most_items = ItemCount()},
+        Type::ListOf(value->type));
   }
 
   const Expr* Spread() {
@@ -138,9 +137,8 @@ class AggregateBinder {
     if (is_last) call.order = Reversed(call.order);
     if ((name_ == "first" || is_last) && !term_.ignores_nulls) call.guard = PassesFilter();
     if (name_.starts_with("arg")) {
-      WarnIfNumbersAreOrderedAsText(args_[1]);
       call.guard = typer_.Call("case", {typer_.Call("is null", {args_[0]}), exprs_.Null(), args_[1]});
-      call.order.insert(call.order.begin(), {args_[1], name_ == "arg_max"});
+      call.order.insert(call.order.begin(), {typer_.Ordered(args_[1]), name_ == "arg_max"});
     }
     if (args_.size() < 3) return Add(std::move(call), args_[0]->type);
     call.kind = Fold::kList;
@@ -152,15 +150,17 @@ class AggregateBinder {
     SortKeys order = BindSortKeys(terms_, term_.order);
     if (term_.distinct) {
       const Expr* const unfiltered = term_.filter && !args_[0]->args.empty() ? args_[0]->args[1] : args_[0];
-      if (order.size() > 1 || (order.size() == 1 && order[0].expr != unfiltered))
+      if (order.size() > 1 || (order.size() == 1 && order[0].expr != typer_.Ordered(unfiltered)))
         throw Refusal{"with DISTINCT, an aggregate can be ordered only by its argument"};
       order.resize(1);
       order[0].expr = plan_.Canonical(args_[0]);
     }
-    if (name_ == "list")
-      return Add(
+    if (name_ != "string_agg") {
+      const Expr* const list = Add(
           {.kind = Fold::kList, .arg = args_[0], .guard = PassesFilter(), .order = order, .distinct = term_.distinct},
           Type::ListOf(args_[0]->type));
+      return name_ == "list" ? list : typer_.Call("to_json", {list});
+    }
     if (args_.size() > 1 && (!args_[1]->is_constant() || args_[1]->type != Type::kText))
       throw Refusal{"the separator must be a string"};
     return Add({.kind = Fold::kStringAgg,
@@ -211,8 +211,9 @@ class AggregateBinder {
     const bool is_time = IsTime(args_[0]->type);
     call.arg = is_time ? typer_.Cast(typer_.Call("epoch_us", {args_[0]}), Type::kDouble) : Double(0);
     const Expr* const quantile = Add(call, Type::kDouble);
-    return is_time ? typer_.Call("make_timestamp", {typer_.Cast(quantile, Type::kInt, Typer::CastMode::kExplicit)})
-                   : quantile;
+    if (!is_time) return quantile;
+    const Expr* const microseconds = typer_.Cast(quantile, Type::kInt, Typer::CastMode::kExplicit);
+    return exprs_.WithClock(typer_.Call("make_timestamp", {microseconds}), ClockOf(args_[0]));
   }
 
   // By the standard it would belong to the outer query.
@@ -230,7 +231,9 @@ class AggregateBinder {
     const std::string name = fmt::format("{}({}{}){}", kNames[static_cast<size_t>(kind)], distinct ? "DISTINCT " : "",
                                          arg == nullptr ? "*" : Describe(arg), term_.over ? " OVER" : "");
     const bool picks_a_value = (kind >= Fold::kMin && kind <= Fold::kFirst) || kind >= Fold::kMode;
-    return picks_a_value ? exprs_.CopyOf({arg}, name) : exprs_.Column(type, name);
+    Expr* const result = picks_a_value ? exprs_.CopyOf({arg}, name) : exprs_.Column(type, name);
+    if (kind == Fold::kList) result->clock = ClockOf(arg);
+    return result;
   }
 
   const Expr* Register(AggregateCall call) {
@@ -278,7 +281,7 @@ const std::map<std::string, AggregateForm>& AggregateForms() {
         2, 2, &AggregateBinder::Regression);
     add("first,first_value,arbitrary last,last_value any_value", 1, 1, &AggregateBinder::Pick);
     add("arg_min,argmin,min_by arg_max,argmax,max_by", 2, 3, &AggregateBinder::Pick);
-    add("list,array_agg", 1, 1, &AggregateBinder::Collect);
+    add("list,array_agg json_group_array", 1, 1, &AggregateBinder::Collect);
     add("string_agg,listagg,group_concat", 1, 2, &AggregateBinder::Collect);
     add("mode", 1, 1, &AggregateBinder::Mode);
     add("median", 1, 1, &AggregateBinder::Quantile);

@@ -61,6 +61,7 @@ Table QueryBinder::Bind() {
   const Expr* const having = BindAfterGrouping(query_.having);
   const Expr* const qualify = BindAfterGrouping(query_.qualify);
   SortKeys order = BindOrder(query_.order);
+  for (SortKey& key : order) key.expr = terms_.typer().Ordered(key.expr);
   std::vector<Ordering> distinct_on;
   for (const Term& term : query_.distinct_on) distinct_on.push_back({term});
   Exprs distinct_keys = ExprsOf(BindOrder(distinct_on));
@@ -151,7 +152,12 @@ void QueryBinder::BindGroupKeys() {
     return;
   }
   steps_.SetGroupingSets(GroupingSetsOf(query_.group, [&](const Term& term) {
-    const SelectedColumn* item = ItemNamedBy(term, false);
+    SelectedColumn* const item = ItemNamedBy(term, false);
+    if (item != nullptr && item->expr->is_constant() && HasGroupingSets(query_.group)) {  // Which some sets lack.
+      Exprs column = {item->expr};
+      steps_.StartFrom(plan_.Copy(steps_.node(), column));
+      item->expr = column[0];
+    }
     const Exprs keys = item != nullptr ? Exprs{item->expr} : stars_.BindEach(term);
     for (const Expr* key : keys) steps_.AddGroupKey(key);
     return keys;
@@ -178,7 +184,6 @@ SortKeys QueryBinder::BindOrder(const std::vector<Ordering>& order) {
     }
     for (const Expr* value : values) keys.push_back({value, descending, nulls_first});
   }
-  if (&order == &query_.order) std::ranges::for_each(ExprsOf(keys), WarnIfNumbersAreOrderedAsText);
   return keys;
 }
 

@@ -28,7 +28,7 @@ struct Table {
 // Thrown for a PIVOT that does not list its values. Put the rows of `values` in the catalog under `key`, and bind
 // again.
 struct PivotValuesNeeded {
-  const void* key;
+  const void* key = nullptr;
   Table values;
 };
 

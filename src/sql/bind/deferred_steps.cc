@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 

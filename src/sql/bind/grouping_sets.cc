@@ -1,6 +1,6 @@
 #include "sql/bind/grouping_sets.h"
 
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sql/bind/binder.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 

@@ -132,7 +132,7 @@ const Expr* TermBinder::BindCast(const Term& term) {
   if (type != Type::kTimestamp) return cast;
   // DuckDB keeps whole seconds, milliseconds or all.
   if (decimals <= 3) cast = typer_.Call("round time", {cast, exprs_.Whole(decimals == 0 ? kSecond : 1000)});
-  return exprs_.WithInstant(cast, has_zone);
+  return exprs_.WithClock(cast, has_zone ? Clock::kUtc : Clock::kLocal);
 }
 
 const Expr* TermBinder::BindCall(const Term& term) {

@@ -31,6 +31,8 @@ class TermBinder {
   bool aliases_first() const { return aliases_first_; }
   void set_aliases_first(bool first) { aliases_first_ = first; }
 
+  Typer& typer() { return typer_; }
+
  private:
   const Expr* BindBare(const Term& term);
   const Expr* BindSubquery(const Term& term);

@@ -33,8 +33,8 @@ std::optional<Int> WholeConstant(Typer& typer, const Expr* expr) {
 
 SortKeys BindSortKeys(TermBinder& terms, const std::vector<Ordering>& order) {
   SortKeys keys;
-  for (const auto& [term, descending, nulls_first] : order) keys.push_back({terms.Bind(term), descending, nulls_first});
-  std::ranges::for_each(ExprsOf(keys), WarnIfNumbersAreOrderedAsText);
+  for (const auto& [term, descending, nulls_first] : order)
+    keys.push_back({terms.typer().Ordered(terms.Bind(term)), descending, nulls_first});
   return keys;
 }
 
@@ -115,7 +115,7 @@ const Expr* WindowBinder::BindLag() {
 void WindowBinder::SetSlidingFrame(WindowStep& step, const FrameClause& frame) {
   const bool by_value = frame.unit == FrameClause::Unit::kRange && (frame.first.offset || frame.last.offset);
   if (by_value && step.order.size() != 1) throw Refusal{"a RANGE with a distance needs ORDER BY of one value"};
-  WindowStep::SlidingFrame& sliding = step.frame.emplace();
+  WindowStep::SlidingFrame& sliding = step.frame.emplace(WindowStep::SlidingFrame{});
   Exprs values;
   for (const auto& [given, bound] : {std::tie(frame.first, sliding.first), std::tie(frame.last, sliding.last)}) {
     bound.unbounded = given.direction != 0 && !given.offset;

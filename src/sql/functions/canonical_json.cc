@@ -1,6 +1,10 @@
 #include "sql/functions/canonical_json.h"
 
+#include <fmt/core.h>
+
 #include "base/text.h"
+#include "columns/number_text.h"
+#include "columns/row_codec.h"
 #include "formats/json/json_items.h"
 #include "formats/json/json_token.h"
 #include "formats/json/json_writer.h"
@@ -131,6 +135,17 @@ Kernel CanonicalJsonKernel() {
     respeller.value.Respell(json, arena.Begin());
     return arena.End();
   });
+}
+
+std::string SortKeyOfJson(Text json) {
+  const bool is_number = !json.empty() && (json.front() == '-' || IsDigit(json.front()));
+  const std::optional<double> number = is_number ? ParseDouble(json) : std::nullopt;
+  if (!number) return std::string(json);
+  std::string key = fmt::format("0{:016x}", OrderedBits(*number + 0.0));
+  if (std::abs(*number) < 0x1p53) return key;
+  // Long ids that round to one double.
+  for (const char c : json) key += *number < 0 && IsDigit(c) ? static_cast<char>('9' - (c - '0')) : c;
+  return key;
 }
 
 }  // namespace muster::sql

@@ -9,4 +9,7 @@ namespace muster::sql {
 // are sorted. Of a repeated key the first counts, as it does for a path.
 Kernel CanonicalJsonKernel();
 
+// Text that sorts as JSON does: by its bytes, but numbers among themselves by value.
+std::string SortKeyOfJson(Text json);
+
 }  // namespace muster::sql

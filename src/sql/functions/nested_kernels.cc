@@ -5,6 +5,7 @@
 #include <muster/exact_sum.h>
 
 #include "columns/nested.h"
+#include "sql/functions/canonical_json.h"
 
 namespace muster::sql {
 namespace {
@@ -122,6 +123,7 @@ Kernel RearrangingKernel(Type list, std::function<void(Scalars& items, const Cal
 
 bool ComesBefore(Type type, const Scalar& a, const Scalar& b) {
   if (a.is_null() || b.is_null()) return b.is_null() && !a.is_null();
+  if (type == Type::kJson) return SortKeyOfJson(a.as<Text>()) < SortKeyOfJson(b.as<Text>());
   return WithCell(type, [&]<class T>(T /*cell*/) { return IsLess(a.as<T>(), b.as<T>()); });
 }
 

@@ -48,7 +48,7 @@ class DomainPusher {
  private:
   // A node's rows for all values of the parameters.
   struct Extended {
-    const Node* node;
+    const Node* node = nullptr;
     Exprs values;  // The columns that tell for which.
   };
 
@@ -135,7 +135,7 @@ class DomainPusher {
     auto [other, other_values] = Pushed(right);
     right = plan_.Copy(other, other_values);
     step.conditions = Joined(step.conditions, AllSame(values, other_values));
-    const Extended joined =
+    Extended joined =
         Replace(node, step, {left, right}, step.kind == JoinStep::Kind::kFull ? Joined(values, other_values) : values);
     if (step.kind != JoinStep::Kind::kFull) return joined;
     for (size_t i = 0; i < values.size(); ++i) values[i] = Typer(plan_).Call("coalesce", {values[i], other_values[i]});
@@ -214,7 +214,8 @@ class ConditionLifter {
   const Node* JoinGroups(const Node* input, std::vector<AggregateCall> calls) {
     Nodes steps;
     const Node* rows = Below(input, steps);
-    if (!rows->free.empty() || (rows = Lift(rows, steps)) == nullptr) return nullptr;
+    rows = rows->free.empty() ? Lift(rows, steps) : nullptr;
+    if (rows == nullptr) return nullptr;
     Exprs keys;
     Exprs values;
     for (const Expr* condition : lifted_) {

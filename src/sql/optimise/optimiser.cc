@@ -23,8 +23,8 @@ std::map<const Node*, size_t> CountUses(const Nodes& roots) {
   return uses;
 }
 
-void Optimise(Job& job, Plan& plan, Nodes& roots, bool tries_hard) {
-  if (!tries_hard) {
+void Optimise(Job& job, Plan& plan, Nodes& roots, bool optimises) {
+  if (!optimises) {
     roots = PlanJoins(job, plan, Decorrelate(plan, roots, nullptr), nullptr);
     return;
   }

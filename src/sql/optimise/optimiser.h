@@ -6,8 +6,8 @@
 
 namespace muster::sql {
 
-// Collective, as it samples sources. Replaces each of `roots`. Unless it `tries_hard`, it only does what is needed for
+// Collective, as it samples sources. Replaces each of `roots`. Unless it `optimises`, it only does what is needed for
 // the plan to run at all, in the plainest way; the tests compare the two.
-void Optimise(Job& job, Plan& plan, Nodes& roots, bool tries_hard);
+void Optimise(Job& job, Plan& plan, Nodes& roots, bool optimises);
 
 }  // namespace muster::sql

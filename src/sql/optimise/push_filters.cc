@@ -68,7 +68,7 @@ class FilterPusher {
     const bool reads_results =
         std::ranges::any_of(expr->columns, [&](const Expr* one) { return InSet(node->results, one); });
     bool passes = node->As<UnnestStep>() != nullptr && !reads_results;
-    if (!passes && !IsSafe(expr)) return false;
+    if (!passes && (!IsSafe(expr) || MayOverflow(expr))) return false;
     if (const auto* united = node->As<UnionStep>(); united != nullptr && reads_only(united->results)) {
       for (size_t i = 0; i < node->inputs.size(); ++i)
         Send(node, i, {plan_.exprs().Substituted(expr, united->results, united->columns[i]), condition.is_implied});

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "grammar.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 namespace {

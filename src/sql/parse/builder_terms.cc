@@ -5,7 +5,7 @@
 #include "formats/values/type_names.h"
 #include "grammar.h"
 #include "sql/parse/builder.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 namespace {

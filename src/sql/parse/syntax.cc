@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "formats/values/type_names.h"
 #include "sql/parse/literal_list.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 namespace {

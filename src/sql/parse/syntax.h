@@ -62,6 +62,12 @@ struct Term {
 };
 using Terms = std::vector<Term>;
 
+struct Ordering {
+  Term term;
+  bool descending = false;
+  bool nulls_first = false;
+};
+
 // Throws Refusal if the call would be nested too deep.
 Term CallOf(std::string_view name, size_t at, Terms args = {}, Term::Kind kind = Term::Kind::kCall);
 
@@ -72,12 +78,6 @@ Terms TermsOf(Args... args) {
   (terms.push_back(std::move(args)), ...);
   return terms;
 }
-
-struct Ordering {
-  Term term;
-  bool descending = false;
-  bool nulls_first = false;
-};
 
 // The rows that a window's aggregate takes in.
 struct FrameClause {

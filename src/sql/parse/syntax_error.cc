@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "grammar.h"
 #include "sql/parse/builder.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 namespace {
@@ -68,6 +68,8 @@ void Builder::RefuseToken(size_t token, const std::vector<std::string_view>& exp
   const std::string word = Words(token);
   const std::string before = token > 0 ? LowerCase(Spelling(token - 1)) : ";";
   if (tokens_[token].kind == Parser::token::UNSUPPORTED) throw Unsupported(UpperCase(word), At(token));
+  if (before == ";" && word == "create")
+    throw Refusal{"only CREATE VIEW name AS query and CREATE TABLE name AS query are supported", At(token)};
   if (before == ";" && tokens_[token].kind == Parser::token::NAME) {
     throw Refusal{fmt::format("{} is not supported; a statement begins with SELECT, FROM, WITH, COPY, CREATE VIEW, "
                               "CREATE TABLE, DESCRIBE, SUMMARIZE or EXPLAIN",
@@ -79,6 +81,11 @@ void Builder::RefuseToken(size_t token, const std::vector<std::string_view>& exp
   if (named.size() > 1) named.end()[-2] += " or " + named.back(), named.pop_back();
   if (!named.empty()) cause += fmt::format(": expected {}", fmt::join(named, ", "));
   std::string advice(AdviceFor(word, before));
+  if (tokens_[token].kind == Parser::token::PARAMETER &&
+      tokens_[token - (token > 0 ? 1 : 0)].kind == Parser::token::NAME)
+    advice = fmt::format("; a parameter is cast as {}::DATE", Spelling(token));
+  if (token >= 4 && tokens_[token - 4].kind == Parser::token::CREATE && Spelling(token - 2) == "(")
+    advice = "; a table is made from a query, as in CREATE TABLE t(a) AS VALUES (1), (2)";
   if (advice.empty() && IsReserved(word) && std::ranges::count(expected, "a name") > 0)
     advice = fmt::format("; if {0} is a name, write \"{0}\"", Spelling(token));
   // A keyword that is misspelt is taken for an alias, so the error comes one token later.

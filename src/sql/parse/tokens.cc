@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "grammar.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 namespace {
@@ -183,7 +183,7 @@ class Tokeniser {
     int open_betweens = 0;
   };
   struct Match {
-    int kind;
+    int kind = 0;
     size_t lexemes = 1;
   };
 

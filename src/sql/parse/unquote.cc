@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "sql/parse/lexer.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 namespace {
@@ -37,9 +37,12 @@ std::string Unquote(std::string_view spelt) {
   for (size_t at = spelt.find(quote) + 1; at + 1 < spelt.size(); ++at) {
     if (prefix == 'e' && spelt[at] == '\\') {
       text += spelt[at++];
-    } else if (spelt[at] == quote && spelt[++at] != quote) {
-      at = spelt.find(quote, at);
-      continue;
+    } else if (spelt[at] == quote) {
+      ++at;
+      if (spelt[at] != quote) {
+        at = spelt.find(quote, at);
+        continue;
+      }
     }
     text += spelt[at];
   }

@@ -5,14 +5,15 @@
 namespace muster::sql {
 namespace {
 
-// Arithmetic can overflow, but nobody guards against that with a join.
+// Arithmetic can overflow, but joins would be slow if it could not be moved among them.
 bool IsSafeCall(const Expr* call) {
   static const std::set<std::string_view> kSafe = {
-      "=",         "<>",     "<",    "<=",      ">",         ">=",     kSame,       "+",
-      "-",         "*",      "/",    "//",      "%",         "not",    "is_null",   "abs",
-      "round",     "floor",  "ceil", "like",    "lower",     "upper",  "contains",  "starts_with",
-      "ends_with", "substr", "left", "right",   "substring", "length", "||",        "year",
-      "month",     "day",    "hour", "instant", "local",     "btrim",  "canonical", "regexp_matches"};
+      "=",         "<>",       "<",           "<=",        ">",        ">=",     kSame,
+      "+",         "-",        "*",           "/",         "//",       "%",      "not",
+      "is_null",   "abs",      "round",       "floor",     "ceil",     "like",   "lower",
+      "upper",     "contains", "starts_with", "ends_with", "substr",   "left",   "right",
+      "substring", "length",   "||",          "year",      "month",    "day",    "hour",
+      "instant",   "local",    "btrim",       "canonical", "sort_key", "offset", "regexp_matches"};
   const std::string& name = call->name;
   if (call->kind >= Expr::Kind::kCase || kSafe.contains(name)) return true;
   if (name.starts_with("as_")) return call->args[0]->type <= Type::kTimestamp && call->type != Type::kInt;
@@ -20,10 +21,9 @@ bool IsSafeCall(const Expr* call) {
          name.starts_with("date_trunc");
 }
 
-bool IsSafeAllThrough(const Expr* expr, std::set<const Expr*>& seen) {
+bool AllCallsAre(const Expr* expr, bool (*test)(const Expr*), std::set<const Expr*>& seen) {
   if (expr->args.empty() || !seen.insert(expr).second) return true;
-  return IsSafeCall(expr) &&
-         std::ranges::all_of(expr->args, [&](const Expr* arg) { return IsSafeAllThrough(arg, seen); });
+  return test(expr) && std::ranges::all_of(expr->args, [&](const Expr* arg) { return AllCallsAre(arg, test, seen); });
 }
 
 bool IsNullWith(const Plan& plan, const Node* side, const Expr* expr, int depth) {
@@ -43,7 +43,16 @@ Exprs Disjuncts(const Expr* condition) {
 
 bool IsSafe(const Expr* expr) {
   std::set<const Expr*> seen;
-  return IsSafeAllThrough(expr, seen);
+  return AllCallsAre(expr, IsSafeCall, seen);
+}
+
+bool MayOverflow(const Expr* expr) {
+  const auto cannot = [](const Expr* call) {
+    const std::string& name = call->name;
+    return call->type == Type::kDouble || (name != "+" && name != "-" && name != "*" && name != "//" && name != "abs");
+  };
+  std::set<const Expr*> seen;
+  return !AllCallsAre(expr, cannot, seen);
 }
 
 bool RejectsNullsOf(const Plan& plan, const Node* side, const Expr* condition) {

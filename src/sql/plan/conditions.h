@@ -9,6 +9,9 @@ namespace muster::sql {
 // before it may be what guards it.
 bool IsSafe(const Expr* expr);
 
+// Whether it has arithmetic on whole numbers or decimals, which IsSafe lets pass.
+bool MayOverflow(const Expr* expr);
+
 // Whether it is never true if all the columns that `side` provides are null.
 bool RejectsNullsOf(const Plan& plan, const Node* side, const Expr* condition);
 

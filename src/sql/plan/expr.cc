@@ -2,6 +2,7 @@
 
 #include "formats/values/value_text.h"
 #include "sql/plan/program.h"
+#include "sql/plan/steps.h"
 
 namespace muster::sql {
 namespace {
@@ -22,17 +23,20 @@ std::vector<const Origin*> OriginsOfTimes(const Exprs& values) {
   return origins;
 }
 
+// Of the calls that only say what clock their argument is of.
+constexpr std::array<std::string_view, 3> kClockNames = {"local", "offset", "instant"};
+
 void InheritTraits(Expr& call) {
   const auto is_plain_number = [](const Expr* arg) {
     return arg->type < Type::kDouble && (arg->type != Type::kDecimal || arg->from_literals);
   };
   const bool is_cast = call.name.starts_with("to_") || call.name.starts_with("try_");
   call.from_literals = call.type == Type::kDecimal && !is_cast && std::ranges::all_of(call.args, is_plain_number);
-  const auto is_instant = [](const Expr* arg) {
-    return arg->is_instant || (IsTime(arg->type) && arg->type.is_narrowed());
-  };
-  call.is_instant = call.type == Type::kTimestamp && call.name != "local" &&
-                    (call.name == "instant" || std::ranges::any_of(call.args, is_instant));
+  if (const auto* named = std::ranges::find(kClockNames, call.name); named != kClockNames.end()) {
+    call.clock = static_cast<Clock>(named - kClockNames.begin());
+  } else if (call.type == Type::kTimestamp || IsNested(call.type)) {
+    for (const Expr* arg : call.args) call.clock = std::max(call.clock, ClockOf(arg));
+  }
 }
 
 void DescribeTo(const Expr* expr, Buffer& out) {
@@ -80,6 +84,11 @@ Exprs Joined(Exprs first, const Exprs& second) {
   return first;
 }
 
+Clock ClockOf(const Expr* expr) {
+  if (IsTime(expr->type) && expr->type.is_narrowed()) return Clock::kUtc;
+  return expr->origin != nullptr && expr->origin->shape->has_zones() ? Clock::kUtcByOffsets : expr->clock;
+}
+
 Exprs Conjuncts(const Expr* condition) {
   if (condition->kind != Expr::Kind::kAnd) return {condition};
   Exprs all;
@@ -122,12 +131,12 @@ Expr* ExprPool::CopyOf(const Exprs& values, std::string name) {
   column->copied_from = OriginsOfTimes(values);
   column->from_literals = std::ranges::all_of(values, &Expr::from_literals);
   column->most_digits = values.size() == 1 ? values[0]->most_digits : 0;
-  column->is_instant = std::ranges::any_of(values, &Expr::is_instant);
+  for (const Expr* value : values) column->clock = std::max(column->clock, ClockOf(value));
   return column;
 }
 
-const Expr* ExprPool::Constant(Type type, Vector value, bool is_instant) {
-  Expr constant{.kind = Expr::Kind::kConstant, .type = type, .from_literals = true, .is_instant = is_instant};
+const Expr* ExprPool::Constant(Type type, Vector value, Clock clock) {
+  Expr constant{.kind = Expr::Kind::kConstant, .type = type, .from_literals = true, .clock = clock};
   constant.present = value.present != nullptr ? *value.present : 0;
   WithCell(type, [&]<class T>(T cell) {
     if (constant.present != 0) cell = *value.as<T>();
@@ -138,7 +147,7 @@ const Expr* ExprPool::Constant(Type type, Vector value, bool is_instant) {
     constant.cell.Put(cell);
   });
   const std::string bytes((CellOf(type) == Cell::kText ? constant.text : constant.cell).view());
-  const Expr*& known = known_[{constant.kind, type, constant.present != 0 ? (is_instant ? '@' : '=') + bytes : "", {}}];
+  const Expr*& known = known_[{constant.kind, type, constant.present != 0 ? static_cast<char>(clock) + bytes : "", {}}];
   if (known == nullptr) known = &exprs_.emplace_back(std::move(constant));
   return known;
 }
@@ -161,7 +170,7 @@ const Expr* ExprPool::Make(Expr::Kind kind, Type type, std::string name, Exprs a
     Chunk one_row(0);
     one_row.rows = 1;
     program.Run(one_row, 0, nullptr);
-    known = Constant(type, program.result(0), expr.is_instant);
+    known = Constant(type, program.result(0), expr.clock);
   } catch (const BadValue&) {  // NOLINT(bugprone-empty-catch): it may be in a branch that is never taken.
   }
   return known;
@@ -190,9 +199,9 @@ const Expr* ExprPool::AnyOf(const Exprs& conditions) {
   return Make(Expr::Kind::kOr, Type::kBool, "OR", conditions);
 }
 
-const Expr* ExprPool::WithInstant(const Expr* time, bool is_instant) {
-  if (time->is_instant == is_instant) return time;
-  return Make(Expr::Kind::kCall, time->type, is_instant ? "instant" : "local", {time},
+const Expr* ExprPool::WithClock(const Expr* time, Clock clock) {
+  if (ClockOf(time) == clock) return time;
+  return Make(Expr::Kind::kCall, time->type.plain(), std::string(kClockNames[static_cast<size_t>(clock)]), {time},
               Lift([](Int same) { return same; }));
 }
 

@@ -11,6 +11,13 @@ namespace muster::sql {
 
 struct Origin;
 
+// What a time is the time of, which tells AT TIME ZONE the way to convert it.
+enum class Clock : uint8_t {
+  kLocal,
+  kUtcByOffsets,  // A text file spells such times with Z or an offset.
+  kUtc,
+};
+
 struct Expr {
   enum class Kind : uint8_t {
     kColumn,
@@ -51,8 +58,8 @@ struct Expr {
 
   // A DECIMAL only because literals are exact. Where it would need over 38 digits, it becomes DOUBLE.
   bool from_literals = false;
-  int most_digits = 0;      // If it is known to have fewer than its type allows, as a sum has.
-  bool is_instant = false;  // A TIMESTAMP in UTC, and not one of some local clock.
+  int most_digits = 0;          // If it is known to have fewer than its type allows, as a sum has.
+  Clock clock = Clock::kLocal;  // Of a TIMESTAMP, or of those in a list or struct.
 
   Buffer cell;
   Buffer text;
@@ -71,6 +78,9 @@ Exprs Joined(Exprs first, const Exprs& second);
 
 // The name of IS NOT DISTINCT FROM.
 inline constexpr std::string_view kSame = "is";
+
+// Its `clock`, unless its type says UTC.
+Clock ClockOf(const Expr* expr);
 
 // The conditions that an AND joins, at any depth.
 Exprs Conjuncts(const Expr* condition);
@@ -96,7 +106,7 @@ class ExprPool {
     const uint8_t present = 1;
     return Constant(type, Vector{&value, &present});
   }
-  const Expr* Constant(Type type, Vector value, bool is_instant = false);
+  const Expr* Constant(Type type, Vector value, Clock clock = Clock::kLocal);
   const Expr* Whole(Int number) { return Constant(Type::kInt, number); }
   const Expr* String(std::string_view text) { return Constant(Type::kText, text); }
 
@@ -110,7 +120,7 @@ class ExprPool {
 
   const Expr* AllOf(const Exprs& conditions);
   const Expr* AnyOf(const Exprs& conditions);
-  const Expr* WithInstant(const Expr* time, bool is_instant);
+  const Expr* WithClock(const Expr* time, Clock clock);
 
   size_t slots() const { return slots_; }
 

@@ -2,7 +2,7 @@
 
 #include "sql/functions/canonical_json.h"
 #include "sql/functions/functions.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/plan/codec.h"
 
 namespace muster::sql {

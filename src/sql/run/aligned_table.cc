@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "formats/text/text_writer.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 namespace {

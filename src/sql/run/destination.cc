@@ -4,7 +4,7 @@
 
 #include "formats/registry/formats.h"
 #include "formats/text/text_sink.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/sources/table_functions.h"
 
 namespace muster::sql {

@@ -264,7 +264,7 @@ class Pass {
   void AddStep(const Wiring& wiring, const Node* node, ChunkSink& next) {
     const Exprs& needs = schedule_[node].needs;
     if (const auto* series = node->As<SeriesStep>()) {
-      AddSeries(wiring, *series, next);
+      AddSeries(wiring, {series->position, std::min(series->count, schedule_.RowsWantedOf(node))}, next);
     } else if (const auto* stored = node->As<StoredStep>()) {
       AddStored(wiring, *stored->rows, stored->columns, next);
     } else if (const auto* united = node->As<UnionStep>()) {
@@ -275,7 +275,8 @@ class Pass {
         const Exprs own = Union(ColumnsOf(step.results), passed);
         Exprs absent = needs;
         std::erase_if(absent, [&](const Expr* column) { return InSet(own, column); });
-        Connect(wiring, {node, i}, AddCompute(wiring, step, passed, false, AddNullPadding(wiring, absent, own, funnel)));
+        Connect(wiring, {node, i},
+                AddCompute(wiring, step, passed, false, AddNullPadding(wiring, absent, own, funnel)));
       }
     } else {
       Connect(wiring, {node, 0}, AddStepWithOneStream(wiring, node, next));

@@ -97,6 +97,17 @@ Nodes Schedule::StreamAfter(const Node* node) const {
   return stream;
 }
 
+uint64_t Schedule::RowsWantedOf(const Node* node) const {
+  const SortKeys& order = node->order;
+  while (entries_.at(node).uses.size() == 1 && !entries_.at(node).is_result) {
+    node = entries_.at(node).uses[0].consumer;
+    if (const auto* limit = node->As<LimitStep>(); limit != nullptr && node->order == order) return limit->end;
+    const auto* const compute = node->As<ComputeStep>();
+    if (compute == nullptr || compute->filter != nullptr || compute->ignores_errors) break;
+  }
+  return UINT64_MAX;
+}
+
 const Node* Schedule::LimitOn(const Source& source) const {
   const std::vector<const Node*> scans = ScansOf(source);
   if (scans.size() != 1) return nullptr;

@@ -51,6 +51,9 @@ class Schedule {
   // The ComputeSteps and the left sides of joins that a row of `node` must pass to be used at all.
   Nodes StreamAfter(const Node* node) const;
 
+  // How many of its first rows can be used, if a LIMIT follows and none is dropped before that.
+  uint64_t RowsWantedOf(const Node* node) const;
+
   // The LIMIT, if there is one, that is all that uses `source` and that wants the rows of its first records.
   const Node* LimitOn(const Source& source) const;
 

@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "cluster/collectives.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "storage/input/input_file.h"
 
 namespace muster::sql {

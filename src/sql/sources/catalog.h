@@ -6,6 +6,8 @@
 
 namespace muster::sql {
 
+enum class Clock : uint8_t;
+
 // What CREATE TABLE has made.
 struct StoredTable {
   struct Column {
@@ -13,7 +15,7 @@ struct StoredTable {
     Type type;
     Source* source = nullptr;  // Which knows the types of its fields, if it is JSON from a file.
     Shape* shape = nullptr;
-    bool is_instant = false;
+    Clock clock{};
   };
 
   std::vector<Column> columns;  // The rows have one more before these, which orders them.

@@ -8,7 +8,7 @@
 #include "base/scratch.h"
 #include "formats/reading.h"
 #include "formats/values/value_text.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 namespace muster::sql {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "cluster/collectives.h"
 #include "columns/row_codec.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "storage/input/input_file.h"
 
 namespace muster::sql {

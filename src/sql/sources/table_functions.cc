@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/registry/formats.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/parse/syntax.h"
 
 namespace muster::sql {

@@ -59,6 +59,9 @@ class Typer {
   // The first value, the end and the step of range or generate_series.
   Exprs SeriesArguments(const std::string& name, Exprs args);
 
+  // What is sorted, or compared by size, in place of a value: itself, unless it is JSON.
+  const Expr* Ordered(const Expr* value);
+
  private:
   // Functions that are not simply overloads. One may give null, to leave the call to the next, or to those.
   using Form = const Expr* (Typer::*)(const std::string& name, Exprs args);

@@ -7,10 +7,11 @@
 #include "formats/json/json_token.h"
 #include "formats/values/characters.h"
 #include "formats/values/value_text.h"
+#include "sql/functions/canonical_json.h"
 #include "sql/functions/format_functions.h"
 #include "sql/functions/functions.h"
 #include "sql/functions/time_format.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/typing/typer.h"
 
 namespace muster::sql {
@@ -94,7 +95,7 @@ const std::multimap<std::string, Typer::Form>& Typer::Forms() {
     add(&Typer::CallWithNulls, "is null,is not distinct from,coalesce,ifnull,nullif,greatest,least,concat,concat_ws");
     add(&Typer::CallOnDecimals, "+,-,*,%,mod,abs,round,floor,ceil,ceiling,trunc");
     add(&Typer::CallWithPart, "extract,date_part,datepart,date_trunc,datetrunc,date_diff,datediff");
-    add(&Typer::CallOnTimes, "timezone,to_timestamp,date,range,generate_series");
+    add(&Typer::CallOnTimes, "timezone,to_timestamp,strptime,try_strptime,date,range,generate_series");
     add(&Typer::CallOnNested,
         "list_value,map of,row,map,len,length,array_length,cardinality,[],map_keys,map_values,map_entries");
     add(&Typer::CallToSearchList,
@@ -220,6 +221,13 @@ const Expr* Typer::SpeltJson(const Expr* expr) {
   return json->is_null() ? nullptr : json;
 }
 
+const Expr* Typer::Ordered(const Expr* value) {
+  WarnIfNumbersAreOrderedAsText(value);
+  if (value->type != Type::kJson) return value;
+  return exprs_.Make(Expr::Kind::kCall, Type::kText, "sort_key", {value},
+                     Lift([](TextArena& arena, Text json) { return arena.Keep(SortKeyOfJson(json)); }));
+}
+
 const Expr* Typer::Compare(const std::string& name, Exprs args) {
   const bool orders = name != "=" && name != "<>";
   for (const size_t side : {0, 1}) {
@@ -227,9 +235,19 @@ const Expr* Typer::Compare(const std::string& name, Exprs args) {
     const Expr* equal = In({args[side], args[1 - side]});
     return name == "=" ? equal : Call("not", {equal});
   }
+  for (const size_t side : {0, 1}) {
+    if (args[side]->type == Type::kJson && args[1 - side]->type == Type::kList) args[side] = AsList(args[side], name);
+  }
+  const Exprs given = args;
   args = Unify(std::move(args), true);
-  if (orders) std::ranges::for_each(args, WarnIfNumbersAreOrderedAsText);
-  for (const Expr*& arg : args) arg = orders ? arg : plan_.Canonical(arg);
+  for (const size_t side : {0, 1}) {
+    if (!orders || args[side]->type != Type::kText || !IsNumber(given[side]->type) || given[side]->origin == nullptr)
+      continue;
+    given[side]->origin->source->NoteWarning(
+        fmt::format("{} has numbers, but is compared as text, since {} is no number", Describe(given[side]),
+                    Describe(given[1 - side])));
+  }
+  for (const Expr*& arg : args) arg = orders ? Ordered(arg) : plan_.Canonical(arg);
   const Kernel kernel = ComparisonKernel(name, args[0]->type);
   return exprs_.Make(Expr::Kind::kCall, Type::kBool, name, std::move(args), kernel);
 }

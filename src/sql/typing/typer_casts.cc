@@ -7,7 +7,7 @@
 #include "formats/json/json_writer.h"
 #include "formats/values/value_text.h"
 #include "sql/functions/functions.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/typing/typer.h"
 
 namespace muster::sql {

@@ -2,7 +2,7 @@
 #include "formats/values/value_text.h"
 #include "sql/functions/functions.h"
 #include "sql/functions/json_functions.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/typing/typer.h"
 
 namespace muster::sql {
@@ -68,7 +68,10 @@ const Expr* Typer::CallOnJson(const std::string& name, Exprs args) {
   };
   if (args.size() == 1) return finish(whole);
   const bool has_many_paths = args[1]->type == Type::kList;
-  const Expr* const found = has_many_paths ? args[1] : JsonAt(whole, args[1]);
+  // A scan does not tell a null from a key that is absent.
+  const Expr* const found = has_many_paths        ? args[1]
+                            : name == "json_type" ? JsonAt(WithoutJsonNull(whole), args[1])
+                                                  : JsonAt(whole, args[1]);
   if (found->type != Type::kList) return finish(found);
   const Expr* const item = exprs_.Column(found->type.item(), "item");
   return MapItems(found, item, finish(has_many_paths ? JsonAt(whole, item) : item), false);

@@ -6,7 +6,7 @@
 #include "columns/nested.h"
 #include "sql/functions/functions.h"
 #include "sql/functions/nested_kernels.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/plan/program.h"
 #include "sql/typing/typer.h"
 

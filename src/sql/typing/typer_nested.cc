@@ -3,7 +3,7 @@
 
 #include "sql/functions/functions.h"
 #include "sql/functions/nested_kernels.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/parse/syntax.h"
 #include "sql/typing/typer.h"
 

@@ -6,7 +6,7 @@
 #include "columns/nested.h"
 #include "formats/json/json_items.h"
 #include "formats/json/json_value.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/typing/typer.h"
 
 namespace muster::sql {
@@ -197,6 +197,7 @@ const Expr* Typer::AsList(const Expr* expr, std::string_view user) {
 
 const Expr* Typer::ItemOf(const Expr* given, const Expr* list) {
   Expr* const item = exprs_.Column(list->type.item(), "item");
+  item->clock = list->clock;
   if (!IsFromJson(given) || item->type != Type::kJson) return item;
   Source& source = *given->origin->source;
   return plan_.Detached(item, &source, &source.shapes().ItemsOf(*given->origin->shape));
@@ -209,7 +210,9 @@ const Expr* Typer::Unnest(const Expr* list, UnnestStep& step, size_t at) {
         fmt::format("UNNEST needs a JSON array or a list, such as string_split gives, not {}", NameOf(list->type))};
   }
   step.list = list->type == Type::kList ? list : CastValue(JsonOf(list), Type::kJson, CastMode::kImplicit);
-  step.item = exprs_.Column(list->type == Type::kList ? list->type.item() : Type::kJson, "item");
+  Expr* const item = exprs_.Column(list->type == Type::kList ? list->type.item() : Type::kJson, "item");
+  item->clock = list->clock;
+  step.item = item;
   step.ordinal = exprs_.Column(Type::kInt, "ordinality");
   if (!IsFromJson(list)) return list->type == Type::kList ? step.item : WithoutJsonNull(step.item);
   Source& source = *list->origin->source;

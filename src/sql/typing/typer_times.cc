@@ -2,22 +2,10 @@
 #include <fmt/core.h>
 
 #include "sql/functions/functions.h"
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/typing/typer.h"
 
 namespace muster::sql {
-namespace {
-
-// Whether it comes from a file that spells its times with Z or an offset.
-bool HadZones(const Expr* time) {
-  for (const Expr* part : Joined({time}, time->columns)) {
-    const std::vector<const Origin*> origins = part->origin != nullptr ? std::vector{part->origin} : part->copied_from;
-    if (std::ranges::any_of(origins, [](const Origin* origin) { return origin->shape->has_zones(); })) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 const Expr* Typer::CallWithPart(const std::string& name, Exprs args) {
   RequireArguments(name, args, name.ends_with("diff") ? 3 : 2, name.ends_with("diff") ? 3 : 2);
@@ -38,7 +26,12 @@ const Expr* Typer::CallWithPart(const std::string& name, Exprs args) {
 }
 
 const Expr* Typer::CallOnTimes(const std::string& name, Exprs args) {
-  if (name == "to_timestamp") return exprs_.WithInstant(CallOverload(name, std::move(args)), true);
+  if (name == "to_timestamp") return exprs_.WithClock(CallOverload(name, std::move(args)), Clock::kUtc);
+  if (name.ends_with("strptime")) {
+    const bool has_offset = args.size() == 2 && args[1]->is_constant() && args[1]->type == Type::kText &&
+                            !args[1]->is_null() && args[1]->as<Text>().find("%z") != Text::npos;
+    return has_offset ? exprs_.WithClock(CallOverload(name, std::move(args)), Clock::kUtcByOffsets) : nullptr;
+  }
   if (name == "range" || name == "generate_series")
     return CallOverload(name == "range" ? "series before" : "series up to", SeriesArguments(name, std::move(args)));
   RequireArguments(name, args, name == "date" ? 1 : 2, name == "date" ? 1 : 2);
@@ -46,14 +39,13 @@ const Expr* Typer::CallOnTimes(const std::string& name, Exprs args) {
 
   // An instant becomes a local clock's time, and the other way round.
   const Expr* const time = args[1];
-  const bool says_utc = time->is_instant || (IsTime(time->type) && time->type.is_narrowed());
   const bool is_to_utc =
       args[0]->is_constant() && args[0]->type == Type::kText && EqualsIgnoringCase(args[0]->as<Text>(), "utc");
-  const bool is_instant = says_utc || (!is_to_utc && time->name != "local" && HadZones(time));
+  // People write AT TIME ZONE 'UTC' first, for systems that drop a file's offsets.
+  const bool is_instant = ClockOf(time) == Clock::kUtc || (ClockOf(time) == Clock::kUtcByOffsets && !is_to_utc);
   args = {Require(args[0], {Type::kText}, "AT TIME ZONE"), Require(time, {Type::kTimestamp}, "AT TIME ZONE")};
   const Expr* const result = CallOverload(is_instant ? "clock in zone" : "instant of clock", std::move(args));
-  if (!is_instant) return result;
-  return exprs_.Make(Expr::Kind::kCall, Type::kTimestamp, "local", {result}, Lift([](Int same) { return same; }));
+  return is_instant ? exprs_.WithClock(result, Clock::kLocal) : result;
 }
 
 Exprs Typer::SeriesArguments(const std::string& name, Exprs args) {

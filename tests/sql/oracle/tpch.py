@@ -26,7 +26,8 @@ def main():
     tables = {path.name.split(".")[0]: path for path in Path(folder).glob("*.csv.gz")}
     if form == "parquet":
         for name, path in tables.items():
-            subprocess.run([duckdb, "-c", f"COPY (FROM '{path}') TO '{name}.parquet' (ROW_GROUP_SIZE 8192)"], check=True)
+            copy = f"COPY (FROM '{path}') TO '{name}.parquet' (ROW_GROUP_SIZE 8192)"
+            subprocess.run([duckdb, "-c", copy], check=True)
         tables = {name: f"{name}.parquet" for name in tables}
     views = "".join(f"CREATE VIEW {name} AS FROM '{path}';" for name, path in tables.items())
     queries = {path.stem: path.read_text().strip().rstrip(";") for path in sorted(Path(folder).glob("queries/*.sql"))}

@@ -69,7 +69,8 @@ bool MayHaveRowsIn(const Range& range, Type type, Vector values, size_t rows) {
   const bool same_cells = CellOf(type) == CellOf(range.type) && type.scale() == range.type.scale() &&
                           (type == Type::kTimestampNs) == (range.type == Type::kTimestampNs) &&
                           (range.type != Type::Float() || type == Type::Float());
-  return !same_cells || WithCell(type, [&]<class T>(T /*cell*/) {
+  if (!same_cells) return true;
+  return WithCell(type, [&]<class T>(T /*cell*/) {
     const Range::Bound low = range.low;
     const Range::Bound high = range.high;
     if constexpr (std::is_same_v<T, Int>) {  // One comparison for each.

@@ -29,7 +29,7 @@ class Extremes {
     T most = seen_ ? ValueOf(most_) : cells[first];
     for (size_t i = first; i < count; ++i) {
       const T value = values.present[i] != 0 ? cells[i] : least;
-      if constexpr (std::is_same_v<T, double>) given_up_ |= value != value;
+      if constexpr (std::is_same_v<T, double>) given_up_ |= std::isnan(value);
       if constexpr (std::is_same_v<T, Text>) {
         given_up_ |= value.size() > kLongestBound;
         if (const absl::uint128 start = StartOf(value); start > StartOf(least) && start < StartOf(most)) continue;

@@ -58,7 +58,7 @@ class Dictionary {
   using Key = std::conditional_t<std::is_same_v<T, double>, uint64_t, T>;
   static Key KeyOf(T value) {
     if constexpr (std::is_same_v<T, double>) {
-      return value != value ? UINT64_MAX : std::bit_cast<uint64_t>(value);
+      return std::isnan(value) ? UINT64_MAX : std::bit_cast<uint64_t>(value);
     } else {
       return value;
     }

@@ -2,7 +2,7 @@
 // the latest right row, by which it is then joined.
 #include "sql/bind/tables/asof_join.h"
 
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 #include "sql/plan/conditions.h"
 #include "sql/typing/typer.h"
 

@@ -22,7 +22,7 @@ Table TableOfConstants(Plan& plan, const std::vector<std::string>& names, const 
         });
     const Expr* const value =
         plan.exprs().Make(Expr::Kind::kCall, type, names[values.size()], {rows->As<SeriesStep>()->position}, look_up);
-    values.push_back(type == Type::kTimestamp ? plan.exprs().WithInstant(value, constants[0]->is_instant) : value);
+    values.push_back(type == Type::kTimestamp ? plan.exprs().WithClock(value, constants[0]->clock) : value);
   }
   Table table{.node = plan.Project(rows, values)};
   for (size_t i = 0; i < names.size(); ++i) table.columns.push_back({names[i], values[i]});
@@ -158,7 +158,7 @@ const Node* SampleOf(Plan& plan, const Node* rows, const SampleClause& sample) {
 void PrepareToStore(Plan& plan, Table& table, StoredTable& stored) {
   for (const NamedExpr& column : table.columns) {
     const Origin origin = column.expr->origin != nullptr ? *column.expr->origin : Origin();
-    stored.columns.push_back({column.name, column.expr->type, origin.source, origin.shape, column.expr->is_instant});
+    stored.columns.push_back({column.name, column.expr->type, origin.source, origin.shape, ClockOf(column.expr)});
   }
   Exprs place = {plan.Packed(table.node->order)};
   table.node = plan.Project(table.node, place);
@@ -168,9 +168,9 @@ void PrepareToStore(Plan& plan, Table& table, StoredTable& stored) {
 Table ReadStored(Plan& plan, const StoredTable& stored) {
   Table table;
   Exprs columns = {plan.exprs().Column(Type::kText, "position")};
-  for (const auto& [name, type, source, shape, is_instant] : stored.columns) {
+  for (const auto& [name, type, source, shape, clock] : stored.columns) {
     Expr* const column = plan.exprs().Column(type, name);
-    column->is_instant = is_instant;
+    column->clock = clock;
     table.columns.push_back({name, columns.emplace_back(plan.Detached(column, source, shape))});
   }
   table.node = plan.Add(StoredStep{stored.rows, columns}, {}, {{columns[0]}});

@@ -31,6 +31,8 @@ Term WithFilter(Term term, Terms conditions) {
 
 std::vector<PivotCase> CasesOf(Scope& scope, const Table& table, const Term& on) {
   std::vector<PivotCase> cases;
+  if (on.kind == Term::Kind::kQuery && !on.args.empty())
+    throw Refusal{"PIVOT cannot take its values from a subquery; list them, or filter the table first", on.at};
   if (on.Calls("in")) {
     for (const Term& item : std::span(on.args).subspan(1)) {
       Term value = item.kind == Term::Kind::kNamed ? item.args[0] : item;

@@ -97,7 +97,7 @@ class RecursionBinder {
     for (const NamedExpr& column : first_.columns) {
       Expr* const own = exprs_.Column(types_[columns.size() - 1], column.name);
       own->from_literals = column.expr->from_literals;
-      own->is_instant = column.expr->is_instant;
+      own->clock = ClockOf(column.expr);
       columns.push_back(own);
     }
     if (query_.keeps_repeats) columns.push_back(exprs_.Column(Type::kInt, "repeat"));

@@ -4,6 +4,7 @@
 #include "sql/run/row_queue.h"
 #include "sql/run/states.h"
 #include "sql/run/steps.h"
+#include "sql/run/steps/window_output.h"
 
 namespace muster::sql {
 namespace {
@@ -136,14 +137,10 @@ class SlidingLane {
  public:
   SlidingLane(const Wiring& wiring, const WindowStep* step, const Exprs& passed, const States* states, ChunkSink* next)
       : frame_(step->frame.value()),
-        block_bytes_(wiring.cluster().sizing().block_bytes),
         waiting_(wiring.runtime()),
         ahead_(wiring.runtime()),
         inside_(wiring.runtime(), *states, frame_.first.unbounded),
-        passed_(CarriedFields(passed)),
-        aggregates_(*states, wiring.pending_error),
-        chunk_(wiring.slots),
-        next_(*next) {}
+        out_(wiring, passed, *states, *next) {}
 
   void Take(Worker& worker, GroupReader& group) {
     Int peer_sets = 0;
@@ -169,10 +166,7 @@ class SlidingLane {
     inside_.DropBefore(worker, std::nullopt);
   }
 
-  void Finish(Worker& worker) {
-    Flush(worker);
-    next_.Finish(worker);
-  }
+  void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:
   void EmitOldest(Worker& worker) {
@@ -182,35 +176,17 @@ class SlidingLane {
     ByteReader in(row.value());
     const std::string_view first = in.GetText();
     if (!frame_.first.unbounded) inside_.DropBefore(worker, first);
-    AppendRow(finished_, in.rest(), inside_.Total());
+    out_.Add(worker, in.rest(), inside_.Total());
     waiting_.Pop(worker);
-    if (++chunk_.rows == kChunkRows || finished_.size() >= block_bytes_) Flush(worker);
-  }
-
-  void Flush(Worker& worker) {
-    if (RowCursors rows(finished_.view()); rows.Next()) {
-      aggregates_.Read(rows, chunk_);
-      passed_.Unpack(rows.keys());
-      passed_.Show(chunk_);
-      next_.Consume(worker, chunk_);
-    }
-    finished_.Clear();
-    chunk_.rows = 0;
-    worker.Checkpoint();
   }
 
   const SlidingFrame frame_;
-  const size_t block_bytes_;
   RowQueue waiting_;  // For the end of their frames, which is their key.
   RowQueue ahead_;    // The states that no frame has reached yet, keyed by their places.
   FrameStates inside_;
   std::string peers_;
   Buffer rest_;
-  Unpacker passed_;
-  StateReader aggregates_;
-  Buffer finished_;
-  Chunk chunk_;
-  ChunkSink& next_;
+  WindowOutput out_;
 };
 
 }  // namespace

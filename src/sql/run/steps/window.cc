@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "sql/run/states.h"
 #include "sql/run/steps.h"
+#include "sql/run/steps/window_output.h"
 
 namespace muster::sql {
 namespace {
@@ -130,14 +131,11 @@ class WindowLane {
       : states_(*states),
         block_bytes_(wiring.cluster().sizing().block_bytes),
         lags_(step->lags, std::max(wiring.cluster().sizing().worker_bytes / 8, 2 * kMiB)),
-        carried_(CarriedFields(WithLags(passed, *step))),
-        aggregates_(*states, wiring.pending_error),
-        chunk_(wiring.slots),
-        next_(*next),
+        out_(wiring, WithLags(passed, *step), *states, *next),
         many_waiting_(wiring.runtime()) {
     for (Column& ranks : ranks_) std::memset(ranks.present(), 1, kChunkRows);
     for (const auto& [ranking, result] : step->rankings)
-      chunk_.columns[result->slot] = ranks_[static_cast<size_t>(ranking)].view();
+      out_.chunk().columns[result->slot] = ranks_[static_cast<size_t>(ranking)].view();
   }
 
   void Take(Worker& worker, GroupReader& group) {
@@ -170,10 +168,7 @@ class WindowLane {
     EmitWaiting(worker);
   }
 
-  void Finish(Worker& worker) {
-    Flush(worker);
-    next_.Finish(worker);
-  }
+  void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:
   static Exprs WithLags(Exprs columns, const WindowStep& step) {
@@ -199,35 +194,19 @@ class WindowLane {
       lags_.Take(ByteReader(value.substr(lags_at)), rows_, combined_);
       carried = combined_.view();
     }
-    AppendPaddedRow(finished_, carried, state_.view());
-    ranks_[0].cells<Int>()[chunk_.rows] = ++rows_;
-    ranks_[1].cells<Int>()[chunk_.rows] = rank_;
-    ranks_[2].cells<Int>()[chunk_.rows] = dense_rank_;
-    if (++chunk_.rows == kChunkRows || finished_.size() >= block_bytes_) Flush(worker);
-  }
-
-  void Flush(Worker& worker) {
-    if (RowCursors rows(finished_.view()); rows.Next()) {
-      aggregates_.Read(rows, chunk_);
-      carried_.Unpack(rows.keys());
-      carried_.Show(chunk_);
-      next_.Consume(worker, chunk_);
-    }
-    finished_.Clear();
-    chunk_.rows = 0;
-    worker.Checkpoint();
+    const size_t place = out_.chunk().rows;
+    ranks_[0].cells<Int>()[place] = ++rows_;
+    ranks_[1].cells<Int>()[place] = rank_;
+    ranks_[2].cells<Int>()[place] = dense_rank_;
+    out_.Add(worker, carried, state_.view());
   }
 
   const States& states_;
   const size_t block_bytes_;
   Lags lags_;
-  Unpacker carried_;
-  StateReader aggregates_;
   std::array<Column, 3> ranks_ = {Column(Type::kInt, kChunkRows), Column(Type::kInt, kChunkRows),
                                   Column(Type::kInt, kChunkRows)};
-  Buffer finished_;  // The chunk's rows: their columns as keys, and their frames' states as values.
-  Chunk chunk_;
-  ChunkSink& next_;
+  WindowOutput out_;
 
   Int rows_ = 0;
   Int rank_ = 0;

@@ -1,4 +1,4 @@
-#include "sql/parse/script.h"
+#include "sql/parse/refusal.h"
 
 #include <numeric>
 

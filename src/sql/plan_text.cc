@@ -1,4 +1,4 @@
-#include "sql/explanation.h"
+#include "sql/plan_text.h"
 
 #include <fmt/core.h>
 
