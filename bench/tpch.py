@@ -60,7 +60,8 @@ def ratio_of(query: Path, paths: dict[str, Path], rounds: int) -> tuple[float, f
     case = Case(query.stem, 0, list(used.values()), f"WITH {views} FROM ({text})")
     ours, theirs = case.muster(), case.peer()
     race([ours, theirs], rounds)
-    mine, peers = (list(csv.reader((DATA / name).open()))[1:] for name in ("ours.csv", "theirs.csv"))
+    # Sorted, since rows may tie in their ORDER BY.
+    mine, peers = (sorted(list(csv.reader((DATA / name).open()))[1:]) for name in ("ours.csv", "theirs.csv"))
     require_same(query.stem, [len(mine), all(all(map(agree, a, b)) for a, b in zip(mine, peers))], [len(peers), True])
     print(f"{query.stem}: {ours.median:.2f} s against {theirs.median:.2f} s, {len(mine)} rows", file=sys.stderr)
     return ours.median, theirs.median
