@@ -18,13 +18,13 @@ include(cmake/dependencies.cmake)
 
 # Every .cc file below the given folders of `root`. In a unity build each folder is one unit, which the sanitizers and
 # clang-tidy get through several times faster. Files that Highway compiles more than once stay on their own,
-# as does the one with the slow headers of Thrift.
+# as do those with the slow headers of Thrift and Beast.
 function(muster_sources result root)
   set(all)
   foreach(top IN LISTS ARGN)
     file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${root}/${top}/*.cc)
     foreach(source IN LISTS files)
-      file(STRINGS ${source} per_target REGEX "hwy/foreach_target.h|<thrift/")
+      file(STRINGS ${source} per_target REGEX "hwy/foreach_target.h|<thrift/|<boost/beast/")
       if(NOT per_target)
         get_filename_component(folder ${source} DIRECTORY)
         file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/${root} ${folder})
@@ -124,18 +124,20 @@ endif()
 
 if(MUSTER_WITH_SPECTRA)
   muster_sources(spectra_sources src spectra)
+  list(FILTER spectra_sources EXCLUDE REGEX "/spectra/tailored/")
   add_library(muster_spectra STATIC ${spectra_sources})
-  set_target_properties(muster_spectra PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_target_properties(muster_spectra PROPERTIES UNITY_BUILD_MODE GROUP POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_compile_definitions(muster_spectra INTERFACE MUSTER_WITH_SPECTRA)
   # A fused multiply-add would move a contour's edge from one processor to another.
   target_compile_options(muster_spectra PUBLIC -ffp-contract=off)
   target_link_libraries(muster_spectra PUBLIC muster_engine
-    PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::highway httplib::httplib PkgConfig::isal PkgConfig::tcl
+    PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::highway Boost::headers PkgConfig::gsl PkgConfig::isal PkgConfig::tcl
             ${CMAKE_DL_LIBS})
   include(cmake/embed.cmake)
   muster_embed_web(${PROJECT_BINARY_DIR}/embedded/web_files.inc)
   target_include_directories(muster_spectra PRIVATE ${PROJECT_BINARY_DIR}/embedded)
   target_link_libraries(muster_cli PRIVATE muster_spectra)
+  include(cmake/spectcl.cmake)
 endif()
 
 set_target_properties(muster_engine muster_flow muster_products muster_cli PROPERTIES UNITY_BUILD_MODE GROUP)

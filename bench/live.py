@@ -114,8 +114,7 @@ def races(_: int) -> str:
                   ["--build", build, "--target", "muster_cli", "--parallel", 2]):
         subprocess.run(["cmake", *map(str, words)], cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
     events = generate("events", "short.evt", "--size", "10M", "--quiet")
-    program: list[Word] = ["env", f"TSAN_OPTIONS=suppressions={ROOT / 'tests/support/races.supp'}",
-                           "setarch", "--addr-no-randomize", build / "muster"]
+    program: list[Word] = ["setarch", "--addr-no-randomize", build / "muster"]
     checked = serve(program, events, 1, [*CLIENTS, editor], "--split-size", "64K")
     # The editor's own spectrum comes last, if the run ended while it existed.
     require_same("spectra beside changing ones", checked[1].split(b'"z" (')[0], serve([MUSTER], events, 1, [])[1])

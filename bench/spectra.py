@@ -1,9 +1,11 @@
 """muster spectra beside a hand-written Boost.Histogram loop, and with a costly processor."""
 
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
-from harness import DATA, MIB, MUSTER, Command, Table, Word, generate, mpirun, race, require_same
+from harness import DATA, MIB, MUSTER, ROOT, Command, Table, Word, generate, mpirun, race, require_same
 
 EVENT_BYTES = 50
 
@@ -74,3 +76,18 @@ def run(rounds: int) -> str:
     table.memory("memory with a source faster than the workers", long, (short.peak_bytes + 4 * MIB) / MIB,
                  f"{short.peak_mib:.0f} MiB on a tenth of the run")
     return str(table)
+
+
+def tailored(rounds: int) -> Table:
+    """The example is built as a user builds it, by its Makefile."""
+    events = generate("events", "run.evt", "--size", "2G")
+    folder = shutil.copytree(ROOT / "examples/spectcl", DATA / "tailored", dirs_exist_ok=True)
+    subprocess.run(["make", "-B", "-C", folder, f"INSTDIR={MUSTER.parent / 'spectcl'}"], check=True, stdout=sys.stderr)
+    ours = Command([folder / "SpecTcl", *spectra(events, "tailored.spec", threads=1)[2:]])
+    native = Command(spectra(events, "plugin.spec", "--plugin", MUSTER.parent / "libskeleton_plugin.so", threads=1))
+    race([ours, native], rounds)
+    require_same("spectra", (DATA / "tailored.spec").read_bytes(), (DATA / "plugin.spec").read_bytes())
+    table = Table()
+    table.within("The 12 spectra through SpecTcl's classes, against a plugin on one thread", ours.median, native.median,
+                 1.5)
+    return table

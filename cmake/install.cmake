@@ -11,6 +11,11 @@ install(EXPORT muster NAMESPACE muster:: FILE musterConfig.cmake DESTINATION ${p
 write_basic_package_version_file(musterConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/musterConfigVersion.cmake DESTINATION ${package_folder})
 
+if(MUSTER_WITH_SPECTRA)
+  install(TARGETS muster_spectcl DESTINATION lib/muster/spectcl/lib)
+  install(DIRECTORY ${spectcl_folder} DESTINATION lib/muster PATTERN *.so EXCLUDE)
+endif()
+
 install(FILES docs/muster.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)

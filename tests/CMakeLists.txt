@@ -54,7 +54,11 @@ if(MUSTER_WITH_SPECTRA)
     target_link_libraries(${plugin} PRIVATE muster::plugin)
   endforeach()
   target_compile_definitions(other_version_plugin PRIVATE OTHER_VERSION)
-  add_dependencies(spectra_tests muster_cli test_plugin other_version_plugin)
+  add_executable(tailored_program programs/tailored_program.cc)
+  set_target_properties(tailored_program PROPERTIES CXX_STANDARD 11)
+  target_link_libraries(tailored_program PRIVATE muster_spectcl)
+  add_dependencies(spectra_tests muster_cli test_plugin other_version_plugin skeleton_plugin tailored_program
+                   telescope_app)
 endif()
 
 # Without libFuzzer they are only compiled, so that they keep up with the code.

@@ -27,8 +27,9 @@ export function gateLabel({ name, type }) {
 }
 
 /** @param {Spectrum} spectrum */
-function axisLabels({ type, axes, xparameters, yparameters }) {
+function axisLabels({ type, axes, parameters, xparameters, yparameters }) {
   const names = (/** @type {string[]} */ list) => (list.length > 2 ? `${list[0]} … ${list.at(-1)}` : list.join(", "));
+  if (type === "2dmproj") return [names(parameters), "counts"];
   if (type === "s" || type === "gs") return ["column", names(xparameters)];
   return [names(xparameters), axes.length === 1 ? "counts" : names(yparameters.length ? yparameters : xparameters)];
 }

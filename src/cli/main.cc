@@ -5,7 +5,9 @@
 
 #include "cli/commands.h"
 #include "cluster/transport/launcher.h"
+#include "formats/registry/formats.h"
 #include "job/job.h"
+#include "spectra/table/event_source.h"
 
 namespace muster::cli {
 namespace {
@@ -14,7 +16,7 @@ constexpr std::array kCommands = {
     Command{"tweets", "Top authors and tweets by capital city, from a JSON dump", Tweets},
     Command{"friends", "Mutual friends, triangles and suggestions, from an edge list", Friends},
 #ifdef MUSTER_WITH_SQL
-    Command{"sql", "Any question, in SQL, of JSON, CSV and edge files", Sql},
+    Command{"sql", "Any question, in SQL, of JSON, CSV, Parquet, edge and event files", Sql},
     Command{"plan", "Compare partition keys before a job is queued", Plan},
 #endif
 #ifdef MUSTER_WITH_SPECTRA
@@ -50,6 +52,9 @@ int Main(Arguments arguments) {
     throw Error(fmt::format("{} {}\nMPI: {}\n", kProgram, MUSTER_VERSION, MpiLibrary().value_or("none, threads only")),
                 0);
   }
+#ifdef MUSTER_WITH_SPECTRA
+  RegisterFormat(spectra::EventTableFormat());
+#endif
   if (!arguments.empty()) RefuseIfLeftOut(arguments.front());
   return Dispatch(kProgram, "Analyses very large files on threads or MPI ranks, in bounded memory.", kCommands,
                   arguments);

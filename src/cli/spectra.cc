@@ -4,40 +4,6 @@
 
 namespace muster::cli {
 
-int Spectra(Arguments arguments) {
-  spectra::Options options;
-  JobOptions job_options;
-  CommandLine line("muster spectra", "Histograms NSCLDAQ events, driven by SpecTcl's Tcl commands.");
-  line.AddList({"SCRIPT", "", "Tcl files that define parameters, spectra and gates"}, options.scripts);
-  line.AddList(
-      {"--source", "INPUT...", "Event files, folders or globs, or - for standard input; analysed after the scripts"},
-      options.sources);
-  line.AddFlag("--follow", "The last source is still being written: read on until its run ends", options.follow);
-  line.AddList({"--decoder", "NAME...", "skeleton (default), ddas, caen, madc32 or parameters"}, options.decoders);
-  line.AddList({"--plugin", "LIB...", "Your own event processors, which run after any --decoder"}, options.plugins);
-  line.AddText({"--out", "FILE", "Write every spectrum here at the end, as ASCII"}, options.out);
-  line.AddFlag("--batch", "No prompt: exit when the scripts and the analysis are done", options.batch);
-  line.AddFlag("--no-rc", "Do not read SpecTclInit.tcl and SpecTclRC.tcl", options.no_rc);
-  line.AddCount({"--ring-format", "10|11|12", "The format of the items (default: judged from the data)"}, 10, 12,
-                options.ring_format);
-  line.BeginGroup("Live spectra");
-  line.AddCount({"--http", "PORT", "Serve the displayer and SpecTcl's REST interface; 0 takes a free port"}, 0,
-                UINT16_MAX, options.http_port);
-  line.AddCount({"--mirror", "PORT", "Serve display memory to SpecTcl's mirror clients"}, 0, UINT16_MAX,
-                options.mirror_port);
-  line.AddText({"--displayer", "COMMAND", "Start an outside displayer, such as CutiePie"}, options.displayer);
-  line.AddText({"--listen", "ADDRESS", "Listen there instead of on loopback; REST is then read-only"},
-               options.access.listen);
-  if (const char* const token = std::getenv("MUSTER_TOKEN")) options.access.token = token;
-  line.AddText({"--token", "TEXT", "Only requests with it may change anything (default: $MUSTER_TOKEN)"},
-               options.access.token);
-  line.AddFlag("--open", "Any request may change things", options.access.open);
-  line.AddFlag("--allow-exec", "Requests may run Tcl, define pseudos and attach pipes", options.access.allow_exec);
-  line.AddText({"--root", "DIR", "The folder whose files requests may name (default: the working folder)"},
-               options.access.root);
-  job_options.AddTo(line);
-  line.Parse(arguments);
-  return RunJob(kProgram, job_options, [&](Job& job) { spectra::RunSpectra(job, options); });
-}
+int Spectra(Arguments arguments) { return spectra::SpectraMain("muster spectra", arguments); }
 
 }  // namespace muster::cli

@@ -15,7 +15,7 @@ namespace {
 int AppendNotes(dl_phdr_info* object, size_t /*size*/, void* out) {
   const std::string_view name = object->dlpi_name;
   const bool is_program = name.empty();
-  if (!is_program && name.find("libmuster.so") == std::string_view::npos) return 0;
+  if (!is_program && name.find("/libmuster") == std::string_view::npos) return 0;
   for (const auto& header : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
     if (header.p_type != PT_NOTE) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)

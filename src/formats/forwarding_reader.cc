@@ -5,19 +5,6 @@
 namespace muster {
 namespace {
 
-class ForwardingReader : public RecordReader {
- public:
-  explicit ForwardingReader(std::unique_ptr<RecordReader> reader) : reader_(std::move(reader)) {}
-
-  uint64_t expansion() const final { return reader_->expansion(); }
-  bool has_lines() const final { return reader_->has_lines(); }
-  OnError on_error() const final { return reader_->on_error(); }
-  Preamble ReadPreamble(Window& window) final { return reader_->ReadPreamble(window); }
-
- protected:
-  const std::unique_ptr<RecordReader> reader_;
-};
-
 class GuessedReader final : public ForwardingReader {
  public:
   GuessedReader(std::unique_ptr<RecordReader> reader, std::vector<GuessedField> fields)
@@ -25,14 +12,8 @@ class GuessedReader final : public ForwardingReader {
     for (const GuessedField& field : fields_) typed_.columns.emplace_back(TypeOf(field.reading));
   }
 
-  uint64_t GuessRecordStart(Window& window, std::string_view layout) override {
-    return reader_->GuessRecordStart(window, layout);
-  }
   uint64_t Read(Window& window, const Range& range, Emit emit) override {
     return reader_->Read(window, range, [&](Batch& read) { emit(Typed(read)); });
-  }
-  uint64_t Cut(Window& window, const Range& range, Buffer& block) override {
-    return reader_->Cut(window, range, block);
   }
   void ReadBlock(Window& window, std::string_view layout, Emit emit) override {
     reader_->ReadBlock(window, layout, [&](Batch& read) { emit(Typed(read)); });

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "spectra/display/endpoint.h"
+#include "spectra/net/endpoint.h"
 
 namespace muster::spectra {
 namespace {

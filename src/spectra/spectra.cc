@@ -5,6 +5,7 @@
 #include "cluster/collectives.h"
 #include "cluster/transport/launcher.h"
 #include "exec/graph.h"
+#include "spectra/analysis/add_processors.h"
 #include "spectra/roles/analysis_stage.h"
 #include "spectra/roles/sink.h"
 #include "spectra/servers.h"
@@ -14,6 +15,10 @@
 
 namespace muster::spectra {
 namespace {
+
+std::string HomeOfMuster() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/muster";
+}
 
 // The root's life, from the start-up files to the last spectrum written.
 class Program {
@@ -53,22 +58,31 @@ class Program {
 
   // Returns the exit code.
   int RunShell() {
-    Shell shell(root_, options_.batch, options_.no_rc ? Strings() : StartUpFiles("SpecTclInit.tcl", true));
-    if (options_.decoders.empty() && options_.plugins.empty()) UseDefaultDecoder(root_);
-    for (const std::string& decoder : options_.decoders) AddDecoder(root_, decoder);
-    for (const std::string& plugin : options_.plugins) AddPlugin(root_, plugin);
+    const std::string home = options_.tailoring != nullptr ? options_.tailoring->home() : HomeOfMuster();
+    Shell shell(root_, options_.batch, home,
+                options_.no_rc ? Strings() : StartUpFiles("SpecTclInit.tcl", home + "/etc"));
+    std::optional<Servers> servers;
+    const auto read_rc_files = [&] {
+      if (options_.decoders.empty() && options_.plugins.empty() && options_.tailoring == nullptr)
+        UseDefaultDecoder(root_.catalog());
+      for (const std::string& decoder : options_.decoders) AddDecoder(root_.catalog(), decoder);
+      for (const std::string& plugin : options_.plugins) AddPlugin(root_.catalog(), plugin);
+      shell.CatchUp();
+      servers.emplace(shell, options_);
+      if (options_.batch && !servers->any()) shell.RefuseEndlessWaits();
+      for (const std::string& path : options_.no_rc ? Strings() : StartUpFiles("SpecTclRC.tcl"))
+        shell.interp().EvalFile(path);
+    };
+    options_.tailoring != nullptr ? options_.tailoring->StartUp({&shell.interp(), &root_.catalog(), read_rc_files})
+                                  : read_rc_files();
     shell.CatchUp();
-    const Servers servers(shell, options_);
-    if (options_.batch && !servers.any()) shell.RefuseEndlessWaits();
-    for (const std::string& path : options_.no_rc ? Strings() : StartUpFiles("SpecTclRC.tcl", false))
-      shell.interp().EvalFile(path);
     for (const std::string& path : options_.scripts) shell.interp().EvalFile(path);
 
     if (options_.batch || !options_.sources.empty()) StartWhatIsLeft(shell);
     const bool input_is_data = std::ranges::count(root_.attached().inputs, kStandardInput, &Input::path) > 0;
     if (!options_.batch) job_.EndProgress();
     if (!options_.batch && !input_is_data) RunPrompt(shell.interp(), job_);
-    if (!options_.batch && servers.any()) shell.interp().RunUntil([] { return false; });
+    if (!options_.batch && servers && servers->any()) shell.interp().RunUntil([] { return false; });
     shell.AwaitRun();
     return shell.any_run_failed() ? kExitFailure : 0;
   }
@@ -109,6 +123,7 @@ void RunSpectra(Job& job, const Options& options) {
   const bool has_sink = cluster.rank() == links.sink_rank;
   const uint64_t room_for_spectra =
       AllSum(job.network(), job.main_worker(), {has_sink ? cluster.budget().limit() / 2 : 0}).front();
+  if (options.tailoring != nullptr && !job.is_first_rank()) options.tailoring->StartUp({.read_rc_files = [] {}});
   Graph graph(job.runtime());
   graph.Add<AnalysisStage>(links);
 

@@ -62,7 +62,7 @@ is {channel -set two {1 2} 3; channel -set two {2 2} 1; scontents -json two} {[{
 is {notes {sbind -trace note; unbind -trace note; sbind two own; sbind two; unbind two; sbind cols}} {{two 0} {own 1} {two 0} {cols 0}}
 is {sbind -list} {{3 cols 0} {2 own 1}}
 is {spectrum -delete own; sbind -list} {{3 cols 0}}
-fails {spectrum big 2 {p q} {11 11}; sbind big} DisplayMegabytes
+fails {spectrum big 2 {p q} {12 11}; sbind big} DisplayMegabytes
 fails {clear two nope} {no spectrum}
 
 # Gates, integrals and projections
@@ -98,7 +98,7 @@ is {list [scontents two_1] [lindex [spectrum -list cols_0] 0 3]} [list [scontent
 is {swrite two.spec two; clear two; sread -replace -nosnapshot two.spec; list [total two] [lindex [applygate -list two] 0 1 0]} {4 cut}
 fails {sread two.json} {-format json}
 fails {swrite -format binary x two} {"binary" are not supported}
-foreach {command name} {fit fit pman pman evbunpack evbunpack {attach -format nscl -null} nscl {attach -format jumbo -null} jumbo} {
+foreach {command name} {roottree roottree {attach -format nscl -null} nscl {attach -format jumbo -null} jumbo} {
   fails $command "$name*not supported"
 }
 
@@ -112,8 +112,7 @@ fails start {Run is already active}
 fails {attach -null} active
 is {vwait RunState; list $RunState $RunNumber $OnlineState $BuffersAnalyzed $Statistics(EventsAccepted) [total sum]} {0 1 Halted 20971 20971 20971}
 fails {set Statistics(EventsAccepted) 0} read-only
-fails {set DisplayMegabytes 9} SpecTclInit
-is {set DisplayMegabytes 8} 8
+is {set DisplayMegabytes 20} 20
 is {set vars.w1 0; set vars.w2 -1; analyse; specstats sum} {{name sum underflows 20971 overflows 0}}
 is {clear -channels sum; lindex [specstats sum] 0 3} 20971
 is {clear -stats sum; lindex [specstats sum] 0 3} 0
@@ -131,12 +130,49 @@ is {pseudo -delete made; pseudo -list} {{next made {expr {$made + 2}}}}
 is {spectrum narrow 1 next {{0 8 1}} word; analyse; attach -file run.evt; start; vwait RunState; total narrow} 32767
 is {gate low s {event.raw.00 {0 1000}}; spectrum raw 1 event.raw.01 12; applygate low raw; filter f low {event.raw.00 event.raw.01 p}} f
 is {filter -file low.par f; filter -enable f; filter -list} {{f low low.par {event.raw.00 event.raw.01 p} enabled FRIBPipe}}
-fails {filter -format f xdr} {"xdr" are not supported}
+fails {filter -format f xdr} {while it is enabled}
+fails {filter -format f root} {"root" are not supported}
 is {analyse; set before [scontents raw]; filter -disable f; clear raw; attach -file low.par; start; vwait RunState; expr {[scontents raw] eq $before}} 1
 is {expr {$BuffersAnalyzed - 20971 == [total raw] && [total raw] > 1000}} 1
 fails {filter -enable f} {attached source}
 is {expr {"q" in [parameter -neverset] && "event.raw.01" ni [parameter -neverset]}} 1
 
 is {decoder -map caen 5 {x y}; decoder caen -source 2; decoder -list} {{caen 2 {}}}
+
+# Pipelines
+is {pman mk p; pman add p caen@2; pman add p caen@2; pman clone p q; pman rm q caen@2; pman ls-all ?} {{p {caen@2 caen@2}} {q caen@2}}
+is {pman use q; list [pman current] [pman ls] [pman ls-evp]} {{q caen@2} {default p q} caen@2}
+fails {pman mk p} already
+fails {pman add p nope} {no event processor}
+fails {pman rmevp caen@2} {in the pipeline}
+is {evbunpack create u 100 d; evbunpack addprocessor u 1 p; evbunpack list} u
+fails {evbunpack create u 100 d} already
+fails {evbunpack addprocessor u 1 q} already
+fails {pman add p u} itself
+fails {pman add q u; evbunpack addprocessor u 2 q} itself
+is {pman clear q; pman rmevp u; list [evbunpack list] [pman current]} {{} {q {}}}
+
+# A contour goes with its own pair
+is {gate cab c {a b {{0 0} {9 0} {0 9}}}; gate cdc c {d c {{0 0} {9 0} {0 9}}}; gate both + {cdc cab}} {}
+is {spectrum mp 2dmproj {{a b c d} Y both} {{0 8 8}}; lindex [spectrum -list mp] 0 3} {{b d} y {cab cdc}}
+is {spectrum m m2 {a b c d} {{0 8 8} {0 8 8}}; channel -set m {1 2} 5; channel -set m {7 7} 1; project m mx x both} {}
+is {list [lrange [lindex [spectrum -list mx] 0] 2 3] [scontents mx]} {{2dmproj {{a c} x {cab cdc}}} {{1 5}}}
+
+# The stock procedures
+is {CopyGate cab copy {c d}; GetParameterList [GateDefinition copy]} {c d}
+is {GetPointList [GateDefinition copy]} {{0.000000 0.000000} {9.000000 0.000000} {0.000000 9.000000}}
+fails {CopyGate both other {c d}} {of type +}
+fails {CopyGate cab other c} {as many parameters}
+is {Speclist [spectrum -list mp]} [string map [list ID [format %-2s [lindex [spectrum -list mp] 0 0]]] \
+{Name  Id  Type     Dtype  Parameters  Low       Hi        Chans
+mp    ID  2dmproj  long   b           0.000000  8.000000  8
+                          d
+}]
+is {string match "*\nraw\tlow\t*" [ApList]} 1
+is {list [llength [split [ParList [parameter -list p]] \n]] [string match "*\nboth\t*" [GateList]]} {3 1}
+proc definitions {} { list [lmap item [spectrum -list -showgate] {lrange $item 1 end}] [lmap item [gate -list] {lreplace $item 1 1}] }
+is {spectrum {a $[b} 1 a 4; applygate both {a $[b}; set before [definitions]; saveall all.tcl; clean; spectrum -list} {}
+is {loadall all.tcl; expr {[string map {-Ungated- -TRUE-} $before] eq [definitions]}} 1
+is {proc clean {} {return own}; clean} own
 
 puts "$checks checks"

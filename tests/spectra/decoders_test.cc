@@ -1,6 +1,6 @@
 #include <absl/strings/str_split.h>
 
-#include "spectra/analysis/ddas_hit.h"
+#include "spectra/analysis/decoders/ddas_hit.h"
 #include "spectra/spectra_job.h"
 #include "support/ring_bytes.h"
 

@@ -63,7 +63,10 @@ with Server("--root", "served") as server:
         assert status(CHANGE, headers) == (200, "OK"), headers
 
     assert status(CHANGE, method="POST") == (405, "method not allowed")
-    assert status(CHANGE + "&x=" + "y" * 9000) == (414, "request too large")
+    assert status(CHANGE + "&x=" + "y" * 1_000_000) == (200, "OK")
+    for length in (1 << 20, 3 << 20):
+        assert status(CHANGE + "&x=" + "y" * length) == (414, "request too large")
+    assert status(CHANGE, {"X": "y" * 70_000}) == (431, "request too large")
     assert status(CHANGE, {f"X-{i}": "1" for i in range(101)}) == (431, "request too large")
     server.get("spectrum/create", name="huge", type=2, parameters="x y", axes="{0 1 5000} {0 1 5000}")
     assert server.reply("spectrum/contents", name="huge")["status"] == "spectrum too large"
@@ -81,6 +84,13 @@ with Server("--root", "served") as server:
     until(lambda: status(CHANGE) == (200, "OK"))
     mirrors = [Mirror(server.mirror_port) for _ in range(33)]
     assert mirrors[32].is_closed() and mirrors[31].update() == 3
+
+Path("stage").mkdir()
+Path("stage/run.evt").touch()
+Path("served/stagearea").symlink_to("../stage")
+with Server("--root", "served", "--root", "served/stagearea") as server:
+    server.get("attach/attach", type="file", source="stagearea/run.evt")
+    forbidden("attach/attach", type="file", source="link")
 
 with Server("--listen", "0.0.0.0", "--token", "s3cret") as server:
     assert status("/spectcl/gate/list", {"Host": "daq.example"}) == (200, "OK")

@@ -108,7 +108,7 @@ SPECTRA = {
 }
 
 
-def folded(event, fold):
+def folded(event, fold, kind):
     """The event as each fill of a fold sees it."""
     names = [name for name in GAMMAS if name in event]
     if fold == "gslice":
@@ -117,6 +117,9 @@ def folded(event, fold):
         shape = (STAR, False) if fold == "gcontour" else (LOW, True)
         left_out = [pair for pair in itertools.combinations(names, 2)
                     if in_either_order(shape[0], event[pair[0]], event[pair[1]], shape[1])]
+        if kind == "gd":
+            left_out = [(x, y) for x in "ab" for y in "cde"
+                        if both(event, x, y) and inside(shape[0], event[x], event[y], shape[1])]
     return [{name: value for name, value in event.items() if name not in out} for out in left_out]
 
 
@@ -183,7 +186,8 @@ def main(folder, seed):
         script += [f"spectrum {name} {kind} {tcl(parameters)} {tcl(axes)}", f"applygate {gate} {name}"]
         script += [f"fold -apply {fold} {name}"] if fold else []
         axes = [(0, len(parameters), len(parameters))] * (kind in ("s", "gs")) + axes
-        seen = [view for event in events if passes(gate, event) for view in (folded(event, fold) if fold else [event])]
+        seen = [view for event in events if passes(gate, event)
+                for view in (folded(event, fold, kind) if fold else [event])]
         counts = Counter(tuple(map(cell, axes, point)) for event in seen for point in points(event))
         assert counts or gate in ("none", "false"), name
         expected[name] = listing(name, axes, counts)

@@ -45,7 +45,7 @@ def parameters():
     changes("parameter/promote", name="r", low=0, high=1, bins=1)
     fails("parameter/promote", "already treeparameter", name="r", low=0, high=1, bins=1)
     ok("parameter/listnew", ["r", "t"])
-    ok("parameter/version", "2.1")
+    ok("parameter/version", "2.2")
     changes("rawparameter/delete", name="r")
     ok("rawparameter/list", [], pattern="r")
     fails("rawparameter/list", "not found", id=500)
@@ -63,8 +63,12 @@ def parameters():
     ok("pseudo/list", [{"name": "t", "parameters": [X, Y], "computation": "return 3"}])
     changes("pseudo/delete", name="t")
     for route in ("parameter/edit parameter/check parameter/uncheck parameter/promote rawparameter/delete "
-                  "treevariable/set treevariable/check treevariable/setchanged pseudo/delete").split():
+                  "treevariable/check treevariable/setchanged pseudo/delete").split():
         fails(route, "not found", "RunState", name="RunState")
+    for name in ("RunState", "env(HOME)"):
+        fails("treevariable/set", "forbidden", "Tcl variable", name=name, value=1)
+    ok("treevariable/set", name="new.one", value=2, units="")
+    ok("treevariable/list", [{"name": "new.one", "value": 2, "units": ""}], pattern="new.*")
 
 
 def spectra():
@@ -212,15 +216,15 @@ def display():
         assert len(found["pid"][2]) > 1000 and stats["overflows"][1] > 0
 
     ok("channel/set", spectrum="gs", xchannel=1, ychannel=7, value=99)
-    ok("shmem/size", str(8 << 20))
+    ok("shmem/size", str(20 << 20))
     key = server.get("shmem/key")
-    expect_counts(read_segment(key, 8 << 20))
+    expect_counts(read_segment(key, 20 << 20))
     stalled, mirror = Mirror(server.mirror_port), Mirror(server.mirror_port)
     for _ in range(20):
         stalled.send(2)
     mirror.send(1, b"XM01")
     assert [mirror.update(), mirror.update()] == [3, 4]
-    ok("mirror", [{"host": "127.0.0.1", "shmkey": "XM01"}])
+    ok("mirror", [{"host": "localhost", "shmkey": "XM01"}])
     ok("attach/attach", type="file", source="run.evt")
     ok("analyze/start")
     server.await_run()
@@ -229,7 +233,7 @@ def display():
     ok("spectrum/zero", pattern="gs")
     assert mirror.update() == 4
     expect_counts(mirror.memory)
-    expect_counts(read_segment(key, 8 << 20))
+    expect_counts(read_segment(key, 20 << 20))
     for kind, body in ((9, b""), (2, b"x"), (1, b"XM01")):
         wrong = Mirror(server.mirror_port)
         wrong.send(kind, body)
@@ -239,6 +243,77 @@ def display():
     return key, stalled
 
 
+def large_requests():
+    names = [f"a spectrum with a long name, \U0001F600 {i}" for i in range(2500)]
+    server.get("script", command="for {set i 0} {$i < 2500} {incr i} "
+                                 '{spectrum "a spectrum with a long name, \U0001F600 $i" 1 event.sum 2}')
+    ok("sbind/sbind", spectrum=names)
+    ok("swrite", file="many.spec", spectrum=names)
+    assert Path("many.spec").read_text().count("\U0001F600") == 2500
+    assert [one["name"] for one in server.get("spectrum/list", filter="*\U0001F600 7")] == [names[7]]
+    server.get("script", command="spectrum -delete -all")
+
+
+def projections():
+    server.get("script", command="gate c1 c {a b {{0 0} {9 0} {0 9}}}; gate c2 c {c d {{0 0} {9 0} {0 9}}}; "
+                                 "gate either + {c1 c2}")
+    for name, gates, axes in (("p1", "either", "{{0 8 8}}"), ("p2", "c2 c1", "{0 8 8}")):
+        changes("spectrum/create", name=name, type="2dmproj", parameters="a b c d", direction="y", roigate=gates,
+                axes=axes)
+        [listed] = server.get("spectrum/list", filter=name)
+        assert [listed[key] for key in ("parameters", "projection", "roigates")] == [["b", "d"], "y", ["c1", "c2"]]
+
+
+def fits():
+    server.get("script", command="foreach x {0 1 2 3} {channel -set p1 $x [expr {2 * $x + 1}]}")
+    changes("fit/create", name="f", spectrum="p1", low=0, high=3, type="linear")
+    [listed] = server.get("fit/list")
+    assert {key: round(float(text), 9) for key, text in listed.pop("parameters").items()} == {
+        "slope": 2, "offset": 1, "chisquare": 0}
+    assert listed == {"name": "f", "spectrum": "p1", "type": "linear", "low": 0, "high": 3}
+    assert float(server.get("script", command=server.get("fit/proc", name="f") + "fitline 10")) == 21
+    ok("fit/update")
+    changes("fit/delete", name="f")
+    fails("fit/proc", "not found", "f", name="f")
+
+
+def pipelines():
+    changes("pman/create", name="inner")
+    changes("pman/add", pipeline="inner", processor="skeleton")
+    changes("evbunpack/create", name="built", frequency=100, basename="d")
+    changes("evbunpack/add", name="built", source=1, pipe="inner")
+    ok("evbunpack/list", ["built"])
+    changes("pman/clone", source="inner", new="outer")
+    changes("pman/rm", pipeline="outer", processor="skeleton")
+    changes("pman/use", name="outer")
+    ok("pman/current", {"name": "outer", "processors": []})
+    ok("pman/ls", ["default", "inner", "outer"])
+    ok("pman/lsevp", ["built", "skeleton"])
+    changes("pman/clear", pipeline="inner")
+    ok("pman/lsall", [{"name": "inner", "processors": []}], pattern="i*")
+    ok("pman/use", name="default")
+
+
+def clusters():
+    def analysed():
+        return int(server.get("shmem/variables")["Statistics(EventsAnalyzed)"])
+    before = analysed()
+    Path("runs.clu").write_text("run.evt\n\n  run.evt \r\n")
+    changes("attach/cluster", file="runs.clu")
+    server.await_run()
+    assert analysed() - before == 2 * 20971
+    fails("attach/cluster_stop", "Cluster processing is not active")
+    fails("attach/cluster", "Cannot open cluster file", "no.clu", file="no.clu")
+    Path("far.clu").write_text("../run.evt")
+    fails("attach/cluster", "forbidden", "--root", file="far.clu")
+    ok("attach/attach", type="file", source="/dev/null")
+    ok("analyze/start")
+    server.await_run()
+
+
+with Server("--allow-exec", "--threads", "1") as server:
+    for part in (large_requests, projections, fits, pipelines, clusters):
+        part()
 with Server("--allow-exec", "--threads", "1") as server:
     for part in (parameters, spectra, gates, traces, runs):
         part()

@@ -158,7 +158,17 @@ TEST_F(SpectraJob, StartUpFilesRunWithoutTheirGui) {
               ::testing::ElementsAre(HasSubstr("no Tk"), AllOf(HasSubstr("1 parameter never set"), HasSubstr("typo"))));
   EXPECT_THAT(Batch("start; tkwait variable RunState; puts $BuffersAnalyzed", "--source run.evt").out,
               HasSubstr("20971"));
-  EXPECT_EQ(Batch("puts $DisplayMegabytes", "--no-rc").out, "8\n");
+  EXPECT_EQ(Batch("puts $DisplayMegabytes", "--no-rc").out, "20\n");
+  EXPECT_EQ(
+      Batch("package require mpi; puts [file extension $splashImage][file tail $argv0]$mpi::environment$mpi::rank")
+          .exit_code,
+      0);
+  dir_.Write("SpecTclInit.tcl", "source absent.tcl; load $SpecTclHome/lib/libtclhttpd.so; puts [file tail $argv0]");
+  dir_.Write("SpecTclRC.tcl", "source absent.tcl");
+  const Finished absent = Batch("");
+  EXPECT_EQ(absent.out, "muster\n");
+  EXPECT_THAT(absent.err, AllOf(HasSubstr("warning: an Init file sources \"absent.tcl\""),
+                                HasSubstr("SpecTclRC.tcl:1: couldn't read")));
 }
 
 TEST_F(SpectraJob, MemoryStaysFlatWhenTheSourceIsFasterThanTheWorkers) {

@@ -15,14 +15,12 @@ const TableFormat* FindFormat(FunctionRef<bool(const TableFormat&)> is_it) {
   return found == AllFormats().end() ? nullptr : &*found;
 }
 
-}  // namespace
-
-std::span<const TableFormat> AllFormats() {
+std::vector<TableFormat>& Formats() {
   constexpr std::string_view kCsvOptions =
       "header, delim, quote, escape, skip, comment, keep_empty_rows, null_padding, nullstr, decimal_separator, "
       "dateformat, all_varchar, encoding";
   // The first that a file begins like is taken.
-  static const std::vector<TableFormat> kFormats = {
+  static std::vector<TableFormat> formats = {
       {"parquet",
        "Parquet",
        {".parquet", ".pq"},
@@ -51,8 +49,14 @@ std::span<const TableFormat> AllFormats() {
       {"lines", "lines", {}, nullptr, MakeLineSource, "encoding"},
       {"table", "a table", {}, nullptr, nullptr, "", MakeCellSink, "COMPRESSION"},
   };
-  return kFormats;
+  return formats;
 }
+
+}  // namespace
+
+std::span<const TableFormat> AllFormats() { return Formats(); }
+
+void RegisterFormat(TableFormat format) { Formats().push_back(std::move(format)); }
 
 const TableFormat* FormatNamed(std::string_view name) {
   return FindFormat([&](const TableFormat& format) { return format.name == (name == "ndjson" ? "json" : name); });

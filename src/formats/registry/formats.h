@@ -18,4 +18,7 @@ const TableFormat* FormatThatBegins(std::string_view head);
 // "gzip", "zstd", "bzip2" or "xz" by the extension, or nothing.
 std::string_view CompressionOfPath(std::string_view path);
 
+// For a format that a product brings. Before any job.
+void RegisterFormat(TableFormat format);
+
 }  // namespace muster

@@ -1,4 +1,4 @@
-// Where ring items begin and end, and which format they have. docs/events.md gives the rules.
+// Where ring items begin and end, and which format they have. docs/spectra/events.md gives the rules.
 #pragma once
 
 #include "base/units.h"

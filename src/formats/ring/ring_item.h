@@ -88,6 +88,7 @@ class RingItem {
  public:
   RingItem(std::string_view bytes, int format) : item_(bytes, RingHeader(bytes.data()).swapped), format_(format) {}
 
+  const char* data() const { return item_.bytes().data(); }
   int format() const { return format_; }
   RingType type() const { return static_cast<RingType>(item_.u32(4)); }
   [[gnu::always_inline]] RingFields body() const {

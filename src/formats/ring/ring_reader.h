@@ -1,4 +1,4 @@
-// The reader of event files. docs/events.md gives its rules.
+// The reader of event files. docs/spectra/events.md gives its rules.
 #pragma once
 
 #include "formats/record_reader.h"

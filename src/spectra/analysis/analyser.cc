@@ -24,7 +24,9 @@ struct Analyser::Filling {
 };
 
 Analyser::Analyser(events::Role role, Worker& worker, Tally::Limits limits, Tally::Send send)
-    : role_(role), worker_(worker), limits_(limits), send_(std::move(send)), chain_(role) {}
+    : role_(role), worker_(worker), limits_(limits), send_(std::move(send)), chain_(role) {
+  chain_.ReportCrashes();
+}
 
 Analyser::~Analyser() = default;
 
@@ -32,7 +34,7 @@ void Analyser::Define(Definitions definitions) {
   Flush();
   filling_.reset();
   definitions_ = std::move(definitions);
-  split_ = FirstStepOfSink(definitions_.processing) < definitions_.processing.steps.size();
+  split_ = FirstStepOfSink(definitions_.processing) < definitions_.processing.current().steps.size();
   table_.Define(definitions_.slot_names);
   chain_.Define(definitions_);
   if (split_ != (role_ == events::Role::kSink)) return;
@@ -61,7 +63,7 @@ Analyser::Result Analyser::Analyse(std::string_view items, Provenance from, std:
       AnalyseTable({items.data(), from, std::span(gathered).first(rows)}, handed, result);
       from.events_before += rows;
     } else {
-      chain_.Tell({{at, RingHeader(at).size}, from.format});
+      chain_.Tell({{at, RingHeader(at).size}, from.format}, from.events_before);
       at += RingHeader(at).size;
     }
   }
@@ -69,7 +71,7 @@ Analyser::Result Analyser::Analyse(std::string_view items, Provenance from, std:
   return result;
 }
 
-void Analyser::AnalyseTable(const ProcessorChain::Events& events, ByteReader& handed, Result& result) {
+void Analyser::AnalyseTable(const TableEvents& events, ByteReader& handed, Result& result) {
   Outcome& outcome = result.outcome;
   const bool in_sink = role_ == events::Role::kSink;
   const RowSet wanted = in_sink ? table_.Load(handed) : ~RowSet{0} >> (EventTable::kRows - events.items.size());
@@ -113,9 +115,16 @@ void Analyser::AppendOrdered(RowSet accepted, uint64_t events_before, Buffer& ou
            accepted & table_.rows(time) & table_.rows(value) & filling_->gates.Passing(chart->gate),
            [&](int row) { record.Put(std::array{table_.column(time)[row], table_.column(value)[row]}); });
   }
+  std::vector<ParameterValue> values;
   for (const Filter& filter : definitions_.filters) {
-    append({OrderedRecord::Kind::kFilter, *filter.file}, accepted & filling_->gates.Passing(filter.gate),
-           [&](int row) { AppendParameterItem(table_, row, filter.parameters, events_before + row, record); });
+    append({OrderedRecord::Kind::kFilter, *filter.file}, accepted & filling_->gates.Passing(filter.gate), [&](int row) {
+      values.clear();
+      for (uint32_t id = 0; const Slot slot : filter.parameters) {
+        if ((table_.rows(slot) >> row & 1) != 0) values.push_back({id, table_.column(slot)[row]});
+        ++id;
+      }
+      AppendParameterItem(events_before + row, values, record);
+    });
   }
 }
 

@@ -40,11 +40,13 @@ class Analyser {
 
   void Flush();
 
+  ProcessorChain& processors() { return chain_; }
+
  private:
   // What is made anew for each set of definitions.
   struct Filling;
 
-  void AnalyseTable(const ProcessorChain::Events& events, ByteReader& handed, Result& result);
+  void AnalyseTable(const TableEvents& events, ByteReader& handed, Result& result);
   void AppendOrdered(RowSet accepted, uint64_t events_before, Buffer& out);
 
   const events::Role role_;

@@ -35,13 +35,22 @@ class EventTable final : public events::Event {
   void Define(const std::vector<std::string>& names);
 
   void MoveTo(int row) { row_ = static_cast<uint16_t>(row); }
+  int row() const { return row_; }
   [[gnu::always_inline]] void Show(const RingItem& item) {
     body_ = item.body();
     header_ = item.body_header_bytes();
     format_ = item.format();
+    item_ = item.data();
   }
+  RingItem item() const { return {{item_, RingHeader(item_).size}, format_}; }
+  const char* item_data() const { return item_; }
   int format() const { return format_; }
+  using Event::kStride;
   using Event::put;
+
+  // For code that does what `put` does by itself, but for a slot that no row has set.
+  double* values() { return values_; }
+  RowSet* row_sets() { return rows_; }
 
   // Marks `rows` of a column as set, for the caller to write.
   double* Claim(events::Parameter parameter, RowSet rows) {
@@ -76,6 +85,7 @@ class EventTable final : public events::Event {
 
  private:
   int format_ = 0;
+  const char* item_ = nullptr;
   std::string taken_cause_;
   std::vector<double> columns_;
   std::vector<RowSet> row_sets_;

@@ -135,8 +135,10 @@ void Filler::Fold(uint32_t index, const std::vector<Hit>& hits) {
       continue;
     }
     for (auto b = a + 1; b != hits.end(); ++b) {
-      if (b->first && (shape.Holds(a->value, b->value) || shape.Holds(b->value, a->value)))
-        FillHits(index, hits, a->slot, b->slot);
+      const bool holds = spectra_[index].type == SpectrumType::kDeluxe
+                             ? a->x != kOffAxis && b->y != kOffAxis && shape.Holds(a->value, b->value)
+                             : shape.Holds(a->value, b->value) || shape.Holds(b->value, a->value);
+      if (b->first && holds) FillHits(index, hits, a->slot, b->slot);
     }
   }
 }

@@ -43,6 +43,7 @@ struct Outcome {
     for (const Trouble& trouble : other.troubles) Add(trouble);
     newly_set.insert(newly_set.end(), other.newly_set.begin(), other.newly_set.end());
     discovered.insert(discovered.end(), other.discovered.begin(), other.discovered.end());
+    written.insert(written.end(), other.written.begin(), other.written.end());
     loads.insert(loads.end(), other.loads.begin(), other.loads.end());
     full_spectra.insert(full_spectra.end(), other.full_spectra.begin(), other.full_spectra.end());
   }
@@ -53,6 +54,7 @@ struct Outcome {
   std::vector<Slot> newly_set;          // For the first time in their worker, since the definitions last changed.
   std::vector<std::string> discovered;  // Channels in the data that have no parameter yet.
   std::vector<uint32_t> full_spectra;   // A channel has reached its largest count.
+  std::vector<VariableValue> written;   // By the processors of the first worker.
   std::vector<WorkerLoad> loads;
   uint64_t refused_mirrors = 0;
 };

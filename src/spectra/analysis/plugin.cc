@@ -30,11 +30,18 @@ events::Pipeline LoadPlugin(const std::string& path) {
   return pipeline;
 }
 
+std::vector<std::unique_ptr<BuiltInProcessor>>& LinkedProcessors() {
+  static std::vector<std::unique_ptr<BuiltInProcessor>> processors;
+  return processors;
+}
+
 void InProcessor(const std::string& name, FunctionRef<void()> call) {
   try {
     call();
   } catch (const std::exception& fault) {
     throw Error(fmt::format("the processor {}: {}", name, fault.what()));
+  } catch (const std::string& fault) {
+    throw Error(fmt::format("the processor {}: {}", name, fault));
   } catch (...) {
     throw Error(fmt::format("the processor {} threw something that is not a std::exception", name));
   }

@@ -1,14 +1,16 @@
 #pragma once
 
-#include <muster/event_processor.h>
-
 #include "base/function_ref.h"
+#include "spectra/analysis/built_in_processor.h"
 
 namespace muster::spectra {
 
 // The processors of the shared library at `path`, which stays loaded for good. Throws Error if it is no plugin of this
 // interface version.
 events::Pipeline LoadPlugin(const std::string& path);
+
+// The processors that are linked into a tailored program, which sets them on every rank before any is used.
+std::vector<std::unique_ptr<BuiltInProcessor>>& LinkedProcessors();
 
 // For a call into a processor that is not about an event, and so cannot just be rejected: what it throws becomes an
 // Error.

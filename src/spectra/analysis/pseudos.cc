@@ -9,7 +9,7 @@ Pseudos::Pseudos(Worker& worker) : interp_(worker) {
 void Pseudos::Define(const Definitions& definitions) {
   // Only when it has changed, so that what pseudos keep in globals of the root's is not reset for nothing.
   if (state_ != definitions.tcl_state) interp_.Eval(state_ = definitions.tcl_state);
-  for (const auto& [name, value] : definitions.variables) interp_.Set(name, RealText(value));
+  for (const auto& [name, value, writes] : definitions.variables) interp_.Set(name, RealText(value));
   pseudos_ = &definitions.pseudos;
   procedures_.clear();
   for (const Pseudo& pseudo : definitions.pseudos) procedures_.emplace_back(interp_, pseudo.name + "_Procedure");

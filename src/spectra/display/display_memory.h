@@ -16,8 +16,8 @@ struct BoundSpectrum {
   std::vector<std::string> units;  // Of each axis.
 };
 
-// The System V segment in which SpecTcl's displayers look for spectra. docs/live.md gives its layout. It is removed
-// with this object. Thread-safe.
+// The System V segment in which SpecTcl's displayers look for spectra. docs/spectra/live.md gives its layout. It is
+// removed with this object. Thread-safe.
 class DisplayMemory {
  public:
   static constexpr uint32_t kHeaderBytes = 5'600'000;

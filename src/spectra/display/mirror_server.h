@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "spectra/display/display_memory.h"
-#include "spectra/display/endpoint.h"
+#include "spectra/net/acceptor.h"
 
 namespace muster::spectra {
 
@@ -22,36 +22,24 @@ struct Mirror {
 class MirrorServer {
  public:
   MirrorServer(const DisplayMemory& memory, const std::string& address, int port);
-  MirrorServer(const MirrorServer&) = delete;
-  MirrorServer& operator=(const MirrorServer&) = delete;
-  ~MirrorServer();
 
-  int port() const { return listener_.port; }
+  int port() const { return acceptor_.port(); }
   std::vector<Mirror> Mirrors() const;
 
   // How many connections were closed for being too many, since the last call.
   uint64_t TakeRefusals() { return refusals_.exchange(0); }
 
  private:
-  struct Client {
-    Descriptor socket;
-    std::optional<Mirror> mirror;
-    bool done = false;
-    std::thread thread;
-  };
-
-  void Accept();
-  void Converse(Client& client);
-  bool Register(Client& client, const std::string& key);
-  bool SendUpdate(const Client& client, uint64_t& header_version) const;
+  void Serve(const Descriptor& socket, bool too_many);
+  void Converse(const Descriptor& socket, std::optional<Mirror>& mirror);
+  bool Register(const Mirror& mirror);
+  bool SendUpdate(const Descriptor& socket, uint64_t& header_version) const;
 
   const DisplayMemory& memory_;
-  const Listener listener_;
   std::atomic<uint64_t> refusals_ = 0;
-  std::atomic<bool> stopping_ = false;
-  mutable std::mutex mutex_;  // Guards the list, and each client's `mirror` and `done`.
-  std::list<Client> clients_;
-  std::thread acceptor_;
+  mutable std::mutex mutex_;  // Guards mirrors_.
+  std::vector<Mirror> mirrors_;
+  Acceptor acceptor_;
 };
 
 }  // namespace muster::spectra

@@ -11,7 +11,24 @@
 namespace muster::spectra {
 namespace {
 
-Tcl_Obj* NewString(const std::string& text) { return Tcl_NewStringObj(text.data(), static_cast<int>(text.size())); }
+// Inside Tcl 8.6, a character beyond 16 bits is two surrogates of three bytes each. Other text is the same in UTF-8.
+template <auto convert>
+std::string Recoded(std::string_view text, uint8_t least_byte) {
+  if (std::ranges::none_of(text, [=](char c) { return static_cast<uint8_t>(c) >= least_byte; }))
+    return std::string(text);
+  Tcl_DString buffer;
+  convert(nullptr, text.data(), static_cast<int>(text.size()), &buffer);
+  std::string recoded(Tcl_DStringValue(&buffer), Tcl_DStringLength(&buffer));
+  Tcl_DStringFree(&buffer);
+  return recoded;
+}
+std::string ToTcl(std::string_view text) { return Recoded<Tcl_ExternalToUtfDString>(text, 0xF0); }
+std::string FromTcl(std::string_view text) { return Recoded<Tcl_UtfToExternalDString>(text, 0xED); }
+
+Tcl_Obj* NewString(const std::string& text) {
+  const std::string inner = ToTcl(text);
+  return Tcl_NewStringObj(inner.data(), static_cast<int>(inner.size()));
+}
 
 std::shared_ptr<Tcl_Obj> Held(Tcl_Obj* object) {
   Tcl_IncrRefCount(object);
@@ -28,12 +45,8 @@ Tcl_Obj* NewInput(double value) {
 Interp::Interp(Worker& worker) : worker_(worker) {
   // Tcl makes its own mutexes at their first use, and looks for them without a lock.
   static std::mutex one_at_a_time;
-  static bool started = false;
   const std::scoped_lock lock(one_at_a_time);
-  if (!std::exchange(started, true)) {
-    Tcl_FindExecutable(nullptr);
-    Tcl_SetSystemEncoding(nullptr, "utf-8");  // Names must have the same bytes in scripts, files and plugins.
-  }
+  StartTcl();
   raw_ = Tcl_CreateInterp();
   thread_ = Tcl_GetCurrentThread();
   Tcl_ServiceEvent(0);  // Tcl makes the queue's mutex at its first use, which must come before another thread's Post.
@@ -90,8 +103,8 @@ void Interp::ThrowIfUnwound() {
 
 std::string Interp::Result(int code) {
   ThrowIfUnwound();
-  if (code == TCL_ERROR) throw Error(Tcl_GetStringResult(raw_));
-  return Tcl_GetStringResult(raw_);
+  if (code == TCL_ERROR) throw Error(FromTcl(Tcl_GetStringResult(raw_)));
+  return FromTcl(Tcl_GetStringResult(raw_));
 }
 
 void Interp::Define(const std::string& name, Command command, std::string_view usage) {
@@ -99,7 +112,8 @@ void Interp::Define(const std::string& name, Command command, std::string_view u
     const auto& defined = *static_cast<Defined*>(data);
     return defined.interp->Guard([&] {
       Strings strings(count - 1);
-      std::transform(objects + 1, objects + count, strings.begin(), Tcl_GetString);
+      std::transform(objects + 1, objects + count, strings.begin(),
+                     [](Tcl_Obj* word) { return FromTcl(Tcl_GetString(word)); });
       Words words(std::move(strings), defined.usage);
       Tcl_SetObjResult(raw, NewString(defined.command(words)));
     });
@@ -109,14 +123,15 @@ void Interp::Define(const std::string& name, Command command, std::string_view u
 }
 
 std::string Interp::Eval(const std::string& script) {
-  return Result(Tcl_EvalEx(raw_, script.data(), static_cast<int>(script.size()), TCL_EVAL_GLOBAL));
+  const std::string inner = ToTcl(script);
+  return Result(Tcl_EvalEx(raw_, inner.data(), static_cast<int>(inner.size()), TCL_EVAL_GLOBAL));
 }
 
 void Interp::EvalFile(const std::string& path) {
   const int code = Tcl_EvalFile(raw_, path.c_str());
   ThrowIfUnwound();
   if (code != TCL_ERROR) return;
-  const std::string message = Tcl_GetStringResult(raw_);
+  const std::string message = FromTcl(Tcl_GetStringResult(raw_));
   throw Error(PlacedMessage(message, Get("errorInfo").value_or("")));
 }
 
@@ -138,12 +153,13 @@ int64_t Interp::Whole(const std::string& text, int64_t least, int64_t most) {
 }
 
 std::optional<std::string> Interp::Get(const std::string& name) const {
-  const char* const value = Tcl_GetVar(raw_, name.c_str(), TCL_GLOBAL_ONLY);
-  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
+  const char* const value = Tcl_GetVar(raw_, ToTcl(name).c_str(), TCL_GLOBAL_ONLY);
+  return value == nullptr ? std::nullopt : std::optional(FromTcl(value));
 }
 
 void Interp::Set(const std::string& name, const std::string& value) {
-  const bool set = Tcl_SetVar(raw_, name.c_str(), value.c_str(), TCL_GLOBAL_ONLY | TCL_LEAVE_ERR_MSG) != nullptr;
+  const bool set =
+      Tcl_SetVar(raw_, ToTcl(name).c_str(), ToTcl(value).c_str(), TCL_GLOBAL_ONLY | TCL_LEAVE_ERR_MSG) != nullptr;
   Result(set ? TCL_OK : TCL_ERROR);
 }
 
@@ -163,18 +179,18 @@ void Interp::SetConstant(const std::string& name, const std::string& value) {
 }
 
 void Interp::Link(const std::string& name, double& value, std::function<void()> on_write) {
-  Result(Tcl_LinkVar(raw_, name.c_str(), reinterpret_cast<char*>(&value), TCL_LINK_DOUBLE));
+  Result(Tcl_LinkVar(raw_, ToTcl(name).c_str(), reinterpret_cast<char*>(&value), TCL_LINK_DOUBLE));
   const auto written = [](ClientData data, Tcl_Interp* /*raw*/, const char* /*name*/, const char* /*element*/,
                           int /*flags*/) -> char* {
     (*static_cast<std::function<void()>*>(data))();
     return nullptr;
   };
-  Tcl_TraceVar(raw_, name.c_str(), TCL_GLOBAL_ONLY | TCL_TRACE_WRITES, written,
+  Tcl_TraceVar(raw_, ToTcl(name).c_str(), TCL_GLOBAL_ONLY | TCL_TRACE_WRITES, written,
                &on_write_.emplace_back(std::move(on_write)));
 }
 
 void Interp::Update(const std::string& name) {
-  Tcl_UpdateLinkedVar(raw_, name.c_str());
+  Tcl_UpdateLinkedVar(raw_, ToTcl(name).c_str());
   ThrowIfUnwound();
 }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include <mutex>
 
 #include "base/text.h"
 
@@ -32,7 +33,16 @@ bool Matches(const std::string& name, const std::string& pattern) {
   return name == pattern || Tcl_StringMatch(name.c_str(), pattern.c_str()) != 0;
 }
 
+void StartTcl() {
+  static std::once_flag started;
+  std::call_once(started, [] {
+    Tcl_FindExecutable(nullptr);
+    Tcl_SetSystemEncoding(nullptr, "utf-8");  // Names must have the same bytes in scripts, files and plugins.
+  });
+}
+
 std::string NativePath(const std::string& path) {
+  StartTcl();
   Tcl_DString buffer;
   if (!path.starts_with('~') || Tcl_TranslateFileName(nullptr, path.c_str(), &buffer) == nullptr) return path;
   std::string expanded = Tcl_DStringValue(&buffer);

@@ -29,6 +29,9 @@ Strings MatchingNames(const Map& map, const std::string& pattern) {
   return names;
 }
 
+// Readies the library, if nothing has yet.
+void StartTcl();
+
 // With a leading ~ expanded, as Tcl's own commands do.
 std::string NativePath(const std::string& path);
 

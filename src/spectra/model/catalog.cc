@@ -5,7 +5,10 @@
 namespace muster::spectra {
 
 void Catalog::Tell(const Change& change) {
-  if (change.kind == Change::Kind::kSpectrum && change.action == Change::Action::kDelete) bindings.Unbind(change.name);
+  if (change.kind == Change::Kind::kSpectrum && change.action == Change::Action::kDelete) {
+    bindings.Unbind(change.name);
+    std::erase_if(fits, [&](const auto& entry) { return entry.second.spectrum == change.name; });
+  }
   for (const std::weak_ptr<Announce>& kept : listeners_) {
     if (const std::shared_ptr<Announce> listener = kept.lock()) (*listener)(change);
   }
@@ -46,7 +49,10 @@ Filter& Catalog::EditFilter(const std::string& name) {
 Definitions Catalog::Snapshot() {
   Definitions definitions{
       .slot_names = parameters.slot_names(), .gates = gates.all(), .pseudos = pseudos_, .processing = processing};
-  for (const auto& [name, variable] : variables.all()) definitions.variables.emplace_back(name, variable.value);
+  for (const auto& [name, parameter] : parameters.all())
+    definitions.slots_of_ids.emplace_back(parameter.id, parameter.slot);
+  for (const auto& [name, variable] : variables.all())
+    definitions.variables.push_back({name, variable.value, variable.writes});
   for (const auto& [name, spectrum] : spectra.all()) {
     if (!spectrum.snapshot) definitions.spectra.push_back(spectrum);
   }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "spectra/model/bindings.h"
+#include "spectra/model/fits/fit.h"
 
 namespace muster::spectra {
 
@@ -32,7 +33,14 @@ class Catalog {
   Filter& EditFilter(const std::string& name);
   void DeleteFilter(const std::string& name) { filters_.erase(name); }
 
-  // All but the Tcl state.
+  void DeleteFit(const std::string& name) {
+    if (fits.erase(name) == 0) throw NotFound("fit", name);
+  }
+
+  // For a change of `processing`.
+  Processing& EditProcessing() { return Touch(), processing; }
+
+  // All but the Tcl state and the attachment.
   Definitions Snapshot();
 
   Parameters parameters{announce_};
@@ -41,6 +49,7 @@ class Catalog {
   SpectrumSet spectra;
   Bindings bindings{announce_};
   Processing processing;
+  std::map<std::string, Fit> fits;
 
  private:
   void Tell(const Change& change);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -113,22 +114,58 @@ struct Pseudo {
   std::string body;
 };
 
+enum class FilterFormat : uint8_t { kParameterFile, kXdr };
+
 struct Filter {
+  // Unless one is given, the file's name tells.
+  FilterFormat format() const {
+    return given_format.value_or(path.ends_with(".flt") ? FilterFormat::kXdr : FilterFormat::kParameterFile);
+  }
+
   std::string name;
   GateId gate = 0;
   std::vector<Slot> parameters;
   std::string path;
   std::optional<uint32_t> file;  // Its open file in the sink, while it is enabled.
+  std::optional<FilterFormat> given_format;
 };
 
-// One event processor: a decoder of muster's, or an entry of a plugin.
+// Which pipeline gets the fragments of one source.
+struct FragmentRoute {
+  uint32_t source = 0;
+  uint32_t pipeline = 0;
+};
+
+// One event processor.
 struct Step {
+  enum class Kind : uint8_t {
+    kDecoder,
+    kPlugin,
+    kLinked,    // Into a tailored program.
+    kUnpacker,  // Of built events; see `evbunpack`.
+  };
+
+  // As `pman` knows it.
+  std::string ListedName() const { return source ? name + '@' + std::to_string(*source) : name; }
+
+  Kind kind = Kind::kDecoder;
   std::string name;
-  std::string library;  // Empty for a decoder.
-  uint32_t entry = 0;
+  std::string library;  // Of a plugin.
+  uint32_t entry = 0;   // Among the plugin's processors, or the program's.
   std::optional<uint32_t> source;
   bool keeps_state = false;
   bool implied = false;  // By a map, until the decoder is named.
+  bool removed = false;
+
+  // Of an unpacker.
+  double clock_mhz = 0;
+  std::string base;  // Of its parameters' names.
+  std::vector<FragmentRoute> routes;
+};
+
+struct Pipeline {
+  std::string name;
+  std::vector<uint32_t> steps;
 };
 
 // The user's names for the channels of one module. An empty name leaves a channel out.
@@ -138,21 +175,44 @@ struct ChannelMap {
   std::vector<std::string> names;
 };
 
+// Steps and pipelines are never erased, so an index stands for one for good.
 struct Processing {
+  const Pipeline& current() const { return pipelines[in_use]; }
+
+  // `first` and the steps that their unpackers pass fragments to, each once.
+  std::vector<uint32_t> Reached(std::span<const uint32_t> first) const;
+
   std::vector<Step> steps;
+  std::vector<Pipeline> pipelines = {{"default"}};
+  uint32_t in_use = 0;
   std::vector<ChannelMap> maps;
   bool reads_parameter_items = false;
   bool is_default = false;  // The user has named no processor.
 };
 
+struct VariableValue {
+  std::string name;
+  double value = 0;
+  uint64_t writes = 0;  // By scripts, so far.
+};
+
+// The source that is attached.
+struct Attachment {
+  uint64_t number = 0;
+  std::string description;
+  std::vector<std::string> inputs;  // As messages name them.
+};
+
 struct Definitions {
   std::vector<std::string> slot_names;
-  std::vector<std::pair<std::string, double>> variables;
+  std::vector<std::pair<uint32_t, Slot>> slots_of_ids;
+  std::vector<VariableValue> variables;
   std::vector<Gate> gates;
   std::vector<Spectrum> spectra;  // Those that fill.
   std::vector<Pseudo> pseudos;    // In the order in which they run.
   std::vector<Filter> filters;    // Those that are enabled.
   Processing processing;
+  Attachment attachment;
   std::string tcl_state;  // For pseudos: a script that gives an interpreter the root's procedures and variables.
 };
 

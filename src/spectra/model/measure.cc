@@ -79,14 +79,15 @@ Integral IntegratePolygon(const Histogram& histogram, const std::vector<Point>& 
   });
 }
 
-std::vector<ChannelCount> Project(const Histogram& histogram, bool onto_y, const Shape* contour) {
+std::vector<ChannelCount> Project(const Histogram& histogram, bool onto_y, std::span<const Shape> contours) {
   std::vector<ChannelCount> sums(histogram.axes[onto_y ? 1 : 0].bins);
   for (uint32_t x = 0; x < sums.size(); ++x) sums[x].x = x;
   histogram.ForEachChannel([&](uint32_t x, uint32_t y, Count count) {
-    if (contour == nullptr || contour->Holds(static_cast<float>(histogram.axes[0].PlaceOf(x)),
-                                             static_cast<float>(histogram.axes[1].PlaceOf(y)))) {
-      sums[onto_y ? y : x].count += count;
-    }
+    const auto holds = [&](const Shape& contour) {
+      return contour.Holds(static_cast<float>(histogram.axes[0].PlaceOf(x)),
+                           static_cast<float>(histogram.axes[1].PlaceOf(y)));
+    };
+    if (contours.empty() || std::ranges::any_of(contours, holds)) sums[onto_y ? y : x].count += count;
   });
   return sums;
 }

@@ -19,7 +19,7 @@ Integral IntegrateRange(const Histogram& histogram, double low, double high, boo
 // The corners are truncated to channels, and channels on an edge count.
 Integral IntegratePolygon(const Histogram& histogram, const std::vector<Point>& corners);
 
-// With a `contour`, of the channels whose low corner is inside.
-std::vector<ChannelCount> Project(const Histogram& histogram, bool onto_y, const Shape* contour);
+// With `contours`, of the channels whose low corner is inside one.
+std::vector<ChannelCount> Project(const Histogram& histogram, bool onto_y, std::span<const Shape> contours);
 
 }  // namespace muster::spectra

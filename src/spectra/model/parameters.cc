@@ -141,14 +141,17 @@ void Parameters::Uncheck(const std::string& name) {
 
 void Variables::Set(const std::string& name, double value, const std::string& units) {
   if (name.empty()) throw Error("a variable's name cannot be empty");
-  const bool added = all_.insert_or_assign(name, Variable{value, units, true}).second;
+  const auto [entry, added] = all_.try_emplace(name);
+  entry->second = {value, units, true, entry->second.writes + 1};
   announce_({Change::Kind::kVariable, added ? Change::Action::kAdd : Change::Action::kChange, name});
 }
 
 const Variable& Variables::Declare(const std::string& name, double initial, const std::string& units) {
   if (!all_.contains(name)) {
-    Set(name, adopt ? adopt(name).value_or(initial) : initial, units);
+    const std::optional<double> adopted = adopt ? adopt(name) : std::nullopt;
+    Set(name, adopted.value_or(initial), units);
     Get(name).changed = false;
+    Get(name).writes = adopted ? 1 : 0;
   }
   return Get(name);
 }

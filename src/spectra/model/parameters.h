@@ -62,6 +62,9 @@ class Parameters {
   // For an event processor or the data, to which it is no fault if the parameter exists.
   Slot Declare(const std::string& name, const Range& range);
 
+  // For compiled code that knows it by its id.
+  void KeepId(const std::string& name) { all_.at(name).id_is_given = true; }
+
   void Delete(const std::string& name);
   void SetRange(const std::string& name, const Range& range);
   void Uncheck(const std::string& name);
@@ -82,6 +85,7 @@ struct Variable {
   double value = 0;  // Tcl writes it directly.
   std::string units;
   bool changed = false;
+  uint64_t writes = 0;  // By scripts.
 };
 
 // Tree variables. None is ever removed or moved.

@@ -60,7 +60,7 @@ class AsciiReader {
     spec.cell_type = ParseCellType(LowerCase(Word()));
     NextFilledLine("the parameters");
     ReadParameters(spec);
-    ReadAxes(spec, bins, level);
+    ReadAxes(saved, bins, level);
     NextFilledLine("a line of dashes");
     if (!rest_.starts_with("--")) Fail("expected a line of dashes");
     const bool summary = IsSummary(spec.type);
@@ -148,7 +148,8 @@ class AsciiReader {
     if (!rest_.empty()) Fail("expected the parameters, in quotes and parentheses");
   }
 
-  void ReadAxes(SpectrumSpec& spec, std::vector<uint32_t> bins, int level) {
+  void ReadAxes(SavedSpectrum& saved, std::vector<uint32_t> bins, int level) {
+    SpectrumSpec& spec = saved.spec;
     if (IsSummary(spec.type)) bins = {bins.back()};
     for (const uint32_t count : bins) spec.axes.push_back({0, count - 1.0, count});
     if (level < 2) return;
@@ -156,14 +157,20 @@ class AsciiReader {
     std::vector<std::vector<double>> pairs;
     while (!rest_.empty()) pairs.push_back(Numbers<double>());
     if (pairs.size() < bins.size() || pairs.size() > 2) Fail("expected a pair of limits for each axis");
+    // SpecTcl writes a second pair of equal numbers for two types. An s has its y axis in the first. A gd has lost that
+    // axis, and counts the under- and overflow among its bins.
+    const bool is_hollow = pairs.size() == 2 && pairs[1].size() == 2 && !(pairs[1][0] < pairs[1][1] - 1e-30);
+    if (is_hollow && spec.type == SpectrumType::kSummary) pairs.pop_back();
+    if (is_hollow && spec.type == SpectrumType::kDeluxe && bins.size() == 2 && std::ranges::min(bins) > 2) {
+      for (uint32_t& count : bins) count -= 2;
+      pairs[1] = {0, static_cast<double>(bins[1])};
+      saved.lacks_y_limits = true;
+    }
     // A summary's are the last.
     const size_t first = IsSummary(spec.type) ? pairs.size() - 1 : 0;
     for (size_t i = 0; i < bins.size(); ++i) {
       const std::vector<double>& limits = pairs[first + i];
-      if (limits.size() != 2 || !(limits[0] < limits[1])) {
-        Fail(
-            "an axis needs a low and a high limit; SpecTcl writes wrong ones for types s and gd, so correct this line");
-      }
+      if (limits.size() != 2 || !(limits[0] < limits[1])) Fail("an axis needs a low and a high limit");
       spec.axes[i] = {limits[0], limits[1], bins[i]};
     }
   }
@@ -174,8 +181,10 @@ class AsciiReader {
     if (at.front() == -1 || at.back() == -1) return std::nullopt;
     if (at.size() != dimensions)
       Fail(fmt::format("a channel of this spectrum has {} {}", dimensions, dimensions == 1 ? "index" : "indices"));
-    const ChannelCount channel{static_cast<uint32_t>(at[0]), dimensions == 2 ? static_cast<uint32_t>(at[1]) : 0,
-                               Number<int64_t>()};
+    // SpecTcl writes a strip chart's negative count as an unsigned one.
+    const ChannelCount channel{
+        static_cast<uint32_t>(at[0]), dimensions == 2 ? static_cast<uint32_t>(at[1]) : 0,
+        TrimBlanks(rest_).starts_with('-') ? Number<int64_t>() : static_cast<int64_t>(Number<uint64_t>())};
     if (!rest_.empty()) Fail(fmt::format("{} follows the count", Excerpt(rest_)));
     return channel;
   }

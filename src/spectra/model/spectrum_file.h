@@ -13,6 +13,7 @@ namespace muster::spectra {
 struct SavedSpectrum {
   SpectrumSpec spec;
   std::vector<ChannelCount> channels;
+  bool lacks_y_limits = false;  // So that axis is in channels.
 };
 
 using WriteText = FunctionRef<void(std::string_view)>;

@@ -66,6 +66,12 @@ std::vector<std::string> SpectrumSpec::ParametersAlong(size_t axis) const {
   return names;
 }
 
+std::vector<std::string> SpectrumSpec::ProjectedParameters() const {
+  std::vector<std::string> names;
+  for (size_t i = along_y ? 1 : 0; i < parameters[0].size(); i += 2) names.push_back(parameters[0][i]);
+  return names;
+}
+
 std::string SpectrumSet::NameOfId(uint32_t id) const {
   const auto found = by_id_.find(id);
   if (found == by_id_.end()) throw NotFound("spectrum with the id", std::to_string(id));
@@ -106,8 +112,10 @@ std::vector<Axis> SpectrumSet::AxesOf(const SpectrumSpec& spec) const {
       throw Error(fmt::format("an axis cannot go from {} to {}; limits are 32-bit floats, the low one first",
                               spec.axes[i].low, spec.axes[i].high));
     }
-    if (spec.type == SpectrumType::kBitmask)
+    if (spec.type == SpectrumType::kBitmask) {
+      axis = {std::trunc(axis.low) + 0.0, std::max(std::trunc(axis.high), std::trunc(axis.low) + 1)};
       axis.bins = static_cast<uint32_t>(std::clamp<double>(axis.high - axis.low, 1, kMostCells));
+    }
     axis.bins = std::min(axis.bins, kMostCells);
   }
   if (IsSummary(spec.type)) {
@@ -128,6 +136,14 @@ std::vector<GateId> SpectrumSet::RegionsOf(const SpectrumSpec& spec) const {
   const auto is_contour = [&](GateId id) { return gates_.all()[id].type == GateType::kContour; };
   if (regions.size() != spec.parameters[0].size() / 2 || !std::ranges::all_of(regions, is_contour)) {
     throw Error("a spectrum of type 2dmproj needs a contour for each pair of parameters, or one + gate of them");
+  }
+  // A pair takes the contour that is drawn on it, wherever that stands in the list.
+  for (size_t pair = 0; pair < regions.size(); ++pair) {
+    const auto own = std::find_if(regions.begin() + static_cast<ptrdiff_t>(pair), regions.end(), [&](GateId id) {
+      return std::ranges::is_permutation(parameters_.NamesOf(gates_.all()[id].parameters),
+                                         std::span(spec.parameters[0]).subspan(2 * pair, 2));
+    });
+    if (own != regions.end()) std::swap(regions[pair], *own);
   }
   return regions;
 }

@@ -9,6 +9,9 @@ struct SpectrumSpec {
   // The names along x or y, as REST and JSON files list them: a column of a gs is one name, with blanks.
   std::vector<std::string> ParametersAlong(size_t axis) const;
 
+  // Of a 2dmproj: one of each pair.
+  std::vector<std::string> ProjectedParameters() const;
+
   std::string name;
   SpectrumType type = SpectrumType::k1D;
   std::vector<std::vector<std::string>> parameters;

@@ -6,7 +6,8 @@
 
 #include "base/text.h"
 #include "formats/ring/ring_item.h"
-#include "spectra/display/endpoint.h"
+#include "spectra/analysis/decoders/xdr_filter.h"
+#include "spectra/net/endpoint.h"
 
 namespace muster::spectra {
 namespace {
@@ -33,20 +34,22 @@ bool IsSecret(std::string_view given, std::string_view secret) {
 
 // Only a file of the kind that is to be written: raw data cannot be taken again.
 bool MayReplace(const fs::path& file, Access::Use use) {
-  std::string head(RingHeader::kBytes, '\0');
-  if (std::ifstream(file).read(head.data(), RingHeader::kBytes).gcount() == 0)
+  std::string head(kXdrMarkBytes, ' ');
+  if (std::ifstream(file).read(head.data(), kXdrMarkBytes).gcount() == 0)
     return !fs::exists(file) || fs::is_empty(file);
   if (use == Access::Use::kWriteFilter)
-    return RingType{RingHeader(head.data()).type} == RingType::kParameterDefinitions;
+    return RingType{RingHeader(head.data()).type} == RingType::kParameterDefinitions || BeginsXdrFilter(head);
   return head.find('\0') == std::string::npos && (head.starts_with('"') || head.starts_with("[{\"de"));
 }
 
 }  // namespace
 
 Access::Access(AccessOptions options) : options_(std::move(options)) {
-  std::error_code error;
-  root_ = fs::canonical(options_.root.empty() ? "." : options_.root, error);
-  if (error || !fs::is_directory(root_)) throw UsageError(fmt::format("--root {} is not a folder", options_.root));
+  for (const std::string& root : options_.roots.empty() ? Strings{"."} : options_.roots) {
+    std::error_code error;
+    roots_.push_back(fs::canonical(root, error));
+    if (error || !fs::is_directory(roots_.back())) throw UsageError(fmt::format("--root {} is not a folder", root));
+  }
 }
 
 std::optional<std::string> Access::WhyForeign(const HttpRequest& request, bool for_displayer, bool changes) const {
@@ -83,12 +86,17 @@ void Access::RequireExec() const {
 std::string Access::Confine(const std::string& path, Use use) const {
   std::error_code error;
   // Normal first: links after a folder that does not exist, and then "..", would stay unresolved.
-  const fs::path file = fs::weakly_canonical((root_ / path).lexically_normal(), error);
-  const fs::path inside = file.lexically_relative(root_);
-  if (error || inside.empty() || *inside.begin() == "..") {
-    throw RestError("forbidden",
-                    fmt::format("{} is outside the folder that is served; --root sets that", Excerpt(path)));
+  const fs::path file = fs::weakly_canonical((roots_[0] / path).lexically_normal(), error);
+  const auto root = std::ranges::find_if(roots_, [&](const fs::path& folder) {
+    const fs::path way = file.lexically_relative(folder);
+    return !way.empty() && *way.begin() != "..";
+  });
+  if (error || root == roots_.end()) {
+    throw RestError("forbidden", fmt::format("{} is outside the folders that are served; give --root for each, as in "
+                                             "--root . --root ~/stagearea",
+                                             Excerpt(path)));
   }
+  const fs::path inside = file.lexically_relative(*root);
   // What is left of a link leads nowhere, and a pipe would hold up the root.
   if (const fs::file_status status = fs::symlink_status(file, error);
       fs::exists(status) && !fs::is_regular_file(status)) {

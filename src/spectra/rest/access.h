@@ -10,12 +10,12 @@ namespace muster::spectra {
 struct AccessOptions {
   std::string listen;  // Empty for loopback.
   std::string token;
-  std::string root;  // Empty for the working folder.
+  std::vector<std::string> roots;  // None for the working folder.
   bool open = false;
   bool allow_exec = false;
 };
 
-// Who may do what through the server. docs/live.md gives the rules. Thread-safe.
+// Who may do what through the server. docs/spectra/live.md gives the rules. Thread-safe.
 class Access {
  public:
   enum class Use : uint8_t { kRead, kWriteSpectra, kWriteFilter };
@@ -31,12 +31,12 @@ class Access {
   // These throw RestError.
   void RequireExec() const;
 
-  // The file that `path` means, with links resolved. A relative one starts at the root.
+  // The file that `path` means, with links resolved. A relative one starts at the first root.
   std::string Confine(const std::string& path, Use use) const;
 
  private:
   const AccessOptions options_;
-  std::filesystem::path root_;
+  std::vector<std::filesystem::path> roots_;
 };
 
 }  // namespace muster::spectra

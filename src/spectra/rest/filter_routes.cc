@@ -28,8 +28,8 @@ void NameFilterFile(Call& call) {
 }
 
 void FormatFilter(Call& call) {
-  call.catalog.EditFilter(call.query.Text("name"));
-  CheckFilterFormat(call.query.Text("format"));
+  const std::string& name = call.query.Text("name");
+  SetFilterFormat(call.root, name, call.query.Text("format"));
 }
 
 void ListFilters(Call& call) {
@@ -41,7 +41,7 @@ void ListFilters(Call& call) {
                 {"file", filter.path},
                 {"parameters", catalog.parameters.NamesOf(filter.parameters)},
                 {"enabled", filter.file ? "enabled" : "disabled"},
-                {"format", "FRIBPipe"}};
+                {"format", NameOf(filter.format())}};
   });
 }
 

@@ -1,108 +1,126 @@
+// Boost.Beast parses the requests.
 #include "spectra/rest/http_server.h"
 
-#include <httplib.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <variant>
 
 #include <fmt/core.h>
 
-#include "base/error.h"
 #include "base/text.h"
+#include "base/units.h"
 
 namespace muster::spectra {
 namespace {
 
-constexpr int kMostConnections = 64;
+namespace http = boost::beast::http;
+
+constexpr size_t kMostConnections = 64;
+constexpr size_t kLongestUrl = kMiB;
 constexpr size_t kMostHeaders = 100;
+constexpr size_t kMostHeaderBytes = 32 * kKiB;
+constexpr std::string_view kBlankLine = "\r\n\r\n";
 
-thread_local bool is_one_too_many = false;
+// A silent or slow client must not keep one of the connections.
+constexpr timeval kLongestSilence{3, 0};
+constexpr std::chrono::seconds kLongestRequest{30};
 
-// The library's own pool would leave a connection beyond its size waiting, with no word why.
-class Connections final : public httplib::TaskQueue {
-  // Later versions of the library return a bool.
-  using Enqueued = decltype(std::declval<httplib::TaskQueue>().enqueue({}));
-
+class HttpConnection {
  public:
-  Enqueued enqueue(std::function<void()> serve) override {
-    const bool too_many = ++open_ > kMostConnections;
-    return (too_many ? refusing_ : serving_).enqueue([this, too_many, serve = std::move(serve)] {
-      is_one_too_many = too_many;
-      serve();
-      --open_;
-    });
+  explicit HttpConnection(const Descriptor& socket) : socket_(socket) {
+    const int on = 1;
+    setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
+      setsockopt(socket.get(), SOL_SOCKET, option, &kLongestSilence, sizeof kLongestSilence);
   }
-  void shutdown() override {
-    serving_.shutdown();
-    refusing_.shutdown();
+
+  void Serve(const HttpServer::Handler& handler, bool too_many) {
+    if (too_many)
+      return Refuse(FailureReply("too many connections", fmt::format("the limit is {}", kMostConnections), 503));
+    for (bool keeps_alive = true; keeps_alive;) {
+      deadline_ = std::chrono::steady_clock::now() + kLongestRequest;
+      size_t end = 0;
+      for (size_t searched = 0; (end = received_.find(kBlankLine, searched)) == std::string::npos;) {
+        searched = received_.size() - std::min(received_.size(), kBlankLine.size());
+        if (received_.size() > kLongestUrl + kMostHeaderBytes) break;
+        if (!Receive()) return;
+      }
+      const std::string_view head =
+          std::string_view(received_).substr(0, std::min(end, received_.size()) + kBlankLine.size());
+      std::variant<HttpRequest, HttpReply> parsed = Parse(head, keeps_alive);
+      if (auto* refusal = std::get_if<HttpReply>(&parsed)) return Refuse(std::move(*refusal));
+      received_.erase(0, head.size());
+      if (!Send(handler(std::get<HttpRequest>(parsed)), keeps_alive)) return;
+    }
   }
 
  private:
-  std::atomic<int> open_ = 0;
-  httplib::ThreadPool serving_{kMostConnections};
-  httplib::ThreadPool refusing_{8};
+  bool Receive() {
+    std::array<char, 16 * kKiB> bytes{};
+    const ssize_t got = recv(socket_.get(), bytes.data(), bytes.size(), 0);
+    if (got <= 0 || std::chrono::steady_clock::now() > deadline_) return false;
+    received_.append(bytes.data(), got);
+    return true;
+  }
+
+  std::variant<HttpRequest, HttpReply> Parse(std::string_view head, bool& keeps_alive) const {
+    const size_t first_line = std::min(head.find('\r'), head.size());
+    if (first_line > kLongestUrl) return FailureReply("request too large", "the limit for a URL is 1 MiB", 414);
+    if (head.size() - first_line > kMostHeaderBytes ||
+        std::cmp_greater(std::ranges::count(head, '\n'), kMostHeaders + 2))
+      return FailureReply("request too large", "the limit is 100 headers, of 32 KiB in all", 431);
+    http::request_parser<http::empty_body> parser;
+    parser.header_limit(head.size() + 1);
+    boost::beast::error_code fault;
+    parser.put(boost::asio::const_buffer(head.data(), head.size()), fault);
+    const auto& parsed = parser.get();
+    if (!head.starts_with("GET ")) return FailureReply("method not allowed", "every route takes GET", 405);
+    if (fault || !parser.is_done())
+      return FailureReply("bad request", "a blank in a value must be percent-encoded, and a request has no body", 400);
+    keeps_alive = parsed.keep_alive();
+    HttpRequest request{std::string(parsed.target()), {}, LocalAddressOf(socket_)};
+    for (const auto& field : parsed)
+      request.headers[LowerCase(std::string(field.name_string()))] = std::string(field.value());
+    return request;
+  }
+
+  bool Send(HttpReply reply, bool keeps_alive) const {
+    reply.headers.insert(
+        {{"Content-Type", reply.type},
+         {"Content-Length", std::to_string(reply.body.size())},
+         {"Connection", keeps_alive ? "keep-alive" : "close"},
+         {"Cache-Control", "no-store"},
+         {"X-Content-Type-Options", "nosniff"},
+         {"Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"}});
+    std::string head = fmt::format("HTTP/1.1 {} {}\r\n", reply.code,
+                                   std::string(http::obsolete_reason(http::int_to_status(reply.code))));
+    for (const auto& [name, value] : reply.headers) head += fmt::format("{}: {}\r\n", name, value);
+    return SendAll(socket_, head + "\r\n") && SendAll(socket_, reply.body);
+  }
+
+  // Closing with bytes unread would reset the connection, and the client might never see the reply.
+  void Refuse(HttpReply reply) {
+    Send(std::move(reply), false);
+    shutdown(socket_.get(), SHUT_WR);
+    deadline_ = std::chrono::steady_clock::now() + std::chrono::seconds(kLongestSilence.tv_sec);
+    while (Receive()) received_.clear();
+  }
+
+  const Descriptor& socket_;
+  std::string received_;
+  std::chrono::steady_clock::time_point deadline_;
 };
-
-HttpReply ReplyTo(const httplib::Request& raw, const HttpServer::Handler& handler) {
-  if (is_one_too_many)
-    return FailureReply("too many connections", fmt::format("the limit is {}", kMostConnections), 503);
-  if (raw.method != "GET") return FailureReply("method not allowed", "every route takes GET", 405);
-  if (raw.headers.size() > kMostHeaders)
-    return FailureReply("request too large", fmt::format("the limit is {} headers", kMostHeaders), 431);
-  HttpRequest request{raw.target, {}, raw.local_addr};
-  for (const auto& [name, value] : raw.headers) request.headers[LowerCase(name)] = value;
-  return handler(request);
-}
-
-void CopyReply(HttpReply reply, httplib::Response& response) {
-  response.status = reply.code;
-  response.body = std::move(reply.body);
-  reply.headers.insert(
-      {{"Content-Type", reply.type},
-       {"Cache-Control", "no-store"},
-       {"X-Content-Type-Options", "nosniff"},
-       {"Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"}});
-  if (reply.code >= 405) reply.headers["Connection"] = "close";
-  for (const auto& [name, value] : reply.headers) response.set_header(name, value);
-}
 
 }  // namespace
 
-HttpServer::HttpServer(const std::string& address, int port, bool seek, Handler handler)
-    : server_(std::make_unique<httplib::Server>()) {
-  server_->new_task_queue = [] { return new Connections(); };
-  server_->set_tcp_nodelay(true);
-  // The default would let two servers share a port.
-  server_->set_socket_options([](socket_t socket) {
-    const int on = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  });
-  // Stopping waits for these.
-  server_->set_keep_alive_timeout(1).set_keep_alive_max_count(1000).set_read_timeout(2).set_write_timeout(3);
-  server_->set_pre_routing_handler(
-      [handler = std::move(handler)](const httplib::Request& request, httplib::Response& response) {
-        CopyReply(ReplyTo(request, handler), response);
-        return httplib::Server::HandlerResponse::Handled;
-      });
-  server_->set_error_handler([](const httplib::Request& /*request*/, httplib::Response& response) {
-    if (!response.body.empty()) return;
-    CopyReply(response.status == 414
-                  ? FailureReply("request too large", "the limit for a URL is 8,192 bytes", 414)
-                  : FailureReply("bad request", "a ? or a blank in a value must be percent-encoded", response.status),
-              response);
-  });
-
-  port_ = port == 0 ? server_->bind_to_any_port(address) : -1;
-  for (int tried = port; port != 0 && port_ < 0 && tried <= std::min(seek ? port + 100 : port, UINT16_MAX); ++tried) {
-    if (server_->bind_to_port(address, tried)) port_ = tried;
-  }
-  if (port_ < 0)
-    throw Error(
-        fmt::format("cannot listen on {} port {}: it is taken, or that is no address of this host", address, port));
-  thread_ = std::thread([this] { server_->listen_after_bind(); });
-  while (!server_->is_running()) std::this_thread::yield();  // Until then, stop() would do nothing.
-}
-
-HttpServer::~HttpServer() {
-  server_->stop();
-  thread_.join();
-}
+HttpServer::HttpServer(Listener listener, Handler handler)
+    : acceptor_(std::move(listener), kMostConnections, SHUT_RD,
+                [handler = std::move(handler)](const Descriptor& socket, bool too_many) {
+                  HttpConnection(socket).Serve(handler, too_many);
+                }) {}
 
 }  // namespace muster::spectra

@@ -2,15 +2,10 @@
 
 #include <functional>
 #include <map>
-#include <memory>
 #include <string>
-#include <thread>
 
+#include "spectra/net/acceptor.h"
 #include "spectra/rest/http_reply.h"
-
-namespace httplib {
-class Server;
-}
 
 namespace muster::spectra {
 
@@ -23,25 +18,17 @@ struct HttpRequest {
   std::string local_address;
 };
 
-// Answers GET requests, each connection on a thread of its own. It wraps cpp-httplib.
+// Answers GET requests, each connection on a thread of its own. Its destructor waits for the handlers that are running.
 class HttpServer {
  public:
   using Handler = std::function<HttpReply(const HttpRequest&)>;
 
-  // A `port` of 0 takes any that is free; with `seek`, so does a taken one, upwards. Throws Error.
-  HttpServer(const std::string& address, int port, bool seek, Handler handler);
-  HttpServer(const HttpServer&) = delete;
-  HttpServer& operator=(const HttpServer&) = delete;
+  HttpServer(Listener listener, Handler handler);
 
-  // Waits for the handlers that are running.
-  ~HttpServer();
-
-  int port() const { return port_; }
+  int port() const { return acceptor_.port(); }
 
  private:
-  std::unique_ptr<httplib::Server> server_;
-  int port_ = 0;
-  std::thread thread_;
+  Acceptor acceptor_;
 };
 
 }  // namespace muster::spectra

@@ -71,10 +71,13 @@ void ListVariables(Call& call) {
   });
 }
 
-// It makes none, since that would take over any Tcl global that a client names.
+// A new one must not take over a Tcl variable that has another use.
 void SetVariable(Call& call) {
   const std::string& name = call.query.Text("name");
-  call.catalog.variables.Get(name);
+  const bool is_taken =
+      name.find_first_of("(:") != std::string::npos || call.interp.Eval(List({"info", "exists", name})) == "1";
+  if (is_taken && !call.catalog.variables.all().contains(name))
+    throw RestError("forbidden", Excerpt(name) + " is a Tcl variable, and not a tree variable");
   call.catalog.variables.Set(name, call.query.Real("value"), call.query.Text("units", ""));
 }
 

@@ -11,7 +11,6 @@
 namespace muster::spectra {
 namespace {
 
-// The HTTP library's own parsing drops a repeated pair, such as two corners with one x.
 std::string PercentDecoded(absl::string_view text) {
   std::string plain;
   for (size_t at = 0; at < text.size(); ++at) {

@@ -1,6 +1,6 @@
 #include "spectra/rest/rest_server.h"
 
-#include "spectra/display/endpoint.h"
+#include "spectra/net/endpoint.h"
 #include "spectra/rest/routes.h"
 
 namespace muster::spectra {
@@ -21,7 +21,7 @@ std::optional<HttpReply> WebFile(const std::string& path) {
 
 const Route* FindRoute(const std::string& path) {
   for (const auto& routes : {ParameterRoutes(), SpectrumRoutes(), GateRoutes(), ContentRoutes(), RunRoutes(),
-                             FilterRoutes(), DisplayerRoutes()}) {
+                             FilterRoutes(), PipelineRoutes(), FitRoutes(), DisplayerRoutes()}) {
     if (const auto route = std::ranges::find(routes, path, &Route::path); route != routes.end()) return &*route;
   }
   return nullptr;
@@ -36,7 +36,7 @@ RestServer::RestServer(Shell& shell, const AccessOptions& options, int port, boo
         traces_.Add(change);
         catalog_revision_ += change.kind == Change::Kind::kVariable || change.kind == Change::Kind::kBinding ? 0 : 1;
       })),
-      http_(options.listen.empty() ? std::string(kLoopback) : options.listen, port, seek,
+      http_(ListenOn(options.listen.empty() ? std::string(kLoopback) : options.listen, port, seek),
             [this](const HttpRequest& request) { return Answer(request); }) {}
 
 RestServer::~RestServer() {

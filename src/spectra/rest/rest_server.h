@@ -14,7 +14,7 @@ struct Route;
 // it on the root's thread.
 class RestServer {
  public:
-  // `port` and `seek` are as HttpServer's.
+  // `port` and `seek` are as ListenOn's.
   RestServer(Shell& shell, const AccessOptions& options, int port, bool seek);
   ~RestServer();
 

@@ -51,6 +51,8 @@ std::span<const Route> GateRoutes();
 std::span<const Route> ContentRoutes();
 std::span<const Route> RunRoutes();
 std::span<const Route> FilterRoutes();
+std::span<const Route> PipelineRoutes();
+std::span<const Route> FitRoutes();
 std::span<const Route> DisplayerRoutes();
 
 // Has the connection's thread fetch the spectrum `name`, and make the reply of it.

@@ -1,10 +1,25 @@
 #include <fmt/ranges.h>
 
+#include "spectra/events/cluster_file.h"
 #include "spectra/rest/routes.h"
 #include "storage/input/input_list.h"
 
 namespace muster::spectra {
 namespace {
+
+// Files one by one: a glob could reach through a link.
+void AttachConfined(Call& call, const std::string& path, bool is_cluster) {
+  const auto confined = [&](const std::string& file) {
+    return FindInput(call.access.Confine(file, Access::Use::kRead)).path;
+  };
+  Strings files = is_cluster ? ReadClusterFile(confined(path)) : Strings{path};
+  for (std::string& file : files) {
+    file = confined(file);
+    if (IsClusterFile(file))
+      throw Error(fmt::format("{} is a cluster file, where an event file must be", Excerpt(file)));
+  }
+  call.root.Attach({.kind = SourceSpec::Kind::kFiles, .text = path, .is_cluster = is_cluster}, files);
+}
 
 void AttachSource(Call& call) {
   const std::string& type = call.query.Text("type");
@@ -15,9 +30,29 @@ void AttachSource(Call& call) {
     return call.root.Attach({SourceSpec::Kind::kPipe, source});
   }
   if (type != "file") throw RestError("bad parameter", "the type is file or pipe");
-  // One file: a glob could reach through a link.
-  call.root.Attach({SourceSpec::Kind::kFiles, source},
-                   {FindInput(call.access.Confine(source, Access::Use::kRead)).path});
+  if (source == "/dev/null") return call.root.Attach({SourceSpec::Kind::kFiles, source}, {source});  // To detach.
+  AttachConfined(call, source, IsClusterFile(source));
+}
+
+void StartCluster(Call& call) {
+  if (call.root.status().analysing && call.root.attached().is_cluster)
+    throw RestError("Cluster file processing in progress", call.root.attached().text);
+  const std::string& path = call.query.Text("file");
+  const std::string format = call.query.Text("format", "ring11");
+  if (!format.starts_with("ring")) CheckSourceFormat(format);
+  if (!std::filesystem::exists(call.access.Confine(path, Access::Use::kRead)))
+    throw RestError("Cannot open cluster file", path);
+  if (format.size() == 6 && format.starts_with("ring")) SetRingFormat(call.root, format.substr(4));
+  if (call.root.status().analysing) call.root.Stop();
+  AttachConfined(call, path, true);
+  call.root.Start();
+}
+
+void StopCluster(Call& call) {
+  if (!call.root.status().analysing || !call.root.attached().is_cluster)
+    throw RestError("Cluster processing is not active", "");
+  call.root.Stop();
+  call.root.Attach({SourceSpec::Kind::kNull});
 }
 
 void ListGlobals(Call& call) {
@@ -77,6 +112,8 @@ std::span<const Route> RunRoutes() {
          call.detail = {{"major", 7}, {"minor", 0}, {"editlevel", "001"}, {"program_name", "SpecTcl"}};
        }},
       {"/spectcl/attach/attach", kChanges, AttachSource},
+      {"/spectcl/attach/cluster", kChanges, StartCluster},
+      {"/spectcl/attach/cluster_stop", kChanges, StopCluster},
       {"/spectcl/attach/list", kReads, [](Call& call) { call.detail = DescribeSource(call.root.attached()); }},
       {"/spectcl/analyze/start", kChanges, [](Call& call) { call.root.Start(); }},
       {"/spectcl/analyze/stop", kChanges, [](Call& call) { call.root.Stop(); }},

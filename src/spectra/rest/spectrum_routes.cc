@@ -17,16 +17,19 @@ Json SpectrumObject(const Catalog& catalog, const Spectrum& spectrum) {
   }
   Json axes = Json::array();
   for (const Axis& axis : spec.axes) axes.push_back(AxisObject(axis));
-  return {{"name", spec.name},
-          {"type", NameOf(spec.type)},
-          {"parameters", parameters},
-          {"xparameters", spec.ParametersAlong(0)},
-          {"yparameters", spec.ParametersAlong(1)},
-          {"axes", axes},
-          {"xaxis", AxisObject(IsSummary(spec.type) ? Axis() : spectrum.axes[0])},
-          {"yaxis", AxisObject(spectrum.axes.size() == 2 ? spectrum.axes[1] : Axis())},
-          {"chantype", NameOf(spec.cell_type)},
-          {"gate", catalog.spectra.GateNameOf(spectrum)}};
+  const bool projects = spec.type == SpectrumType::kProjection;
+  Json object = {{"name", spec.name},
+                 {"type", NameOf(spec.type)},
+                 {"parameters", projects ? spec.ProjectedParameters() : parameters},
+                 {"xparameters", projects ? Strings() : spec.ParametersAlong(0)},
+                 {"yparameters", spec.ParametersAlong(1)},
+                 {"axes", axes},
+                 {"xaxis", AxisObject(IsSummary(spec.type) ? Axis() : spectrum.axes[0])},
+                 {"yaxis", AxisObject(spectrum.axes.size() == 2 ? spectrum.axes[1] : Axis())},
+                 {"chantype", NameOf(spec.cell_type)},
+                 {"gate", catalog.spectra.GateNameOf(spectrum)}};
+  if (projects) object.update({{"projection", spec.along_y ? "y" : "x"}, {"roigates", spec.regions}});
+  return object;
 }
 
 void ListSpectrumObjects(Call& call) {
@@ -39,10 +42,15 @@ void CreateSpectrum(Call& call) {
   const Query& query = call.query;
   SpectrumSpec spec{query.Text("name"), ParseSpectrumType(query.Text("type"))};
   spec.cell_type = ParseCellType(query.Text("chantype", "long"));
-  const std::string parameters = fmt::to_string(fmt::join(query.All("parameters"), " "));
-  ParseSpectrumLists(
-      parameters, fmt::to_string(fmt::join(query.All("axes"), " ")),
-      [](const std::string& text) { return Query::RealFrom(text); }, spec);
+  std::string parameters = fmt::to_string(fmt::join(query.All("parameters"), " "));
+  std::string axes = fmt::to_string(fmt::join(query.All("axes"), " "));
+  if (spec.type == SpectrumType::kProjection) {
+    // Without these keys, `parameters` is as the Tcl command has it.
+    if (query.Has("direction") || query.Has("roigate") || SplitList(parameters).size() != 3)
+      parameters = List({parameters, query.Text("direction"), fmt::to_string(fmt::join(query.All("roigate"), " "))});
+    if (axes.starts_with("{{")) axes = SplitList(axes)[0];  // SpecTcl needs them so, for this type alone.
+  }
+  ParseSpectrumLists(parameters, axes, [](const std::string& text) { return Query::RealFrom(text); }, spec);
   BindIfRoom(call.root, call.catalog.spectra.Create(spec));
 }
 

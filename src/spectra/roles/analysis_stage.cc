@@ -37,8 +37,11 @@ void AnalysisStage::Obey(Worker& worker, Analyser& analyser, const Buffer& parce
     counters.scanning_s += result.outcome.loads[0].busy_s;
   } else if (order.kind == Order::Kind::kDefinitions) {
     analyser.Define(decoded<Definitions>(payload));
+  } else if (order.kind == Order::Kind::kSourceEnded) {
+    analyser.processors().EndSource();
   } else if (order.kind == Order::Kind::kSettle || start >= next_flush) {
     analyser.Flush();
+    if (worker.id() == 0) result.outcome.written = analyser.processors().TakeWrites();
     next_flush = start + 20 * (Recorder::Clock::now() - start);
   }
   if (order.owned == 0) return;

@@ -13,7 +13,14 @@ Gate ContourFor(const Spectrum& spectrum, Gate contour) {
     throw Error(fmt::format("{} is not a contour", Excerpt(contour.name)));
   }
   const std::vector<Slot>& own = spectrum.parameters[0];
-  if (spectrum.type == SpectrumType::k2D && own[0] != own[1] && contour.parameters == std::vector{own[1], own[0]}) {
+  const auto has_pair = [&](size_t x, size_t y) {
+    for (size_t i = 0; contour.parameters.size() == 2 && i < own.size(); i += 2) {
+      if (own[i] == contour.parameters[x] && own[i + 1] == contour.parameters[y]) return true;
+    }
+    return false;
+  };
+  if ((spectrum.type == SpectrumType::k2D || spectrum.type == SpectrumType::kPairs) && has_pair(1, 0) &&
+      !has_pair(0, 1)) {
     for (Point& point : contour.points) std::swap(point.x, point.y);
   }
   return contour;
@@ -93,25 +100,33 @@ void MakeProjection(Root& root, const std::string& source, const std::string& na
   if (!EqualsIgnoringCase(direction, "x") && !EqualsIgnoringCase(direction, "y"))
     throw Error("a projection's direction is x or y");
   const size_t axis = EqualsIgnoringCase(direction, "x") ? 0 : 1;
-  std::optional<Shape> shape;
-  if (!contour.empty()) shape.emplace(ContourFor(whole, catalog.gates.Get(contour)));
+  // With a + gate of contours, each pair of an m2 has its own.
+  const bool by_pair = whole.type == kPairs && !contour.empty() && catalog.gates.Get(contour).type == GateType::kOr;
+  const bool has_one_contour = !contour.empty() && !by_pair;
+  std::vector<Shape> shapes;
+  if (has_one_contour) shapes.emplace_back(ContourFor(whole, catalog.gates.Get(contour)));
+  for (const GateId part : by_pair ? catalog.gates.Get(contour).gates : std::vector<GateId>())
+    shapes.emplace_back(ContourFor(whole, catalog.gates.all()[part]));
 
   root.Settle();
-  Request counts{.kind = Request::Kind::kSet,
-                 .channels = Project(ContentsOf(root, source), axis == 1, shape ? &*shape : nullptr)};
-  const std::vector<std::string> parameters =
-      catalog.spectra.SpecOf(whole).ParametersAlong(whole.type == kGamma2D ? 0 : axis);
+  Request counts{.kind = Request::Kind::kSet, .channels = Project(ContentsOf(root, source), axis == 1, shapes)};
+  const SpectrumSpec spec = catalog.spectra.SpecOf(whole);
   counts.id = catalog.spectra
                   .Create({.name = name,
-                           .type = whole.type == k2D ? k1D : kGamma1D,
-                           .parameters = {parameters},
+                           .type = by_pair             ? kProjection
+                                   : whole.type == k2D ? k1D
+                                                       : kGamma1D,
+                           .parameters = {by_pair ? spec.parameters[0]
+                                                  : spec.ParametersAlong(whole.type == kGamma2D ? 0 : axis)},
                            .axes = {whole.axes[axis]},
-                           .snapshot = snapshot || whole.snapshot})
+                           .snapshot = snapshot || whole.snapshot,
+                           .along_y = by_pair && axis == 1,
+                           .regions = {contour}})
                   .id;
   root.sink().Post(counts);
-  if (snapshot || (!whole.gate && !shape)) return;
-  std::string gate = shape ? contour : catalog.spectra.GateNameOf(whole);
-  if (whole.gate && shape) {
+  if (snapshot || (!whole.gate && !has_one_contour)) return;
+  std::string gate = has_one_contour ? contour : catalog.spectra.GateNameOf(whole);
+  if (whole.gate && has_one_contour) {
     const std::string own = catalog.spectra.GateNameOf(whole);
     gate = fmt::format("__PROJECTIONGATE__{}__AND__{}__", contour, own);
     catalog.gates.Define(gate, {.type = GateType::kAnd, .gates = {contour, own}});

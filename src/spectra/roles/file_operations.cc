@@ -29,6 +29,19 @@ std::string AddSaved(Root& root, SavedSpectrum& saved, const ReadOptions& option
   for (const std::vector<std::string>& names : spec.parameters) {
     for (const std::string& name : names) spec.snapshot |= !catalog.parameters.all().contains(name);
   }
+  if (saved.lacks_y_limits) {
+    const auto namesake = catalog.spectra.all().find(spec.name);
+    if (namesake != catalog.spectra.all().end() && namesake->second.type == spec.type &&
+        namesake->second.axes[1].bins == spec.axes[1].bins) {
+      spec.axes[1] = namesake->second.axes[1];
+    } else {
+      spec.snapshot = true;
+      root.Warn(fmt::format(
+          "SpecTcl did not save the y limits of {}, so that axis is in channels; define the spectrum before "
+          "reading it",
+          Excerpt(spec.name)));
+    }
+  }
   const std::string base = spec.name;
   for (int copy = 0; !options.replace && catalog.spectra.all().contains(spec.name); ++copy)
     spec.name = fmt::format("{}_{}", base, copy);

@@ -31,6 +31,7 @@ void EnableFilter(Root& root, const std::string& name) {
   // The sink may be in another process, which has not followed `cd`.
   root.sink().Call(root.worker(), {.kind = Request::Kind::kOpenFile,
                                    .id = ++files,
+                                   .number = static_cast<uint64_t>(filter.format()),
                                    .path = std::filesystem::absolute(filter.path),
                                    .bytes = std::string(head.view())});
   filter.file = files;
@@ -55,11 +56,15 @@ void SetFilterFile(Root& root, const std::string& name, const std::string& path)
   filter.path = path;
 }
 
-void CheckFilterFormat(const std::string& format) {
-  if (!EqualsIgnoringCase(format, "FRIBPipe")) {
-    throw Error(fmt::format("filters of the format {} are not supported; they are written as FRIBPipe parameter files",
-                            Excerpt(format)));
+void SetFilterFormat(Root& root, const std::string& name, const std::string& format) {
+  Filter& filter = root.catalog().EditFilter(name);
+  for (const FilterFormat known : {FilterFormat::kParameterFile, FilterFormat::kXdr}) {
+    if (!EqualsIgnoringCase(format, NameOf(known))) continue;
+    if (filter.file && filter.format() != known) throw Error("a filter's format cannot change while it is enabled");
+    filter.given_format = known;
+    return;
   }
+  throw Error(fmt::format("filters of the format {} are not supported; FRIBPipe and xdr are", Excerpt(format)));
 }
 
 }  // namespace muster::spectra

@@ -15,6 +15,7 @@ struct Order {
     kDefinitions,  // To all.
     kFlush,        // To all: send the counts, unless that has been taking too much of the time.
     kSettle,       // To all: send the counts. Every worker reports on it.
+    kSourceEnded,  // To all.
     kEnd,          // To all.
     kCounts,       // From a worker, with no number.
   };

@@ -10,7 +10,7 @@ namespace muster::spectra {
 
 // The release whose commands these are.
 inline constexpr std::string_view kSpecTclVersion = "7.0-001";
-inline constexpr std::string_view kTreeParameterVersion = "2.1";
+inline constexpr std::string_view kTreeParameterVersion = "2.2";
 
 // Counts. During a run, reading gives them as they were a moment ago.
 
@@ -76,7 +76,8 @@ void EnableFilter(Root& root, const std::string& name);
 void DisableFilter(Root& root, const std::string& name);
 void DeleteFilter(Root& root, const std::string& name);
 void SetFilterFile(Root& root, const std::string& name, const std::string& path);
-void CheckFilterFormat(const std::string& format);
+void SetFilterFormat(Root& root, const std::string& name, const std::string& format);
+inline std::string NameOf(FilterFormat format) { return format == FilterFormat::kXdr ? "xdr" : "FRIBPipe"; }
 
 // Sources.
 
@@ -87,12 +88,13 @@ void CheckSourceFormat(const std::string& format);
 // For data that does not show its own.
 void SetRingFormat(Root& root, const std::string& major);
 
-// Event processors. The first that a user adds replaces the default.
+// Fits.
 
-void UseDefaultDecoder(Root& root);
-void AddDecoder(Root& root, const std::string& name, std::optional<uint32_t> source = {});
-void AddPlugin(Root& root, const std::string& path);
-void MapChannels(Root& root, const std::string& decoder, const std::vector<int64_t>& address,
-                 const std::vector<std::string>& names);
+// `low` and `high` are channels. `peaks` is for FitType::kPeaks.
+void CreateFit(Root& root, const std::string& name, const std::string& spectrum, int64_t low, int64_t high,
+               const std::string& type, const PeakGuesses& peaks);
+
+// A fit that fails keeps its earlier results.
+void UpdateFits(Root& root, const std::string& pattern);
 
 }  // namespace muster::spectra

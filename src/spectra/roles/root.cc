@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "spectra/display/display_memory.h"
+#include "spectra/events/cluster_file.h"
 #include "spectra/events/event_inputs.h"
 #include "spectra/roles/encoded.h"
 #include "storage/file_identity.h"
@@ -54,8 +55,15 @@ void Root::Warn(const std::string& text) {
 
 void Root::Attach(SourceSpec spec, const std::vector<std::string>& patterns) {
   if (status_.analysing) throw Error("cannot attach while a run is active; stop it first");
-  spec.inputs = ListOwnInputs(patterns, [this](const std::string& line) { Warn(line); });
-  OrderSegments(job_, spec.inputs);
+  spec.is_cluster |= std::ranges::any_of(patterns, IsClusterFile);
+  if (!spec.is_cluster) {
+    spec.inputs = ListOwnInputs(patterns, [this](const std::string& line) { Warn(line); });
+    OrderSegments(job_, spec.inputs);
+  }
+  for (const std::string& pattern : spec.is_cluster ? patterns : std::vector<std::string>()) {
+    for (const std::string& path : IsClusterFile(pattern) ? ReadClusterFile(pattern) : std::vector{pattern})
+      spec.inputs.push_back(FindInput(path));
+  }
   for (const Input& input : spec.inputs) {
     for (const auto& [name, filter] : catalog_.filters()) {
       if (filter.file && IsSameFile(filter.path, input.path)) {
@@ -157,6 +165,9 @@ bool Root::Deal(int owner) {
     block.fault = changed.what();  // It explains any other fault.
   }
   if (!block.fault.empty()) failure_ = status_.failure = block.fault;
+  Publish();
+  dispatcher_.SendToAll(Order::Kind::kSourceEnded);
+  unsettled_ = true;
   exhausted_ = true;
   status_.online_state = "Halted";
   Stop();
@@ -182,6 +193,9 @@ bool Root::Follow(const RingItem& item) {
 void Root::Publish() {
   if (!std::exchange(unpublished_, false)) return;
   Definitions definitions = catalog_.Snapshot();
+  definitions.attachment = {attachments_, attached_.text};
+  for (uint32_t input = 0; input < std::max<size_t>(attached_.inputs.size(), 1); ++input)
+    definitions.attachment.inputs.push_back(attached_.NameOfInput(input));
   if (!definitions.pseudos.empty()) definitions.tcl_state = tcl_state();
   sink().Call(worker_, {Request::Kind::kPing});  // It must have made the spectra before any counts come.
   dispatcher_.SendToAll(Order::Kind::kDefinitions, Encoded(definitions));
@@ -200,6 +214,12 @@ void Root::Collect(uint64_t number) {
   ever_set_.insert(outcome.newly_set.begin(), outcome.newly_set.end());
   std::ranges::sort(outcome.discovered);
   for (const std::string& name : outcome.discovered) ever_set_.insert(catalog_.parameters.Declare(name, {}));
+  for (const VariableValue& written : outcome.written) {
+    // What a script has written since then is on its way to the worker.
+    catalog_.variables.Declare(written.name, written.value, "");
+    if (Variable& variable = catalog_.variables.Get(written.name); variable.writes == written.writes)
+      variable.value = written.value;
+  }
   for (const Trouble& trouble : outcome.troubles) {
     const size_t known = since_start_.troubles.size();
     since_start_.Add(trouble);

@@ -35,12 +35,12 @@ void Sink::Take(Exchange::Parcel parcel) {
 
 void Sink::TakeReport(const Buffer& report) {
   const Order order = Order::Of(report);
+  ByteReader in(Order::PayloadOf(report));
+  outcome_.Add(decoded<Outcome>(in.GetText()));
   if (order.kind == Order::Kind::kSettle && ++settled_workers_ < links_.cluster.workers()) return;
   settled_workers_ = 0;
   ++next_number_;
 
-  ByteReader in(Order::PayloadOf(report));
-  outcome_.Add(decoded<Outcome>(in.GetText()));
   TakeOrdered(in.GetText());
   const std::string_view parameters = in.GetText();
   const std::string_view payload = in.GetText();
@@ -115,13 +115,11 @@ Buffer Sink::Answer(const Request& request) {
     }
     case kChannel: reply.Put(spectrum().histogram().At(request.channels[0].x, request.channels[0].y)); break;
     case kOutliers: reply.Put(spectrum().histogram().CountOutliers()); break;
-    case kOpenFile: files_.try_emplace(request.id, request.path).first->second.Write(worker_, request.bytes); break;
-    case kCloseFile: {
-      const auto file = files_.extract(request.id);
-      file.mapped().Close(worker_);
-      file.mapped().Publish();
+    case kOpenFile:
+      files_.try_emplace(request.id, request.path, static_cast<FilterFormat>(request.number))
+          .first->second.Write(worker_, request.bytes);
       break;
-    }
+    case kCloseFile: files_.extract(request.id).mapped().Close(worker_); break;
     case kPublishFiles:
       for (auto& [id, file] : files_) file.PublishSoFar(worker_);
       break;

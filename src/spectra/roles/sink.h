@@ -1,9 +1,9 @@
 #pragma once
 
 #include "spectra/display/display.h"
+#include "spectra/roles/filter_file.h"
 #include "spectra/roles/links.h"
 #include "spectra/roles/stored_spectrum.h"
-#include "storage/output/output_file.h"
 
 namespace muster::spectra {
 
@@ -31,7 +31,7 @@ class Sink {
   Worker& worker_;
   Analyser analyser_;
   std::unordered_map<uint32_t, StoredSpectrum> spectra_;
-  std::map<uint32_t, OutputFile> files_;
+  std::map<uint32_t, FilterFile> files_;
   Display display_;
   Outcome outcome_;
   uint64_t next_number_ = 0;

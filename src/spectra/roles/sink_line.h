@@ -18,7 +18,7 @@ struct Request {
     kContents,       // id. The reply is the axes as a text, and then the cells.
     kChannel,        // id, channels. The reply is the Count of the first.
     kOutliers,       // id. The reply is Histogram::Outliers.
-    kOpenFile,       // id, path, bytes to begin with
+    kOpenFile,       // id, path, number: the FilterFormat, bytes to begin with
     kCloseFile,      // id
     kPublishFiles,
     kOutcome,      // number. Once all orders below that are done, the reply is the Outcome since the last such reply.

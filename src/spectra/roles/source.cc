@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "spectra/analysis/decoders/parameter_file.h"
+#include "spectra/analysis/decoders/xdr_filter.h"
 #include "spectra/events/generate.h"
 #include "storage/child_process.h"
 #include "storage/file_identity.h"
@@ -124,6 +126,7 @@ void Source::ReadItems(Worker& worker, ReadSome read) {
     ended = !got;
     bytes.Resize(held + got.value_or(0));
     if (next_.format == 0) {
+      if (BeginsXdrFilter(bytes.view())) return ReadXdrFilter(worker, read, std::move(bytes));
       // A live source is judged by what has come, once that is an item.
       const bool whole = bytes.size() >= RingHeader::kBytes && RingHeader(bytes.data()).size <= bytes.size();
       if (bytes.empty() || (!whole && !ended && bytes.size() < kRingJudgedBytes)) continue;
@@ -135,6 +138,30 @@ void Source::ReadItems(Worker& worker, ReadSome read) {
   if (bytes.empty()) return;
   RefuseUnlessCutShort(bytes.view(), next_.format, name_, next_.offset);
   Queue(worker, {.warning = CutShortWarning(name_, next_.offset)});
+}
+
+void Source::ReadXdrFilter(Worker& worker, ReadSome read, Buffer bytes) {
+  next_.format = kFormatOfParameterItems;
+  XdrFilterReader reader;
+  uint64_t offset = 0;
+  for (std::optional<size_t> got = 0; got;) {
+    const size_t held = bytes.size();
+    got = read(bytes.Extend(kRingJudgedBytes), kRingJudgedBytes);
+    bytes.Resize(held + got.value_or(0));
+    std::string_view rest = bytes.view();
+    for (; rest.size() >= kXdrBlockBytes; rest.remove_prefix(kXdrBlockBytes), offset += kXdrBlockBytes) {
+      Buffer items = SpareBuffer();
+      try {
+        reader.Translate(rest.substr(0, kXdrBlockBytes), items);
+      } catch (const Unreadable& fault) {
+        throw InputError(name_, offset, fault.what());
+      }
+      next_.offset = offset;
+      CutItems(worker, items);
+    }
+    bytes = Buffer(rest);
+  }
+  if (!bytes.empty()) Queue(worker, {.warning = CutShortWarning(name_, offset)});
 }
 
 void Source::CutItems(Worker& worker, Buffer& bytes) {

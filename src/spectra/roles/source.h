@@ -18,6 +18,7 @@ struct SourceSpec {
   std::string text;           // What the user gave: paths, or the shell command.
   std::vector<Input> inputs;  // Of kFiles, in order.
   bool follow = false;        // The last file is read as it grows, until its run ends.
+  bool is_cluster = false;    // The inputs are in the order of a list, whose paths are no globs.
 };
 
 // Whole, checked items of one format. Any milestone among them is the last, and a BEGIN_RUN is alone.
@@ -56,6 +57,7 @@ class Source {
   void ReadPipe(Worker& worker);
   void ReadInput(Worker& worker, const Input& input, bool follow);
   void ReadItems(Worker& worker, ReadSome read);
+  void ReadXdrFilter(Worker& worker, ReadSome read, Buffer bytes);
 
   // Emits the whole items at the front of `bytes`, and leaves the rest.
   void CutItems(Worker& worker, Buffer& bytes);

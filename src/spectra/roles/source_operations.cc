@@ -12,9 +12,8 @@ std::string DescribeSource(const SourceSpec& source) {
 }
 
 void CheckSourceFormat(const std::string& format) {
-  if (format == "ring") return;
-  throw Error(
-      fmt::format("data of the format {} is not supported; ring is, which parameter files are too", Excerpt(format)));
+  if (format == "ring" || format == "filter") return;
+  throw Error(fmt::format("data of the format {} is not supported; ring and filter are", Excerpt(format)));
 }
 
 void SetRingFormat(Root& root, const std::string& major) {

@@ -1,4 +1,4 @@
-// SpecTcl's commands, as thin fronts on the root's operations. docs/commands.md lists them.
+// SpecTcl's commands, as thin fronts on the root's operations. docs/spectra/commands.md lists them.
 #pragma once
 
 #include "spectra/interp/interp.h"
@@ -35,6 +35,7 @@ std::span<const CommandSpec> GateCommands();
 std::span<const CommandSpec> CountCommands();
 std::span<const CommandSpec> SourceCommands();
 std::span<const CommandSpec> PipelineCommands();
+std::span<const CommandSpec> FitCommands();
 
 // Parts that several commands have.
 
@@ -49,6 +50,14 @@ void DefinePseudo(Interp& interp, Catalog& catalog, const std::string& name, con
 
 // By name.
 std::vector<Pseudo> MatchingPseudos(const Catalog& catalog, const std::string& pattern);
+
+// Tcl text that defines `fitline`.
+std::string FitProcedure(const Fit& fit);
+
+// By name. With `unpackers`, only those that `evbunpack` made.
+Strings MatchingProcessors(const Processing& processing, const std::string& pattern, bool unpackers = false);
+Strings MatchingPipelines(const Processing& processing, const std::string& pattern);
+Strings ProcessorsIn(const Processing& processing, const std::string& pipeline);
 
 // The rest of the words: names, `-id` and ids, or `-all`.
 Strings TakeSpectra(Scope& scope, Words& words);

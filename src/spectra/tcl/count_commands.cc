@@ -158,11 +158,6 @@ std::span<const CommandSpec> CountCommands() {
       {"scontents", ContentsCommand, "scontents ?-json? name"},
       {"specstats", StatisticsCommand, "specstats ?pattern?"},
       {"integrate", IntegrateCommand, "integrate name gate | {low high} | {{x y} ...}"},
-      {"fit",
-       [](Scope&, Words&) -> std::string {
-         throw Error("fit is not supported; integrate gives a peak's centroid and width");
-       },
-       ""},
   });
   return kCommands;
 }

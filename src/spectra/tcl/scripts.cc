@@ -21,6 +21,7 @@ namespace eval ::muster {
     variable widgets
     variable others
     set bare [string trimleft $name :]
+    if {[regexp {^\w+$} $bare] && [namespace which stock::$bare] ne ""} { tailcall stock::$bare {*}$args }
     if {$bare in $widgets || [string match ttk::* $bare]} { return [nothing [lindex $args 0]] }
     if {$bare eq "tkwait" && [lindex $args 0] eq "variable"} { tailcall vwait {*}[lrange $args 1 end] }
     if {$bare eq "winfo"} { return [nothing 0] }
@@ -29,17 +30,45 @@ namespace eval ::muster {
   }
   namespace eval :: { namespace unknown ::muster::unknown }
 
+  # What comes with SpecTcl, even where a script spells out a laboratory's installation.
   proc is_stock {path} {
-    expr {[string first $::SpecTclHome/Script/ $path] == 0 || [regexp -nocase {rootinterface[^/]*$} $path]}
+    if {[string first $::SpecTclHome/Script/ $path] == 0 || [regexp -nocase {rootinterface[^/]*$} $path]} { return 1 }
+    set installed [expr {[string first $::SpecTclHome/ $path] == 0 || [string match -nocase /*/opt/spectcl/* $path]}]
+    expr {$installed && ![file exists $path]}
   }
   foreach name {source load} {
     rename ::$name ::muster::tcl_$name
     proc ::$name {args} [string map [list NAME $name] {
       foreach word $args { if {[::muster::is_stock $word]} { return [::muster::nothing ""] } }
+      if {"NAME" eq "source" && [namespace which ::muster::missing] ne "" && ![file exists [lindex $args end]]} {
+        return [::muster::missing [lindex $args end]]
+      }
       tailcall ::muster::tcl_NAME {*}$args
     }]
   }
 }
+)tcl";
+
+const char* const kInstalledInitScript = R"tcl(
+lappend auto_path $SpecTclHome/TclLibs
+set splashImage $SpecTclHome/share/html/images/splash.jpg
+set DisplayMegabytes 20
+set ParameterCount 256
+set EventListSize 1
+set WorkerChunkSize 1
+set DisplayType none
+set ParameterOverwriteAction query
+set SpectrumOverwriteAction query
+set argv {}
+set argc 0
+
+# Only the root runs scripts, so what is sent to all ranks runs here.
+namespace eval mpi {
+  variable rank 0
+  variable role root
+  proc send {to script} { if {$to in {all 0}} { uplevel #0 $script } }
+}
+package provide mpi 1.0
 )tcl";
 
 const char* const kStateScript = R"tcl(

@@ -12,32 +12,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path SpecTclHome() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/muster"; }
-
 constexpr int kWatchEveryMs = 200;
-
-// Those of SpecTclInit.tcl that cannot change later. One with no default stays unset.
-constexpr std::array<std::pair<const char*, const char*>, 11> kInitVariables = {{
-    {"DisplayMegabytes", "8"},
-    {"ParameterCount", "256"},
-    {"EventListSize", "256"},
-    {"HTTPDPort", nullptr},
-    {"MirrorPort", nullptr},
-    {"splashImage", nullptr},
-    {"TKConsoleHistory", nullptr},
-    {"TKConsoleBufferSize", nullptr},
-    {"NoPromptForNewGui", nullptr},
-    {"ParameterOverwriteAction", nullptr},
-    {"SpectrumOverwriteAction", nullptr},
-}};
 
 }  // namespace
 
-Strings StartUpFiles(const std::string& name, bool with_install) {
+Strings StartUpFiles(const std::string& name, const std::string& install) {
   const char* const home = std::getenv("HOME");
   Strings paths;
-  for (const fs::path& folder :
-       {with_install ? SpecTclHome() / "etc" : "", fs::path(home == nullptr ? "" : home), fs::path(".")}) {
+  for (const fs::path& folder : {fs::path(install), fs::path(home == nullptr ? "" : home), fs::path(".")}) {
     std::error_code missing;
     const auto same = [&](const std::string& path) { return IsSameFile(path, folder / name); };
     if (!folder.empty() && fs::exists(folder / name, missing) && std::ranges::none_of(paths, same))
@@ -46,7 +28,7 @@ Strings StartUpFiles(const std::string& name, bool with_install) {
   return paths;
 }
 
-Shell::Shell(Root& root, bool batch, const Strings& init_files)
+Shell::Shell(Root& root, bool batch, const std::string& home, const Strings& init_files)
     : root_(root),
       batch_(batch),
       interp_(root.worker()),
@@ -77,7 +59,9 @@ Shell::Shell(Root& root, bool batch, const Strings& init_files)
     return step_.Start(0), "";
   });
   interp_.Eval(kWithoutTkScript);
+  interp_.Eval(kStockProceduresScript);
   interp_.Eval(kStateScript);
+  interp_.Set("SpecTclHome", home);
   interp_.Eval("interp bgerror {} ::muster::background");
   ReadInitFiles(init_files);
   DefineCommands();
@@ -98,22 +82,30 @@ Shell::Shell(Root& root, bool batch, const Strings& init_files)
 }
 
 void Shell::ReadInitFiles(const Strings& paths) {
-  interp_.Set("SpecTclHome", SpecTclHome());
-  interp_.Eval(
-      "lappend auto_path $SpecTclHome/TclLibs; set DisplayType none; set WorkerChunkSize 1; set argv {}; set argc 0");
+  interp_.Set("argv0", fs::read_symlink("/proc/self/exe"));
+  interp_.Eval(kInstalledInitScript);
+  interp_.Set("mpi::environment", root_.job().cluster().ranks() > 1 ? "mpi" : "serial");
+  interp_.Define("::muster::missing", [this](Words& words) {
+    return root_.Warn(fmt::format("an Init file sources {}, which does not exist", Excerpt(words.Last()))), "";
+  });
   for (const std::string& path : paths) interp_.EvalFile(path);
-  for (const auto& [name, otherwise] : kInitVariables) {
-    const std::optional<std::string> given = interp_.Get(name);
-    if (given || otherwise != nullptr) interp_.SetConstant(name, given ? *given : otherwise);
+  interp_.Eval("rename ::muster::missing {}");
+  for (const char* const name : {"HTTPDPort", "MirrorPort"}) {
+    if (const std::optional<std::string> given = interp_.Get(name)) interp_.SetConstant(name, *given);
   }
-  const std::optional<double> megabytes = ParseReal(*interp_.Get("DisplayMegabytes"));
+  const std::optional<double> megabytes = ParseReal(interp_.Get("DisplayMegabytes").value_or(""));
   if (!(megabytes >= 1 && megabytes <= 4000)) throw Error("DisplayMegabytes must be from 1 to 4000");
   root_.catalog().bindings.area_bytes = static_cast<uint64_t>(*megabytes) * kMiB;
+  interp_.Define("::muster::too_late", [this, kept = *interp_.Get("DisplayMegabytes")](Words&) {
+    if (interp_.Get("DisplayMegabytes") != kept) root_.Warn("DisplayMegabytes can be changed only in SpecTclInit.tcl");
+    return interp_.Set("DisplayMegabytes", kept), "";
+  });
+  interp_.Eval("trace add variable DisplayMegabytes write ::muster::too_late");
 }
 
 void Shell::DefineCommands() {
   for (const auto& commands : {ParameterCommands(), SpectrumCommands(), GateCommands(), CountCommands(),
-                               SourceCommands(), PipelineCommands()}) {
+                               SourceCommands(), PipelineCommands(), FitCommands()}) {
     for (const CommandSpec& spec : commands) {
       const auto run = [this, &spec](Words& words) {
         std::string result;
@@ -200,7 +192,10 @@ void Shell::Tell(const Change& change) {
   };
   if (change.kind == kVariable && added) {
     Variable& variable = root_.catalog().variables.Get(change.name);
-    interp_.Link(change.name, variable.value, [this] { root_.catalog().Touch(); });
+    interp_.Link(change.name, variable.value, [this, &variable] {
+      ++variable.writes;
+      root_.catalog().Touch();
+    });
   } else if (change.kind == kVariable) {
     interp_.Update(change.name);
   } else if (change.kind == kParameter) {

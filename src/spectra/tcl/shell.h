@@ -14,8 +14,8 @@ struct ExitRequest {
 // The root's interpreter: SpecTcl's commands, globals and traces, and an event loop from which the source is dealt.
 class Shell {
  public:
-  // In a `batch` job, a failed run or a background error fails the job. Otherwise it is shown.
-  Shell(Root& root, bool batch, const Strings& init_files);
+  // In a `batch` job, a failed run or a background error fails the job. Otherwise it is shown. `home` is $SpecTclHome.
+  Shell(Root& root, bool batch, const std::string& home, const Strings& init_files);
 
   Interp& interp() { return scope_.interp; }
   Scope& scope() { return scope_; }
@@ -64,7 +64,8 @@ class Shell {
   bool any_run_failed_ = false;
 };
 
-// Those of that name that exist, each once: in $SpecTclHome/etc if `with_install`, in $HOME, and in the working folder.
-Strings StartUpFiles(const std::string& name, bool with_install);
+// Those of that name that exist, each once: in the folder `install` if there is one, in $HOME, and in the working
+// folder.
+Strings StartUpFiles(const std::string& name, const std::string& install = "");
 
 }  // namespace muster::spectra

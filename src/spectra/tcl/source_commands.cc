@@ -52,7 +52,7 @@ std::string RingFormatCommand(Scope& scope, Words& words) {
 std::span<const CommandSpec> SourceCommands() {
   static constexpr auto kCommands = std::to_array<CommandSpec>({
       {"attach", AttachCommand,
-       "attach ?-format ring? ?-size bytes? ?-follow? -file path | -pipe command ... | -test | -null | -list"},
+       "attach ?-format ring|filter? ?-size bytes? ?-follow? -file path | -pipe command ... | -test | -null | -list"},
       {"start", StartCommand, "start"},
       {"stop", StopCommand, "stop"},
       {"ringformat", RingFormatCommand, "ringformat 10|11|12"},

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "spectra/model/type_names.h"
 #include "spectra/tcl/commands.h"
 
@@ -28,6 +29,8 @@ std::string SpectrumListing(const Catalog& catalog, const Spectrum& spectrum, bo
   std::ranges::transform(spec.parameters, lists.begin(), List);
   Strings axes;
   for (const Axis& axis : spec.axes) axes.push_back(fmt::format("{:f} {:f} {}", axis.low, axis.high, axis.bins));
+  if (spec.type == SpectrumType::kProjection)
+    lists = {List({List(spec.ProjectedParameters()), spec.along_y ? "y" : "x", List(spec.regions)})};
   const bool nested = spec.type == SpectrumType::kDeluxe || spec.type == SpectrumType::kGammaSummary;
   Strings fields = {std::to_string(spectrum.id),     spec.name,  std::string(NameOf(spec.type)),
                     nested ? List(lists) : lists[0], List(axes), std::string(NameOf(spec.cell_type))};
@@ -124,10 +127,10 @@ void ParseSpectrumLists(const std::string& parameters, const std::string& axes,
   if (spec.type == SpectrumType::kDeluxe || spec.type == SpectrumType::kGammaSummary) {
     for (const std::string& part : parts) spec.parameters.push_back(SplitList(part));
   } else if (spec.type == SpectrumType::kProjection) {
-    if (parts.size() != 3 || (parts[1] != "x" && parts[1] != "y"))
+    if (parts.size() != 3 || (LowerCase(parts[1]) != "x" && LowerCase(parts[1]) != "y"))
       throw Error("a spectrum of type 2dmproj needs {{x1 y1 ...} x|y gates}");
     spec.parameters = {SplitList(parts[0])};
-    spec.along_y = parts[1] == "y";
+    spec.along_y = LowerCase(parts[1]) == "y";
     spec.regions = SplitList(parts[2]);
   } else {
     spec.parameters = {parts};

@@ -1,0 +1,14 @@
+// SpecTcl's cluster files, which list event files, one on each line.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace muster::spectra {
+
+inline bool IsClusterFile(const std::string& path) { return path.ends_with(".clu"); }
+
+// With ~ expanded. Throws Error.
+std::vector<std::string> ReadClusterFile(const std::string& path);
+
+}  // namespace muster::spectra
