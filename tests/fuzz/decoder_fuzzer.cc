@@ -24,7 +24,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
       ProcessorChain chain(events::Role::kWorker);
       chain.Define(definitions);
       const std::vector<char> names = item_of(RingType::kParameterDefinitions);
-      chain.Tell({{names.data(), names.size()}, 12});
+      chain.Tell({{names.data(), names.size()}, 12}, 0);
       const std::vector<char> event =
           item_of(name == "parameters" ? RingType::kParameterData : RingType::kPhysicsEvent);
       const char* const first = event.data();
