@@ -6,7 +6,7 @@ add_library(muster_spectcl SHARED ${tailored_sources})
 set_target_properties(muster_spectcl PROPERTIES UNITY_BUILD_MODE GROUP CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${spectcl_folder}/lib)
 target_include_directories(muster_spectcl PUBLIC include/spectcl ${spectcl_folder}/include)
-target_link_libraries(muster_spectcl PRIVATE muster_spectra)
+target_link_libraries(muster_spectcl PRIVATE muster_spectra PkgConfig::tcl)
 target_link_options(muster_spectcl INTERFACE LINKER:--build-id)
 
 file(GLOB own_headers CONFIGURE_DEPENDS include/spectcl/muster_spectcl/*.h)
@@ -14,6 +14,8 @@ foreach(header IN LISTS own_headers)
   cmake_path(GET header FILENAME name)
   configure_file(${header} ${spectcl_folder}/include/muster_spectcl/${name} COPYONLY)
 endforeach()
+list(JOIN tcl_CFLAGS " " tcl_compile_flags)
+list(JOIN tcl_LDFLAGS " " tcl_link_flags)
 configure_file(cmake/SpecTcl_Makefile.include ${spectcl_folder}/etc/SpecTcl_Makefile.include @ONLY)
 
 # Each of SpecTcl's headers is one line, which includes `part`.
@@ -25,7 +27,7 @@ endfunction()
 spectcl_headers(core config histotypes buftypes Analyzer TCLAnalyzer BufferDecoder CRingBufferDecoder BufferTranslator
   TranslatorPointer Event EventProcessor EventSink FilterEventProcessor TreeParameter CTreeParameter CTreeParameterArray
   CTreeVariable CTreeVariableArray TclGrammerApp TCLApplication TCLInterpreter SpecTcl Globals Parameter Spectrum
-  Spectrum1DW Spectrum2DW SpectrumFactory Histogrammer TCLHistogrammer Contour GateContainer)
+  Spectrum1DW Spectrum2DW SpectrumFactory Histogrammer TCLHistogrammer Contour GateContainer Exception CTreeException)
 spectcl_headers(ring_items DataFormat CRingItem CPhysicsEventItem CRingItemFactory FragmentIndex)
 spectcl_headers(ddas DDASHit DDASBuiltUnpacker ParameterMapper)
 

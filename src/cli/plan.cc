@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "job/gather_profile.h"
 #include "sql/keys.h"
 
 namespace muster::cli {
@@ -61,6 +62,9 @@ int Plan(Arguments arguments) {
   if (question.keys.size() > kMostKeys || question.keys.size() * workers > kMostLoads) {
     throw UsageError("the limits are 64 keys, and 262,144 for the keys times the sum of --workers");
   }
+  // The timing of this command would pass for the prediction.
+  options.report = std::exchange(job_options.run_files.report, "");
+  options.command = OwnCommand();
   return RunJob(kProgram, job_options,
                 [&](Job& job) { planning::ComparePartitionKeys(job, sql::KeysOf(job, inputs), options); });
 }

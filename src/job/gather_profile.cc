@@ -13,19 +13,6 @@
 namespace muster {
 namespace {
 
-std::string OwnCommand() {
-  std::ifstream file("/proc/self/cmdline");
-  std::vector<std::string> words;
-  for (std::string word; std::getline(file, word, '\0');)
-    words.push_back(words.empty() ? word.substr(word.rfind('/') + 1) : word);
-  // Profiles are passed around.
-  for (size_t i = 1; i < words.size(); ++i) {
-    if (words[i].starts_with("--token=")) words[i] = "--token=SECRET";
-    if (words[i - 1] == "--token") words[i] = "SECRET";
-  }
-  return CommandText(words);
-}
-
 // A profile of this rank alone, by its own clock.
 Profile OwnPart(const Job& job, MemoryTrace* memory) {
   Cluster& cluster = job.cluster();
@@ -79,9 +66,23 @@ void Align(WorkerProfile& worker, double offset_s, double wall_s) {
 
 }  // namespace
 
+std::string OwnCommand() {
+  std::ifstream file("/proc/self/cmdline");
+  std::vector<std::string> words;
+  for (std::string word; std::getline(file, word, '\0');)
+    words.push_back(words.empty() ? word.substr(word.rfind('/') + 1) : word);
+  // Profiles are passed around.
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i].starts_with("--token=")) words[i] = "--token=SECRET";
+    if (words[i - 1] == "--token") words[i] = "SECRET";
+  }
+  return CommandText(words);
+}
+
 Profile GatherProfile(Job& job, MemoryTrace* memory) {
   Profile mine = OwnPart(job, memory);
   mine.ranks[0].clock_offset_s = ClockOffset(job.cluster());
+  mine.ranks[0].threads_source = job.cluster().share().threads_source;
   detail::Bytes packed;
   detail::encode(packed, mine);
 
@@ -105,6 +106,7 @@ Profile GatherProfile(Job& job, MemoryTrace* memory) {
   DropRepeats(whole.observations.remarks);
   for (const Remark& remark : whole.observations.remarks) Tell(job, remark);
   whole.notes = job.notes();
+  whole.warnings.assign(job.warnings().begin(), job.warnings().end());
   whole.steps = job.steps();
   constexpr size_t kKeysShown = 5;
   for (KeyLoads& loads : whole.observations.keys) {

@@ -1,12 +1,14 @@
 #include "planning/plan.h"
 
 #include <numeric>
+#include <ranges>
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "base/units.h"
 #include "job/text_table.h"
+#include "report/chart.h"
 
 namespace muster::planning {
 namespace {
@@ -82,9 +84,7 @@ class Comparison {
   }
 
   std::string Text() const {
-    std::string text = fmt::format("{}, hash {}. Costs are in rows: a task costs {}, and moving a row {}.\n\n{}",
-                                   FormatCountOf(baseline_.rows, "row"), HashName(), options_.task_overhead,
-                                   options_.network_cost, Figures());
+    std::string text = Premises() + "\n\n" + Figures();
     if (baseline_.rows == 0) return text + "\nThere are no rows, so no key is better than another.\n";
     for (size_t i = 0; i < choices_.size(); ++i) {
       if (i == 0 || choices_[i].answer != choices_[i - 1].answer) text += Heaviest(choices_[i]);
@@ -96,7 +96,52 @@ class Comparison {
     return text;
   }
 
+  std::string ToPage() const {
+    Html body(
+        "<section><p>This is a prediction, not a run. {}</p><p>A worker's load is the rows that the key gives it. Skew "
+        "is the largest load over "
+        "the mean. Makespan is the cost for the slowest worker, which is when the job could end, and total work is the "
+        "sum of the costs.</p></section>",
+        Premises());
+    if (baseline_.rows == 0) body += Html("<p>There are no rows, so no key is better than another.</p>");
+    for (const Choice& choice : choices_) {
+      if (choice.answer == choices_[0].answer && baseline_.rows > 0) body += SideBySide(choice.workers);
+    }
+    return Page("Partition keys compared", options_.command, body);
+  }
+
  private:
+  std::string Premises() const {
+    return fmt::format("{}, hash {}. Costs are in rows: a task costs {}, and moving a row {}.",
+                       FormatCountOf(baseline_.rows, "row"), HashName(), options_.task_overhead, options_.network_cost);
+  }
+
+  Html SideBySide(uint64_t workers) const {
+    const auto on_these = [&](const Choice& choice) { return choice.workers == workers; };
+    uint64_t most = 0;
+    for (const Choice& choice : choices_ | std::views::filter(on_these))
+      most = std::max(most, std::ranges::max(*choice.loads));
+    const Chart::Axis y = Chart::Axis::OfCounts("rows", static_cast<double>(most));
+    Html rows;
+    Html charts;
+    for (const Choice& choice : choices_ | std::views::filter(on_these)) {
+      rows += Html(R"(<tr class="{}"><td class="words">{})", &choice == &Best(workers, &Choice::makespan) ? "best" : "",
+                   choice.key);
+      const std::vector<std::string> cells = CellsOf(choice);
+      for (const std::string& cell : std::span(cells).subspan(1)) rows += Html("<td>{}", cell);
+      std::vector<WorkerBar> bars;
+      for (const uint64_t load : *choice.loads)
+        bars.push_back({static_cast<double>(load), FormatCount(load), fmt::format("worker {}", bars.size())});
+      charts += Section(choice.key, Heaviest(choice), WorkerChart(y, bars));
+    }
+    std::vector<std::string> headings = Headings();
+    headings[0] = "Key";
+    const Html advice(R"(<p class="account">{}</p>)", workers > 1 ? Recommendation(workers) : "Any key will do.");
+    return Html(R"({}<div class="pair">{}</div>)",
+                Section("On " + FormatCountOf(workers, "worker"), "", Html("{}{}", advice, Table(headings, rows))),
+                charts);
+  }
+
   std::string_view HashName() const { return options_.question.hash == Hash::kEngine ? "engine" : "fnv1a"; }
 
   // The least by `measure`. The other measures break ties, and then the order in which the keys were given.
@@ -106,28 +151,32 @@ class Comparison {
     });
   }
 
+  std::vector<std::string> Headings() const {
+    std::vector<std::string> headings = {"Workers", "Idle", "Skew", "Makespan", "Speed-up", "Total work"};
+    if (options_.question.from) headings.emplace_back("Moved");
+    if (options_.question.group_by) headings.emplace_back("Intermediate rows");
+    return headings;
+  }
+
+  std::vector<std::string> CellsOf(const Choice& choice) const {
+    std::vector<std::string> cells = {FormatCount(choice.workers),
+                                      FormatCount(choice.idle),
+                                      fmt::format("{:.4f}", choice.skew),
+                                      FormatCount(choice.makespan),
+                                      fmt::format("{:.2f}", SpeedUp(choice)),
+                                      FormatCount(choice.total_work)};
+    if (options_.question.from) cells.push_back(FormatCount(choice.moved));
+    if (options_.question.group_by) cells.push_back(FormatCount(choice.intermediate_rows));
+    return cells;
+  }
+
   std::string Figures() const {
-    constexpr auto kRight = TextTable::Align::kRight;
-    std::vector<TextTable::Heading> headings = {{"Key"},
-                                                {"Workers", kRight},
-                                                {"Idle", kRight},
-                                                {"Skew", kRight},
-                                                {"Makespan", kRight},
-                                                {"Speed-up", kRight},
-                                                {"Total work", kRight}};
-    if (options_.question.from) headings.push_back({"Moved", kRight});
-    if (options_.question.group_by) headings.push_back({"Intermediate rows", kRight});
+    std::vector<TextTable::Heading> headings = {{"Key"}};
+    for (const std::string& heading : Headings()) headings.push_back({heading, TextTable::Align::kRight});
     TextTable table(headings);
     const auto add = [&](const std::string& name, const Choice& choice) {
-      std::vector<std::string> cells = {name,
-                                        FormatCount(choice.workers),
-                                        FormatCount(choice.idle),
-                                        fmt::format("{:.4f}", choice.skew),
-                                        FormatCount(choice.makespan),
-                                        fmt::format("{:.2f}", SpeedUp(choice)),
-                                        FormatCount(choice.total_work)};
-      if (options_.question.from) cells.push_back(FormatCount(choice.moved));
-      if (options_.question.group_by) cells.push_back(FormatCount(choice.intermediate_rows));
+      std::vector<std::string> cells = CellsOf(choice);
+      cells.insert(cells.begin(), name);
       table.AddRow(std::move(cells));
     };
     add("(any)", baseline_);
@@ -204,9 +253,11 @@ class Comparison {
 
 void ComparePartitionKeys(Job& job, const KeySource& source, PlanOptions options) {
   options.question.worker_counts.push_back(1);
+  OutputFile* const page = options.report.empty() || !job.is_first_rank() ? nullptr : &job.CreateOutput(options.report);
   const std::vector<KeyAnswer> answers = CountPartitions(job.cluster(), source, options.question);
   if (!job.is_first_rank()) return;
   const Comparison comparison(options, answers);
+  if (page != nullptr) page->Write(job.main_worker(), comparison.ToPage());
   job.CreateOutput(std::string(kStandardOutput))
       .Write(job.main_worker(), options.json ? comparison.Json() : comparison.Text());
 }

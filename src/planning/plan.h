@@ -11,6 +11,8 @@ struct PlanOptions {
   uint64_t task_overhead = 50;
   uint64_t network_cost = 3;
   bool json = false;
+  std::string report;   // A page to write, if any.
+  std::string command;  // For its top.
 };
 
 // Collective. Prints to standard output.

@@ -13,8 +13,8 @@ namespace {
 
 using Point = Scaling::Point;
 
-constexpr std::array kHeadings = {"Ranks x threads", "Median s",   "Interval s", "Speed-up",
-                                  "Efficiency",      "Total work", "Karp-Flatt", "Serial s"};
+constexpr std::array kHeadings = {"Ranks x threads", "Median s",   "Interval s", "Speed-up",    "Efficiency",
+                                  "Total work",      "Karp-Flatt", "Serial s",   "Serial share"};
 
 std::string NameOf(const Layout& layout) {
   return fmt::format("{} x {}{}", layout.ranks, layout.threads, layout.oversubscribed ? " *" : "");
@@ -27,8 +27,15 @@ std::vector<std::string> CellsOf(const Point& point) {
           fmt::format("{:.2f}", point.speedup),
           FormatPercent(point.efficiency),
           fmt::format("{:.2f}x", point.work_growth),
-          point.karp_flatt ? fmt::format("{:.1f}%", 100 * *point.karp_flatt) : "",
-          point.serial_s ? fmt::format("{:.3f}", *point.serial_s) : ""};
+          !point.karp_flatt       ? ""
+          : *point.karp_flatt > 1 ? "slower"
+                                  : fmt::format("{:.1f}%", 100 * *point.karp_flatt),
+          point.serial_s ? fmt::format("{:.3f}", *point.serial_s) : "",
+          point.serial_s ? FormatPercent(std::min(*point.serial_s / point.seconds.median, 1.0)) : ""};
+}
+
+bool IsAnyOversubscribed(const Scaling& scaling) {
+  return std::ranges::any_of(scaling.points, [](const Point& point) { return point.layout.oversubscribed; });
 }
 
 std::vector<std::string> Remarks(const Scaling& scaling) {
@@ -39,7 +46,14 @@ std::vector<std::string> Remarks(const Scaling& scaling) {
                       : fmt::format("Times are wall times of the whole command. An interval, from {} runs, holds the "
                                     "true median with {} confidence.",
                                     one.layout.runs.size(), FormatPercent(one.seconds.coverage)));
-  if (std::ranges::any_of(scaling.points, [](const Point& point) { return point.layout.oversubscribed; })) {
+  if (scaling.points.size() > 1) {
+    lines.emplace_back(
+        "Karp-Flatt is the share of the job that would have to be serial to explain the speed-up; a layout that is "
+        "slower than one worker has none.");
+    lines.emplace_back(
+        "Serial is measured: starting, ending, and one worker busy alone. Its share is of that layout's time.");
+  }
+  if (IsAnyOversubscribed(scaling)) {
     lines.emplace_back("* More workers than cores: left out of the fit.");
   }
   for (const bool of_ranks : {false, true}) {
@@ -84,7 +98,7 @@ Html Curves(const Scaling& scaling, const std::string& title,
     ranks.insert(point.layout.ranks);
   }
   for (const Guide& guide : guides) most = std::max({most, guide.value(1), guide.value(workers)});
-  Chart chart(Chart::kHalf, 200, Chart::Axis::Of("workers", workers, true, true), Chart::Axis::Of(title, most));
+  Chart chart(200, Chart::Axis::Of("workers", workers, true, true), Chart::Axis::Of(title, most));
   for (const Guide& guide : guides) {
     Chart::Points line;
     for (int step = 0; step <= 100; ++step) {
@@ -104,9 +118,15 @@ Html Curves(const Scaling& scaling, const std::string& title,
   for (const Point& point : scaling.points) {
     chart.AddDot(static_cast<double>(point.layout.workers()), value_at(point, point.seconds.median),
                  value_at(point, point.seconds.low), value_at(point, point.seconds.high),
-                 ColourOf(point.layout.ranks > 1), point.layout.oversubscribed, NameOf(point.layout));
+                 ColourOf(point.layout.ranks > 1), point.layout.oversubscribed,
+                 fmt::format("{}: {} {:.3g}", NameOf(point.layout), title, value_at(point, point.seconds.median)));
   }
-  return chart.ToHtml();
+  std::vector<std::pair<std::string_view, std::string_view>> legend = {{"threads", ColourOf(false)}};
+  if (scaling.points.back().layout.ranks > 1) legend.emplace_back("ranks", ColourOf(true));
+  legend.emplace_back("ideal", "faint");
+  return Html("{}{}<p>{}{}</p>", Legend(legend), chart.ToHtml(),
+              guides.size() > 1 ? "A dashed line in colour is the fit of Amdahl's law. " : "",
+              IsAnyOversubscribed(scaling) ? "A hollow dot had more workers than cores." : "");
 }
 
 Html Charts(const Scaling& scaling) {
@@ -132,12 +152,7 @@ Html Charts(const Scaling& scaling) {
   html += Section("Total work", "All workers' busy time, over that of one worker.",
                   Curves(scaling, "growth", [](const Point& point, double) { return point.work_growth; },
                          {{"faint", [](double) { return 1.0; }}}));
-  std::vector<std::pair<std::string_view, std::string_view>> legend = {{"threads", ColourOf(false)}};
-  if (scaling.points.back().layout.ranks > 1) legend.emplace_back("ranks", ColourOf(true));
-  legend.emplace_back("ideal", "faint");
-  return Html(
-      R"(<section>{}<p>A dashed line in colour is the Amdahl fit. A hollow dot had more workers than cores.</p></section><div class="pair">{}</div>)",
-      Legend(legend), html);
+  return Html(R"(<div class="pair">{}</div>)", html);
 }
 
 }  // namespace
@@ -185,16 +200,16 @@ std::string ScalingJson(const Scaling& scaling, const std::string& job) {
 }
 
 std::string ScalingPage(const Scaling& scaling, const std::string& job) {
-  Html table("<tr>");
-  for (const char* heading : kHeadings) table += Html("<th>{}", heading);
+  Html rows;
   for (const Point& point : scaling.points) {
-    table += Html("</tr><tr>");
-    for (const std::string& cell : CellsOf(point)) table += Html("<td>{}", cell);
+    rows += Html("<tr>");
+    for (const std::string& cell : CellsOf(point)) rows += Html("<td>{}", cell);
   }
   Html remarks;
-  for (const std::string& line : Remarks(scaling)) remarks += Html("{}<br>", line);
+  for (const std::string& line : Remarks(scaling)) remarks += Html("<p>{}</p>", line);
   return Page("A scaling study", job,
-              Html("<section><table>{}</tr></table><br><p>{}</p></section>{}", table, remarks, Charts(scaling)));
+              Html("<section>{}<br>{}</section>{}", Table({kHeadings.begin(), kHeadings.end()}, rows), remarks,
+                   Charts(scaling)));
 }
 
 }  // namespace muster::planning

@@ -27,6 +27,10 @@ double Profile::skew() const {
   return total > 0 ? makespan_s() * static_cast<double>(workers.size()) / total : 1;
 }
 
+size_t Profile::slowest_worker() const {
+  return std::ranges::max_element(workers, {}, &WorkerProfile::busy_s) - workers.begin();
+}
+
 uint64_t Profile::peak_memory_bytes() const {
   uint64_t largest = 0;
   for (const RankProfile& rank : ranks) largest = std::max(largest, rank.peak_memory_bytes);

@@ -37,6 +37,7 @@ struct RankProfile {
   double clock_offset_s = 0;         // Has been added to its times.
   std::vector<std::string> outputs;  // The files that it wrote.
   uint64_t received_messages = 0;    // From other ranks.
+  std::string threads_source;        // What chose their number.
 
   // Only if the profile is to be written.
   std::vector<uint64_t> sent_bytes;  // To each rank.
@@ -52,6 +53,7 @@ struct Profile {
   double communication_efficiency() const { return wall_s > 0 ? std::min(makespan_s() / wall_s, 1.0) : 1; }
   double parallel_efficiency() const { return load_balance() * communication_efficiency(); }
 
+  size_t slowest_worker() const;
   uint64_t peak_memory_bytes() const;
   uint64_t Total(uint64_t Counters::* counter) const;
   std::vector<size_t> ThreadsOfRanks() const;
@@ -64,6 +66,7 @@ struct Profile {
   double wall_s = 0;
   double startup_s = 0;  // Before that: starting MPI and meeting the other ranks.
   std::vector<std::string> notes;
+  std::vector<std::string> warnings;
   std::string spill_location;
   bool spill_in_memory = false;
   Observations observations;

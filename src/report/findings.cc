@@ -30,7 +30,7 @@ class Diagnosis {
     FindUnusedCpus();
     FindSpilling();
     // After these, idle or uneven workers are no news.
-    if (workers_ < 2 || FindStream() || FindTooShort()) return findings_;
+    if (FindStream() || workers_ < 2 || FindTooShort()) return findings_;
     if (!crowded && profile_.observations.longest_stream.name.empty()) FindSlowHost();
     FindSerialStretch(FindIdleWorkers());
     return findings_;
@@ -58,7 +58,8 @@ class Diagnosis {
       one_owner_is_loaded_ =
           Add({"hot_key", "hot key",
                fmt::format("{}, so one worker had at least {:.1f} times its fair share", key, share * workers_),
-               "divide by a finer key, or aggregate first; muster plan compares keys"});
+               name.empty() ? "give it a key, as PARTITION BY does a window, or aggregate first"
+                            : "divide by a finer key, or aggregate first; muster plan compares keys"});
     }
   }
 
@@ -111,10 +112,12 @@ class Diagnosis {
     double seconds = 0;
     for (const WorkerProfile& worker : profile_.workers) seconds += worker.seconds_in(Phase::kSpill);
     Add({"spilling", "spilling",
-         fmt::format("{} spilled to {}, which took {} of the work", FormatSize(spilled), profile_.spill_location,
+         fmt::format("{} spilled to {}, which took {} of the busy time", FormatSize(spilled), profile_.spill_location,
                      FormatPercent(seconds / profile_.total_work_s())),
          profile_.spill_in_memory ? "a disk for --spill: that is a tmpfs, so spilling saves no memory"
-                                  : "more --memory or more hosts, or a faster disk for --spill"});
+         : profile_.spill_location.starts_with("memcached://")
+             ? "more --memory or more hosts, or servers on a faster network"
+             : "more --memory or more hosts, or a faster disk for --spill"});
   }
 
   bool FindStream() {
@@ -214,6 +217,41 @@ class Diagnosis {
 }  // namespace
 
 std::vector<Finding> FindingsOf(const Profile& profile) { return Diagnosis(profile).Run(); }
+
+std::string AccountOfWaiting(const Profile& profile) {
+  const double efficiency = profile.parallel_efficiency();
+  if (efficiency >= 0.8) return "";
+  const Stream& stream = profile.observations.longest_stream;
+  const double uneven = profile.communication_efficiency() - efficiency;
+  const double idle = 1 - profile.communication_efficiency();
+  const bool alone = profile.workers.size() == 1;
+  const std::string slowest = NameOfWorker(profile, profile.slowest_worker());
+  std::string text =
+      fmt::format("The {} busy for {} of the run.", alone ? "worker was" : "workers were", FormatPercent(efficiency));
+  if (uneven >= 0.005) {
+    text += fmt::format(" Uneven work took {}: {} was busy for {}, and the mean was {}.", FormatPercent(uneven),
+                        slowest, FormatSeconds(profile.makespan_s()),
+                        FormatSeconds(profile.total_work_s() / static_cast<double>(profile.workers.size())));
+  }
+  if (idle >= 0.005) {
+    const std::string cause = stream.seconds > 0.4 * profile.wall_s ? "for " + stream.name
+                              : alone                               ? "for input, or for room to write"
+                                      : "for input, for messages, or for its turn in a step that one worker does";
+    text += fmt::format(" For {}, {}{} waited {}.", FormatPercent(idle), alone ? "it" : "even ", alone ? "" : slowest,
+                        cause);
+  }
+  if (profile.wall_s * (1 - efficiency) < kWorthSaying)
+    text += fmt::format(" That lost only {}, too little to be worth changing.",
+                        FormatSeconds(profile.wall_s * (1 - efficiency)));
+  return text;
+}
+
+std::string FormatSeconds(double seconds) {
+  constexpr double kDay = 86'400;
+  return seconds < 10         ? fmt::format("{:.3f} s", seconds)
+         : seconds < 4 * kDay ? FormatDuration(seconds)
+                              : fmt::format("{:.1f} days", seconds / kDay);
+}
 
 std::string NameOfWorker(const Profile& profile, size_t worker) {
   const WorkerProfile& named = profile.workers[worker];

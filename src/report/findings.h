@@ -15,6 +15,12 @@ struct Finding {
 // Causes come before their symptoms. A healthy run has none.
 std::vector<Finding> FindingsOf(const Profile& profile);
 
+// Where the time went, if the parallel efficiency is under 80%; however little that was.
+std::string AccountOfWaiting(const Profile& profile);
+
+// As FormatDuration, but from milliseconds to days.
+std::string FormatSeconds(double seconds);
+
 // "worker 3", or "rank 1, thread 1" among several ranks.
 std::string NameOfWorker(const Profile& profile, size_t worker);
 

@@ -35,14 +35,20 @@ i { display: inline-block; width: 11px; height: 11px; margin-right: 6px; border-
   vertical-align: -1px }
 table { width: 100%; border-collapse: collapse; font-size: 13.5px; font-variant-numeric: tabular-nums }
 th, td { padding: 4px 0 4px 12px; border-bottom: 1px solid var(--rule); text-align: right }
+td, .figures b { white-space: nowrap } th { overflow-wrap: normal } td.words { white-space: normal; min-width: 7em }
+.table { overflow-x: auto } .share { width: 22% } .aside { margin-top: 12px } .best { font-weight: 600 } .account { color: var(--ink); font-size: 15px }
 th { color: var(--faint); font-weight: 500 } tr > :first-child { padding-left: 0; text-align: left }
 .bar { height: 8px; border-radius: 2px; background: var(--c) } .track { margin-top: 5px; background: var(--wait) }
-svg { display: block; width: 100%; overflow: visible }
+.chart { padding: 16px 16px 40px } .chart > svg { display: block; width: 100% } svg { overflow: visible }
+.tip { fill: transparent } .value { fill: var(--ink); font-size: 11px; paint-order: stroke; stroke: var(--paper); stroke-width: 3px }
 text { fill: var(--faint); font-size: 12px; font-variant-numeric: tabular-nums }
 .grid { stroke: var(--rule) } .area { fill: var(--c); shape-rendering: crispEdges } .blend { shape-rendering: auto }
-.line, .guide { fill: none; stroke: var(--c); stroke-width: 2; stroke-linejoin: round }
+.line, .guide { fill: none; stroke: var(--c); stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke }
 .guide { stroke-width: 1.2; stroke-dasharray: 5 4 }
 .dot { fill: var(--c); stroke: var(--c); stroke-width: 1.8 } .hollow { fill: var(--paper) }
+@media (max-width: 640px) { .share { display: none } body { padding: 20px 12px } table { font-size: 12.5px } th, td { padding-left: 8px } }
+@media print { pre { max-height: none } .table { overflow: visible } section:has(table) { break-inside: auto }
+  h2, h2 + p, .legend { break-after: avoid } tr, .finding, .figures { break-inside: avoid } }
 )";
 
 }  // namespace
@@ -65,6 +71,13 @@ std::string Page(std::string_view title, std::string_view command, const Html& b
 
 Html Section(std::string_view heading, std::string_view caption, const Html& content) {
   return Html("<section><h2>{}</h2><p>{}</p>{}</section>\n", heading, caption, content);
+}
+
+Html Table(const std::vector<std::string>& headings, const Html& rows) {
+  Html head;
+  for (const std::string& heading : headings)
+    head += heading.empty() ? Html(R"(<th class="share">)") : Html("<th>{}", heading);
+  return Html(R"(<div class="table"><table><tr>{}</tr>{}</table></div>)", head, rows);
 }
 
 Html Figure(std::string_view name, std::string_view value, std::string_view remark) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -39,6 +40,10 @@ class Html {
 std::string Page(std::string_view title, std::string_view command, const Html& body);
 
 Html Section(std::string_view heading, std::string_view caption, const Html& content);
+
+// Cells do not break, unless they are of the class "words". One of the class "share" has an empty heading, and is left
+// out of a narrow page.
+Html Table(const std::vector<std::string>& headings, const Html& rows);
 
 // A large figure with its name, for a row of class "figures".
 Html Figure(std::string_view name, std::string_view value, std::string_view remark = "");

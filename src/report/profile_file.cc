@@ -25,6 +25,7 @@ void ForEachField(Profile& profile, auto visit) {
   visit("wall_s", profile.wall_s);
   visit("startup_s", profile.startup_s);
   visit("notes", profile.notes);
+  visit("warnings", profile.warnings);
   visit("spill_location", profile.spill_location);
   visit("spill_in_memory", profile.spill_in_memory);
   visit("keys", profile.observations.keys);
@@ -68,6 +69,7 @@ void ForEachField(RankProfile& rank, auto visit) {
   visit("clock_offset_s", rank.clock_offset_s);
   visit("outputs", rank.outputs);
   visit("received_messages", rank.received_messages);
+  visit("threads_source", rank.threads_source);
   visit("sent_bytes", rank.sent_bytes);
   visit("memory", rank.memory);
 }

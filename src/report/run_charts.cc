@@ -12,9 +12,6 @@
 namespace muster {
 namespace {
 
-constexpr double kChartHeight = 150;
-constexpr int kColumnLevels = 1000;
-
 // Columns of busy phases on top of each other, with one path for each phase.
 class Stacks {
  public:
@@ -49,39 +46,27 @@ class Stacks {
   std::array<std::string, kPhaseCount> paths_;
 };
 
-// For things numbered from 0 that each take up one unit.
-Chart::Axis Numbered(std::string title, size_t count, bool downwards = false) {
-  const auto end = static_cast<double>(count);
-  Chart::Axis axis = Chart::Axis::Of(std::move(title), count > 8 ? end - 1 : 1, false, true);
-  if (count <= 8) axis.ticks.clear();
-  for (size_t i = 0; i < count && count <= 8; ++i) axis.ticks.emplace_back(i, std::to_string(i));
-  axis.begin = downwards ? end - 0.5 : -0.5;
-  axis.end = downwards ? -0.5 : end - 0.5;
+// Its places are seconds, and its labels in a unit that suits the length.
+Chart::Axis TimeAxis(double seconds, bool roomy = false) {
+  const auto [name, unit] = seconds > 4 * 86'400 ? std::pair("days", 86'400.0)
+                            : seconds > 4 * 3600 ? std::pair("hours", 3600.0)
+                            : seconds > 600      ? std::pair("minutes", 60.0)
+                            : seconds > 0.1      ? std::pair("seconds", 1.0)
+                                                 : std::pair("milliseconds", 1e-3);
+  Chart::Axis axis = Chart::Axis::Of(name, seconds / unit, roomy);
+  axis.end *= unit;
+  for (auto& [place, label] : axis.ticks) place *= unit;
   return axis;
 }
 
-Chart::Axis TimeAxis(const Profile& profile) { return Chart::Axis::Of("seconds", profile.wall_s, false); }
-
-// Widens each column and puts gaps between them, if they are few.
-template <class Column>
-std::vector<Column> Spaced(const std::vector<Column>& columns) {
-  if (columns.size() > 64) return columns;
-  std::vector<Column> spaced;
-  for (const Column& column : columns) {
-    spaced.emplace_back();
-    spaced.insert(spaced.end(), 8, column);
-    spaced.emplace_back();
+std::vector<WorkerBar> BarsOf(const Profile& profile, const auto& value_of, const auto& label_of) {
+  std::vector<WorkerBar> bars;
+  for (const WorkerProfile& worker : profile.workers) {
+    const auto value = std::invoke(value_of, worker);
+    bars.push_back({static_cast<double>(value), label_of(value),
+                    NameOfWorker(profile, bars.size()) + " on " + worker.host.substr(0, 64)});
   }
-  return spaced;
-}
-
-// `columns` are `width` wide in all. A line shows their mean.
-Html WorkerChart(const Profile& profile, const Chart::Axis& y, double mean, size_t width, const Html& columns) {
-  const Chart::Axis x = Numbered("worker", profile.workers.size());
-  Chart chart(Chart::kHalf, kChartHeight, x, y);
-  chart.AddStretched(static_cast<double>(width), kColumnLevels, columns);
-  chart.AddLine({{x.begin, mean}, {x.end, mean}}, "faint", true);
-  return chart.ToHtml();
+  return bars;
 }
 
 }  // namespace
@@ -99,17 +84,17 @@ Html TimelineChart(const Profile& profile) {
     stacks.AddRow(PhaseShares(worker, profile.wall_s, steps), static_cast<double>(levels), lane * pitch + levels);
     waits += Html(R"(<rect class="area wait" y="{}" width="{}" height="{}"><title>{} on {} waited {}</title></rect>)",
                   lane * pitch, steps, levels, NameOfWorker(profile, lane), worker.host.substr(0, 64),
-                  FormatDuration(worker.wait_s()));
+                  FormatSeconds(worker.wait_s()));
   }
 
   const double lane_height = std::clamp(560 / static_cast<double>(lanes), 1.0, 44.0);
-  Chart::Axis y = Numbered("", lanes, true);
+  Chart::Axis y = Chart::Axis::Numbered("", lanes, true);
   y.ticks.clear();
   const size_t label_every = std::bit_ceil(static_cast<size_t>(std::ceil((thin ? 48 : 16) / lane_height)));
   for (size_t lane = 0; lane < lanes; lane += label_every) y.ticks.emplace_back(lane, NameOfWorker(profile, lane));
   const size_t label_bytes = NameOfWorker(profile, lanes - 1).size();
-  Chart chart(Chart::kWide, lane_height * static_cast<double>(lanes), TimeAxis(profile), y,
-              10 + 6.6 * static_cast<double>(label_bytes));
+  Chart chart(lane_height * static_cast<double>(lanes), TimeAxis(profile.wall_s), y,
+              10 + 7 * static_cast<double>(label_bytes));
   chart.AddStretched(static_cast<double>(steps), static_cast<double>(lanes * pitch),
                      Html("{}{}", waits, stacks.ToHtml(thin)));
 
@@ -125,37 +110,22 @@ Html TimelineChart(const Profile& profile) {
 }
 
 Html BusyTimeChart(const Profile& profile) {
-  const Chart::Axis y = Chart::Axis::Of("seconds", profile.makespan_s());
+  const Chart::Axis y = TimeAxis(profile.makespan_s(), true);
   std::vector<ByPhase> columns;
   std::ranges::transform(profile.workers, std::back_inserter(columns), &WorkerProfile::phase_s);
-  const double mean = profile.total_work_s() / static_cast<double>(columns.size());
   columns = Spaced(columns);
   Stacks stacks;
   stacks.AddRow(columns, kColumnLevels / y.end, kColumnLevels);
-  return WorkerChart(profile, y, mean, columns.size(), stacks.ToHtml(profile.workers.size() > 128));
+  return WorkerChart(y, BarsOf(profile, &WorkerProfile::busy_s, FormatSeconds), [&](Chart& chart) {
+    chart.AddStretched(static_cast<double>(columns.size()), kColumnLevels, stacks.ToHtml(profile.workers.size() > 128));
+  });
 }
 
 Html CounterChart(const Profile& profile, uint64_t Counters::* counter, std::string_view noun) {
-  double most = 0;
-  for (const WorkerProfile& worker : profile.workers)
-    most = std::max(most, static_cast<double>(worker.counters.*counter));
-  const double unit = most >= 2e6 ? 1e6 : most >= 2e3 ? 1e3 : 1;
-  const Chart::Axis y = Chart::Axis::Of(fmt::format("{}{}",
-                                                    unit == 1e6   ? "million "
-                                                    : unit == 1e3 ? "thousand "
-                                                                  : "",
-                                                    noun),
-                                        most / unit, true, unit == 1);
-  std::vector<int> heights;
-  heights.reserve(profile.workers.size());
-  for (const WorkerProfile& worker : profile.workers) {
-    heights.push_back(
-        static_cast<int>(std::lround(static_cast<double>(worker.counters.*counter) / unit / y.end * kColumnLevels)));
-  }
-  const double mean = static_cast<double>(profile.Total(counter)) / unit / static_cast<double>(heights.size());
-  heights = Spaced(heights);
-  return WorkerChart(profile, y, mean, heights.size(),
-                     Html(R"(<path class="area accent blend" d="{}"/>)", ColumnsPath(heights, kColumnLevels)));
+  const std::vector<WorkerBar> bars = BarsOf(
+      profile, [&](const WorkerProfile& worker) { return worker.counters.*counter; },
+      [&](uint64_t count) { return noun == "bytes" ? FormatSize(count) : FormatCount(count); });
+  return WorkerChart(Chart::Axis::OfCounts(noun, std::ranges::max(bars, {}, &WorkerBar::value).value), bars);
 }
 
 Html TrafficChart(const Profile& profile) {
@@ -187,11 +157,11 @@ Html TrafficChart(const Profile& profile) {
         FormatSize(bytes[i]));
   }
   constexpr double kSide = 220;
-  Chart chart(kSide + 62, kSide, Numbered("to rank", ranks), Numbered("from rank", ranks, true));
+  Chart chart(kSide, Chart::Axis::Numbered("to rank", ranks), Chart::Axis::Numbered("from rank", ranks, true));
   chart.AddStretched(static_cast<double>(ranks), static_cast<double>(ranks), squares);
   return Html(
       R"(<div style="display:flex;gap:16px;align-items:start"><div style="width:{}px">{}</div><div>{}</div></div>)",
-      kSide + 62, chart.ToHtml(), Legend({{FormatSize(most), "accent"}, {"nothing", "wait"}}));
+      kSide + 70, chart.ToHtml(), Legend({{FormatSize(most), "accent"}, {"nothing", "wait"}}));
 }
 
 Html MemoryChart(const Profile& profile) {
@@ -211,7 +181,7 @@ Html MemoryChart(const Profile& profile) {
   const bool show_budget = budget > 0 && budget < 4 * most;
   most = std::max(most, show_budget ? budget : 0);
   const double unit = most > 2 * kGiB ? kGiB : kMiB;
-  Chart chart(Chart::kHalf, 196, TimeAxis(profile), Chart::Axis::Of(unit == kGiB ? "GiB" : "MiB", most / unit));
+  Chart chart(196, TimeAxis(profile.wall_s), Chart::Axis::Of(unit == kGiB ? "GiB" : "MiB", most / unit));
   for (size_t i = ranks.size(); i-- > 0;) {
     Chart::Points points;
     for (const auto [time_s, bytes] : ranks[i]->memory)

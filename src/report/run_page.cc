@@ -15,8 +15,20 @@ Html Bar(double share, std::string_view colour) {
   return Html(R"(<div class="bar {}" style="width:{:.1f}%"></div>)", colour, 100 * share);
 }
 
-Html Findings(const Profile& profile) {
+Html Warnings(const Profile& profile) {
+  constexpr size_t kMostShown = 50;
   Html html;
+  const auto add = [&](const std::string& text) { html += Html(R"(<div class="finding">{}</div>)", text); };
+  if (const uint64_t skipped = profile.Total(&Counters::skipped); skipped > 0)
+    add(FormatCountOf(skipped, "record") + " with a bad value left out of the result.");
+  for (size_t i = 0; i < std::min(profile.warnings.size(), kMostShown); ++i) add(profile.warnings[i]);
+  if (profile.warnings.size() > kMostShown) add(fmt::format("And {} more.", profile.warnings.size() - kMostShown));
+  return html.text().empty() ? html : Section("Warnings", "These may bear on the result.", html);
+}
+
+Html Findings(const Profile& profile) {
+  const std::string account = AccountOfWaiting(profile);
+  Html html = account.empty() ? Html() : Html(R"(<p class="account">{}</p>)", account);
   for (const auto& [kind, title, evidence, advice] : FindingsOf(profile)) {
     html += Html(R"(<div class="finding"><b>{}:</b> {}.<p>Try: {}.</p></div>)", title, evidence, advice);
   }
@@ -27,10 +39,12 @@ Html Findings(const Profile& profile) {
 Html Totals(const Profile& profile) {
   const auto bytes = static_cast<double>(profile.Total(&Counters::bytes));
   const uint64_t budget = profile.ranks[0].budget_bytes;
-  Html html = Figure("Wall time", FormatDuration(profile.wall_s),
-                     profile.startup_s < 0.01 ? "" : "after " + FormatDuration(profile.startup_s) + " to start");
-  html += Figure("Makespan", FormatDuration(profile.makespan_s()), fmt::format("skew {:.2f}", profile.skew()));
-  html += Figure("Total work", FormatDuration(profile.total_work_s()));
+  Html html = Figure("Wall time", FormatSeconds(profile.wall_s),
+                     profile.startup_s < 0.01 ? "" : "after " + FormatSeconds(profile.startup_s) + " to start");
+  html += Figure("Makespan", FormatSeconds(profile.makespan_s()),
+                 fmt::format("the busy time of the slowest, {}; skew {:.2f}",
+                             NameOfWorker(profile, profile.slowest_worker()), profile.skew()));
+  html += Figure("Total work", FormatSeconds(profile.total_work_s()), "all workers' busy time");
   html += Figure(
       "Records", FormatCount(profile.Total(&Counters::records)),
       profile.wall_s < 1e-6 ? "" : FormatSize(static_cast<uint64_t>(std::min(bytes / profile.wall_s, 1e18))) + "/s");
@@ -38,7 +52,14 @@ Html Totals(const Profile& profile) {
                  FormatSize(profile.Total(&Counters::spilled_bytes)) + " spilled");
   html +=
       Figure("Peak memory", FormatSize(profile.peak_memory_bytes()), budget == 0 ? "" : "budget " + FormatSize(budget));
-  return Html(R"(<div class="figures">{}</div>)", html);
+  std::string notes;
+  if (const std::string& source = profile.ranks[0].threads_source; !source.empty()) {
+    notes = fmt::format("Rank 0 had {} (from {}). ", FormatCountOf(profile.ThreadsOfRanks()[0], "thread"), source);
+    if (source == "memory budget") notes += "Each thread needs 4 MiB of the budget. ";
+  }
+  if (budget > 0 && profile.peak_memory_bytes() > budget)
+    notes += "The budget is for data. The program, its libraries and its stacks have an allowance of 32 MiB besides.";
+  return Html(R"(<div class="figures">{}</div><p class="aside">{}</p>)", html, notes);
 }
 
 Html Efficiencies(const Profile& profile) {
@@ -65,12 +86,15 @@ Html Phases(const Profile& profile) {
     std::ranges::sort(times);
     const double total = std::accumulate(times.begin(), times.end(), 0.0);
     if (total <= 0) continue;
-    rows += Html(
-        R"(<tr><td><i class="{0}"></i>{0}<td>{1:.3f}<td>{2:.3f}<td>{3:.3f}<td>{4:.3f}<td>{5}<td style="width:30%">{6}</tr>)",
-        PhaseName(phase), times.front(), (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2, times.back(),
-        total, FormatPercent(total / all), Bar(total / all, PhaseName(phase)));
+    rows += Html(R"(<tr><td><i class="{0}"></i>{0})", PhaseName(phase));
+    for (const double seconds :
+         {times.front(), (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2, times.back(), total})
+      rows += Html("<td>{}", FormatSeconds(seconds));
+    rows += Html(R"(<td>{}<td>{}<td class="share">{}</tr>)",
+                 phase == Phase::kWait ? "" : FormatPercent(total / profile.total_work_s()), FormatPercent(total / all),
+                 Bar(total / all, PhaseName(phase)));
   }
-  return Html("<table><tr><th>Phase<th>Minimum<th>Median<th>Maximum<th>Sum<th>Share<th></tr>{}</table>", rows);
+  return Table({"Phase", "Least", "Median", "Most", "Sum", "Of busy time", "Of all time", ""}, rows);
 }
 
 Html HeaviestKeys(const Profile& profile) {
@@ -79,28 +103,27 @@ Html HeaviestKeys(const Profile& profile) {
     for (const auto& [name, count] : loads.heaviest) {
       // Less than this is the sample's noise.
       if (count <= loads.rows / 50 || count > loads.rows * 1.001) continue;
-      rows += Html(R"(<tr><td>{}<td>{}<td>{}<td style="width:30%">{}</tr>)", loads.operation, name,
-                   FormatPercent(count / loads.rows), Bar(count / loads.rows, "accent"));
+      rows += Html(R"(<tr><td class="words">{}<td class="words">{}<td>{}<td class="share">{}</tr>)", loads.operation,
+                   name, FormatPercent(count / loads.rows), Bar(count / loads.rows, "accent"));
     }
   }
   if (rows.text().empty()) return {};
   return Section("Heaviest keys", "Estimated from a sample of each worker's rows.",
-                 Html("<table><tr><th>In<th>Key<th>Share<th></tr>{}</table>", rows));
+                 Table({"In", "Key", "Share", ""}, rows));
 }
 
 Html QueryPlan(const Profile& profile) {
   constexpr uint64_t kDeepestIndent = 12;
   Html rows;
   for (const auto& [text, depth, count, busy_s, spilled_bytes] : profile.steps) {
-    rows += Html(
-        R"(<tr><td style="padding-left:{}px;overflow-wrap:anywhere">{}<td>{}<td>{:.3f}<td>{}<td style="width:15%">{}</tr>)",
-        8 * std::min(depth, kDeepestIndent), text, FormatCount(count), busy_s,
-        spilled_bytes > 0 ? FormatSize(spilled_bytes) : "",
-        Bar(std::min(busy_s / std::max(profile.total_work_s(), 1e-9), 1.0), "accent"));
+    rows += Html(R"(<tr><td class="words" style="padding-left:{}px">{}<td>{}<td>{}<td>{}<td class="share">{}</tr>)",
+                 8 * std::min(depth, kDeepestIndent), text, FormatCount(count), FormatSeconds(busy_s),
+                 spilled_bytes > 0 ? FormatSize(spilled_bytes) : "",
+                 Bar(std::min(busy_s / std::max(profile.total_work_s(), 1e-9), 1.0), "accent"));
   }
   if (profile.steps.empty()) return {};
-  return Section("Steps of the query", "Each reads those indented below it. Seconds are summed over the workers.",
-                 Html("<table><tr><th>Step<th>Rows<th>Seconds<th>Spilled<th></tr>{}</table>", rows));
+  return Section("Steps of the query", "Each reads those indented below it. Time is summed over the workers.",
+                 Table({"Step", "Rows", "Time", "Spilled", ""}, rows));
 }
 
 Html Pair(const Html& left, const Html& right) { return Html(R"(<div class="pair">{}{}</div>)", left, right); }
@@ -115,15 +138,23 @@ std::string Title(const Profile& profile) {
 }  // namespace
 
 std::string RunPage(const Profile& profile) {
-  Html body = Findings(profile);
+  Html body = Warnings(profile);
+  body += Findings(profile);
   body += Totals(profile);
   body += Efficiencies(profile);
   body += QueryPlan(profile);
   body += Section("Timeline", "A lane for each worker. Its height is divided among the phases as each moment was.",
                   TimelineChart(profile));
-  body += Section("Phases", "Seconds that a worker spent in each.", Phases(profile));
+  body += Section(
+      "Phases",
+      "The time that a worker spent in each. All but wait are busy time; waiting is for input or for other workers.",
+      Phases(profile));
   body +=
-      Pair(Section("Busy time by worker", "The dashed line is the mean.", BusyTimeChart(profile)),
+      Pair(Section("Busy time by worker",
+                   fmt::format("The slowest is {} on {}. The dashed line is the mean.",
+                               NameOfWorker(profile, profile.slowest_worker()),
+                               profile.workers[profile.slowest_worker()].host),
+                   BusyTimeChart(profile)),
            Section("Records by worker", "Read from the inputs.", CounterChart(profile, &Counters::records, "records")));
   if (profile.Total(&Counters::grouped_rows) > 0) {
     body += Pair(Section("Grouped rows by worker", "Received as the owner of their key.",

@@ -65,7 +65,12 @@ class Program {
     const auto read_rc_files = [&] {
       if (options_.decoders.empty() && options_.plugins.empty() && options_.tailoring == nullptr)
         UseDefaultDecoder(root_.catalog());
+      const auto linked = std::ssize(root_.catalog().processing.current().steps);
       for (const std::string& decoder : options_.decoders) AddDecoder(root_.catalog(), decoder);
+      Processing& processing = root_.catalog().processing;
+      std::vector<uint32_t>& steps = processing.pipelines[processing.in_use].steps;
+      if (options_.tailoring != nullptr)
+        std::ranges::rotate(steps, steps.begin() + linked);  // They may build on decoders.
       for (const std::string& plugin : options_.plugins) AddPlugin(root_.catalog(), plugin);
       shell.CatchUp();
       servers.emplace(shell, options_);
@@ -73,8 +78,7 @@ class Program {
       for (const std::string& path : options_.no_rc ? Strings() : StartUpFiles("SpecTclRC.tcl"))
         shell.interp().EvalFile(path);
     };
-    options_.tailoring != nullptr ? options_.tailoring->StartUp({&shell.interp(), &root_.catalog(), read_rc_files})
-                                  : read_rc_files();
+    options_.tailoring != nullptr ? StartTailored(shell, read_rc_files) : read_rc_files();
     shell.CatchUp();
     for (const std::string& path : options_.scripts) shell.interp().EvalFile(path);
 
@@ -85,6 +89,14 @@ class Program {
     if (!options_.batch && servers && servers->any()) shell.interp().RunUntil([] { return false; });
     shell.AwaitRun();
     return shell.any_run_failed() ? kExitFailure : 0;
+  }
+
+  void StartTailored(Shell& shell, const std::function<void()>& read_rc_files) {
+    root_.before_start = [this] { options_.tailoring->InitialiseProcessors(); };
+    options_.tailoring->StartUp({&shell.interp(), &root_.catalog(), read_rc_files, [this](const std::string& text) {
+                                   if (job_.cluster().ranks() > 1) root_.Warn(text);
+                                 }});
+    root_.before_start();
   }
 
   // What --source names is analysed once, by the scripts or else after them. Without it, what they attached is.
@@ -123,7 +135,6 @@ void RunSpectra(Job& job, const Options& options) {
   const bool has_sink = cluster.rank() == links.sink_rank;
   const uint64_t room_for_spectra =
       AllSum(job.network(), job.main_worker(), {has_sink ? cluster.budget().limit() / 2 : 0}).front();
-  if (options.tailoring != nullptr && !job.is_first_rank()) options.tailoring->StartUp({.read_rc_files = [] {}});
   Graph graph(job.runtime());
   graph.Add<AnalysisStage>(links);
 

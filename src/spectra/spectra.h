@@ -12,17 +12,21 @@ class Interp;
 class Tailoring {
  public:
   struct Stages {
-    Interp* interp = nullptr;  // Null on all ranks but the first, as is `catalog`.
+    Interp* interp = nullptr;
     Catalog* catalog = nullptr;
     std::function<void()> read_rc_files;  // Once the processors are there.
+    std::function<void(const std::string&)> warn_on_ranks;
   };
 
   virtual ~Tailoring() = default;
 
   virtual std::string home() const = 0;
 
-  // On every rank. Sets LinkedProcessors, and adds those and their parameters to the catalog.
+  // For the root. Adds the processors and their parameters to the catalog. Other ranks follow when they need them.
   virtual void StartUp(const Stages& stages) = 0;
+
+  // After that, or in the course of it if a run starts. Only the first call does anything.
+  virtual void InitialiseProcessors() = 0;
 };
 
 struct Options {

@@ -25,8 +25,9 @@ class Words : public CEventProcessor {
  public:
   Bool_t OnAttach(CAnalyzer&) override { return Say("attach"); }
   Bool_t OnInitialize() override {
-    late_.Initialize("late");
+    late_.Initialize("late", 64, 0, 64, "ns");
     late_.Bind();
+    gain += std::stod(gpTCLApplication->getInterpreter()->Eval("lindex [append ::extra { 0}] 0"));
     return Say("initialize " + std::to_string(static_cast<int>(gain)));
   }
   Bool_t OnEventSourceOpen(std::string name) override { return Say("open " + name); }
@@ -54,6 +55,7 @@ class Words : public CEventProcessor {
       case 5: event[100] = event[7000] = word[1]; break;
       case 6: event[value.getId()] = 5, value.Reset(), value = 6, late_ = value++; break;
       case 7: std::raise(SIGSEGV); break;
+      case 8: std::exit(0);
       default: break;
     }
     return kfTRUE;

@@ -30,10 +30,10 @@ def until(condition, seconds=60):
 
 
 class Server:
-    def __init__(self, *options):
+    def __init__(self, *options, port=0):
         # Open MPI's default, which leaves a rank the time to clean up.
         command = os.environ["MUSTER_COMMAND"].replace("sigkill_timeout=0", "sigkill_timeout=1")
-        words = [*shlex.split(command), "spectra", *options, "--http", "0", "--mirror", "0"]
+        words = [*shlex.split(command), "spectra", *options, "--http", str(port), "--mirror", "0"]
         self.process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
         said = ""
         for line in self.process.stderr:
@@ -46,8 +46,9 @@ class Server:
         return self
 
     def __exit__(self, *_):
-        self.process.terminate()
-        self.process.communicate(timeout=60)
+        if self.process.returncode is None:
+            self.process.terminate()
+            self.process.communicate(timeout=60)
 
     def raw(self, target, headers={}, method="GET"):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)

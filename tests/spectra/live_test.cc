@@ -31,9 +31,25 @@ TEST_F(LiveSpectra, TheServersRefuseWhatTheyMust) {
   ExpectScriptPasses("guards.py", 0, isolated);
 }
 
-TEST_F(LiveSpectra, TheDisplayerWorksInChromium) {
+class Displayer : public LiveSpectra, public ::testing::WithParamInterface<std::tuple<std::string, int>> {};
+
+TEST_P(Displayer, WorksInChromium) {
+  const auto [script, ranks] = GetParam();
+  if (ranks > 0) REQUIRE_MPI();
   GenerateRun("2M");
-  ExpectScriptPasses("displayer.py");
+  ExpectScriptPasses("displayer/" + script + ".py", ranks);
+}
+
+INSTANTIATE_TEST_SUITE_P(Live, Displayer,
+                         ::testing::Combine(::testing::Values("main_path", "reading", "editing", "layouts", "piped"),
+                                            ::testing::Values(0, 4)),
+                         [](const auto& one) {
+                           return fmt::format("{}_{}", std::get<0>(one.param), std::get<1>(one.param));
+                         });
+
+TEST_F(LiveSpectra, TheDisplayersMainPathWorksInFirefox) {
+  GenerateRun("2M");
+  ExpectScriptPasses("displayer/main_path.py", 0, "MUSTER_BROWSER=firefox");
 }
 
 TEST_F(LiveSpectra, AnOutsideDisplayerGetsItsEnvironment) {

@@ -41,17 +41,18 @@ TEST_F(TailoredProgram, ProcessorsHearEverythingInOrderAndShareTheirVariablesWit
     dir_.Write("f.evt", ring.StateChange(1, 3, 0, "a run") + Repeat(Events(ring, {1, 2, 3, 4, 5, 6}), 100) +
                             ring.Scalers(1, 4) + ring.StateChange(2, 3, 0, "a run"));
     const Finished run = Run("words", R"(
-        puts [own]; puts [pman ls-evp]; puts [treeparameter -list pair.*]; set gain 3
+        puts [own]; puts [pman ls-evp]; puts [treeparameter -list pair.*]; unset gain; set gain 3
         parameter by_id 100; foreach p {value by_id late} {spectrum $p 1 $p {{0 64 64}}}
         start; vwait RunState
         foreach p {value by_id late} {puts [scontents $p]}
         puts [list $seen $Statistics(EventsRejected)]
         set seen 0; attach -file f.evt; start; vwait RunState; puts $seen)");
     const std::string heard = "open f.evt\nbegin 3 a run\nscalers 1\nend 12\neof\n";
-    EXPECT_EQ(run.out,
-              "attach\nmine\nAnonymous::2 ddas words\n{pair.09 4096 0 4096 1 unknown} {pair.10 4096 0 4096 1 "
-              "unknown}\ninitialize 3\n" +
-                  heard + "{7 100} {30 100}\n{10 100}\n{6 100}\n600.0 300\n" + heard + "600.0\n")
+    EXPECT_EQ(
+        run.out,
+        "attach\ninitialize 2\nmine\nAnonymous::2 ddas words\n{pair.09 4096 0 4096 1 unknown} {pair.10 4096 0 4096 1 "
+        "unknown}\n" +
+            heard + "{7 100} {30 100}\n{10 100}\n{6 100}\n600.0 300\n" + heard + "600.0\n")
         << run.err;
     EXPECT_THAT(run.err, AllOf(HasSubstr("words could not read, and so rejected, 200 events"),
                                HasSubstr("value is read, but not set")));
@@ -62,12 +63,15 @@ TEST_F(TailoredProgram, EachRankHasItsOwnCopyAndThreadsAreNotHeeded) {
   REQUIRE_MPI();
   const RingBytes ring;
   dir_.Write("f.evt", Repeat(Events(ring, {1, 5, 6}), 3000));
+  dir_.Write("SpecTclInit.tcl", "set gain 50; set extra 3");
   const std::string script =
-      "set gain 4; parameter by_id 100; foreach p {value by_id late} {spectrum $p 1 $p {{0 64 64}}}";
+      "mpi::send workers {set gain [expr {$gain - 1}]}; puts [treeparameter -list late]; parameter by_id 100; foreach "
+      "p {value by_id late} {spectrum $p 1 $p {{0 64 64}}}";
   EXPECT_THAT(Run("words", script, "--source f.evt --out alone.spec --threads 2").err,
               HasSubstr("--threads is not heeded"));
   const Finished run = Run("words", script, "--source f.evt --out ranks.spec --split-size 500", 3);
-  EXPECT_EQ(std::ranges::count(Lines(run.out), "initialize 4"), 3) << run.out << run.err;
+  EXPECT_EQ(std::ranges::count(Lines(run.out), "initialize 5"), 3) << run.out << run.err;
+  EXPECT_THAT(run.out, HasSubstr("{late 64 0 64 1 ns}"));
   EXPECT_THAT(ReadFile(dir_ / "alone.spec"), HasSubstr("(40) 3000"));
   EXPECT_EQ(ReadFile(dir_ / "ranks.spec"), ReadFile(dir_ / "alone.spec"));
 }
@@ -82,12 +86,18 @@ TEST_F(TailoredProgram, ACrashNamesTheProcessorAndItsEvent) {
   EXPECT_THAT(run.err, HasSubstr(fmt::format(
                            "the processor words crashed with a segmentation fault, on the event at byte {} of f.evt",
                            before.size())));
+  dir_.Write("f.evt", Events(ring, {8}));
+  const Finished exited = Run("words", "");
+  EXPECT_EQ(exited.exit_code, 1);
+  EXPECT_THAT(exited.err, HasSubstr("the processor words called exit, on the event at byte 0"));
 }
 
 TEST_F(TailoredProgram, NscldaqsClassesFindTheFragments) {
   const RingBytes ring;
   dir_.Write("f.evt", ring.Built({2, 1}, ring.Number(5, 2)) + ring.Built({7}, ring.Number(9, 2)));
-  EXPECT_EQ(Run("Anonymous::2", "").out, "attach\n2:5\n1:5\n7:9\n");
+  EXPECT_EQ(Run("Anonymous::2", "").out, "attach\ninitialize 2\n2:5\n1:5\n7:9\n");
+  dir_.Write("f.evt", Events(ring, {1}));
+  EXPECT_THAT(Run("Anonymous::2", "").err, HasSubstr("it is not a built event"));
 }
 
 TEST_F(TailoredProgram, TheDdasUnpackerGivesEveryHit) {

@@ -22,6 +22,8 @@ class TreeArray {
   }
 
   UInt_t size() const { return static_cast<UInt_t>(elements_.size()); }
+  Element* begin() const { return elements_.data(); }
+  Element* end() const { return elements_.data() + elements_.size(); }
   Int_t lowIndex() const { return first_; }
   void Bind() {}
 

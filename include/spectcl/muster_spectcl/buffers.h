@@ -6,6 +6,8 @@
 // The codes that OnOther and getBufferType give. Other items keep their ring type.
 #define DATABF 1
 #define SCALERBF 2
+#define SNAPSCBF 3
+#define STATEVARBF 4
 #define RUNVARBF 5
 #define PKTDOCBF 6
 #define BEGRUNBF 11

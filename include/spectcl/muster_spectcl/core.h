@@ -14,6 +14,18 @@ class CHistogrammer : public CEventSink {};
 class CSpectrum;
 class CParameter;
 
+// For code that throws or catches them.
+class CException : public std::runtime_error {
+ public:
+  explicit CException(const std::string& reason) : std::runtime_error(reason) {}
+
+  virtual const char* ReasonText() const { return what(); }
+};
+class CTreeException : public CException {
+ public:
+  using CException::CException;
+};
+
 class CAnalyzer {
  public:
   virtual ~CAnalyzer();
@@ -42,7 +54,7 @@ class CEventProcessor {
 
   virtual Bool_t OnAttach(CAnalyzer&) { return kfTRUE; }
   virtual Bool_t OnDetach(CAnalyzer&) { return kfTRUE; }
-  // Before the first item. False takes the processor out.
+  // After the RC files. False takes the processor out.
   virtual Bool_t OnInitialize() { return kfTRUE; }
   virtual Bool_t OnEventSourceOpen(std::string /*name*/) { return kfTRUE; }
   virtual Bool_t OnEventSourceEOF() { return kfTRUE; }
@@ -59,7 +71,7 @@ class CFilterEventProcessor : public CEventProcessor {
   ~CFilterEventProcessor() override;
 };
 
-// The root's, for the application's hooks. On other ranks it does nothing.
+// The root's, for the application's hooks and OnInitialize. On other ranks, Eval gives what it gave in the root.
 class CTCLInterpreter {
  public:
   std::string Eval(const std::string& script);

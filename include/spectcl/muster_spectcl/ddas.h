@@ -38,6 +38,10 @@ class DDASHit {
   MUSTER_HIT_FIELD(std::vector<uint16_t>, Trace);
   MUSTER_HIT_FIELD(std::vector<uint32_t>, EnergySums);
   MUSTER_HIT_FIELD(std::vector<uint32_t>, QDCSums);
+
+ public:
+  uint32_t getTraceLength() const { return static_cast<uint32_t>(mTrace.size()); }
+  uint32_t GetTraceLength() const { return getTraceLength(); }
 };
 
 #undef MUSTER_HIT_FIELD

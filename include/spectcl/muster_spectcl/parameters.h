@@ -58,6 +58,7 @@ class CEvent {
  public:
   ParamType& operator[](UInt_t id) { return id < by_id_.size() && by_id_[id] != nullptr ? *by_id_[id] : Find(id); }
   UInt_t size() const { return static_cast<UInt_t>(by_id_.size()); }
+  void clear();
 
  private:
   friend class muster::spectra::TreeRegistry;

@@ -16,6 +16,8 @@ class CTreeVariable {
   // The first value that a name is given stands.
   void Initialize(const std::string& name, double value, const std::string& units);
   void Bind() {}
+  template <class Interpreter>
+  static void BindVariables(Interpreter&) {}
 
   operator double() const { return *value_; }  // NOLINT(google-explicit-constructor)
   double getValue() const { return *value_; }

@@ -30,11 +30,6 @@ events::Pipeline LoadPlugin(const std::string& path) {
   return pipeline;
 }
 
-std::vector<std::unique_ptr<BuiltInProcessor>>& LinkedProcessors() {
-  static std::vector<std::unique_ptr<BuiltInProcessor>> processors;
-  return processors;
-}
-
 void InProcessor(const std::string& name, FunctionRef<void()> call) {
   try {
     call();

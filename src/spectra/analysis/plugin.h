@@ -9,8 +9,8 @@ namespace muster::spectra {
 // interface version.
 events::Pipeline LoadPlugin(const std::string& path);
 
-// The processors that are linked into a tailored program, which sets them on every rank before any is used.
-std::vector<std::unique_ptr<BuiltInProcessor>>& LinkedProcessors();
+// Gives a processor that is linked into a tailored program, which sets this.
+inline BuiltInProcessor& (*find_linked_processor)(const Processing& processing, uint32_t entry) = nullptr;
 
 // For a call into a processor that is not about an event, and so cannot just be rejected: what it throws becomes an
 // Error.

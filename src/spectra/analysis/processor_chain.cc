@@ -72,7 +72,7 @@ void ProcessorChain::Make(Link& link, const Definitions& definitions) {
     case Step::Kind::kLinked:
       if (role_ == events::Role::kSink)
         throw Error("it is linked into the program, so it cannot follow one that keeps state");
-      link.built_in = LinkedProcessors().at(step.entry).get();
+      link.built_in = &find_linked_processor(definitions.processing, step.entry);
   }
   link.processor = link.owned ? link.owned.get() : link.built_in;
   if (link.built_in != nullptr) link.built_in->Define(definitions, names_);

@@ -178,15 +178,22 @@ void Interp::SetConstant(const std::string& name, const std::string& value) {
   if (added) Tcl_TraceVar(raw_, name.c_str(), TCL_GLOBAL_ONLY | TCL_TRACE_WRITES, guard, &*constant);
 }
 
-void Interp::Link(const std::string& name, double& value, std::function<void()> on_write) {
-  Result(Tcl_LinkVar(raw_, ToTcl(name).c_str(), reinterpret_cast<char*>(&value), TCL_LINK_DOUBLE));
-  const auto written = [](ClientData data, Tcl_Interp* /*raw*/, const char* /*name*/, const char* /*element*/,
-                          int /*flags*/) -> char* {
-    (*static_cast<std::function<void()>*>(data))();
+void Interp::LinkedVariable::Trace(Tcl_Interp* raw) {
+  const auto touched = [](ClientData data, Tcl_Interp* own, const char* /*name*/, const char* /*element*/,
+                          int flags) -> char* {
+    auto& variable = *static_cast<LinkedVariable*>(data);
+    if ((flags & TCL_TRACE_WRITES) != 0) variable.on_write();
+    // Tcl makes a linked variable again when it is unset, but without its traces.
+    if ((flags & TCL_TRACE_DESTROYED) != 0 && Tcl_InterpDeleted(own) == 0) variable.Trace(own);
     return nullptr;
   };
-  Tcl_TraceVar(raw_, ToTcl(name).c_str(), TCL_GLOBAL_ONLY | TCL_TRACE_WRITES, written,
-               &on_write_.emplace_back(std::move(on_write)));
+  Tcl_TraceVar(raw, name.c_str(), TCL_GLOBAL_ONLY | TCL_TRACE_WRITES | TCL_TRACE_UNSETS, touched, this);
+}
+
+void Interp::Link(const std::string& name, double& value, std::function<void()> on_write) {
+  Result(Tcl_LinkVar(raw_, ToTcl(name).c_str(), reinterpret_cast<char*>(&value), TCL_LINK_DOUBLE));
+  links_.push_back({ToTcl(name), std::move(on_write)});
+  links_.back().Trace(raw_);
 }
 
 void Interp::Update(const std::string& name) {

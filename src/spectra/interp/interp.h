@@ -116,7 +116,13 @@ class Interp {
   std::exception_ptr unwinding_;
   std::list<Defined> commands_;
   std::map<std::string, std::string> constants_;
-  std::list<std::function<void()>> on_write_;
+  struct LinkedVariable {
+    void Trace(Tcl_Interp* raw);
+
+    std::string name;
+    std::function<void()> on_write;
+  };
+  std::list<LinkedVariable> links_;
 };
 
 // "FILE:LINE: message", from the errorInfo that came with the message, if that names a file.

@@ -35,6 +35,7 @@ class Catalog {
 
   void DeleteFit(const std::string& name) {
     if (fits.erase(name) == 0) throw NotFound("fit", name);
+    Touch();
   }
 
   // For a change of `processing`.

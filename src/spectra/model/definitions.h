@@ -175,6 +175,18 @@ struct ChannelMap {
   std::vector<std::string> names;
 };
 
+struct VariableValue {
+  std::string name;
+  double value = 0;
+  uint64_t writes = 0;  // By scripts, so far.
+};
+
+// What a tailored program's code got from the root as it started, so that it starts alike on the other ranks.
+struct StartUpRecord {
+  std::vector<std::optional<std::string>> answers;  // Of Tcl; none where it failed.
+  std::vector<VariableValue> variables;             // Before OnInitialize.
+};
+
 // Steps and pipelines are never erased, so an index stands for one for good.
 struct Processing {
   const Pipeline& current() const { return pipelines[in_use]; }
@@ -188,12 +200,7 @@ struct Processing {
   std::vector<ChannelMap> maps;
   bool reads_parameter_items = false;
   bool is_default = false;  // The user has named no processor.
-};
-
-struct VariableValue {
-  std::string name;
-  double value = 0;
-  uint64_t writes = 0;  // By scripts, so far.
+  StartUpRecord start_up;
 };
 
 // The source that is attached.

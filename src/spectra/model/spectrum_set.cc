@@ -193,17 +193,18 @@ void SpectrumSet::Delete(const std::string& name) {
 
 Spectrum& SpectrumSet::Edit(const std::string& name) {
   Spectrum& spectrum = Named(all_, name, "spectrum");
-  announce_({});
+  announce_({.name = name});
   return spectrum;
 }
 
 void SpectrumSet::ApplyGate(const std::string& gate, const std::string& spectrum) {
   const GateId id = gates_.IdOf(gate);
-  Edit(spectrum).gate = id;
+  if (Get(spectrum).gate != id) Edit(spectrum).gate = id;
 }
 
 void SpectrumSet::Ungate(const std::string& spectrum) {
-  Spectrum& edited = Edit(spectrum);
+  announce_({});
+  Spectrum& edited = Get(spectrum).gate ? Edit(spectrum) : Named(all_, spectrum, "spectrum");
   edited.gate.reset();
   edited.ungated = true;
 }

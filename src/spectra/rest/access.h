@@ -26,6 +26,7 @@ class Access {
   // displayer.
   std::optional<std::string> WhyForeign(const HttpRequest& request, bool for_displayer, bool changes) const;
 
+  bool has_token() const { return !options_.token.empty(); }
   bool MayChange(const HttpRequest& request, const Query& query) const;
 
   // These throw RestError.

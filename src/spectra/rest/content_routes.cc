@@ -43,7 +43,6 @@ HttpReply ContentsReply(const Histogram& histogram, bool compress) {
 }
 
 const Spectrum& ServedSpectrum(const Call& call, const std::string& name) {
-  constexpr uint64_t kMostServedCells = 4098 * 4098;
   const Spectrum& spectrum = call.catalog.spectra.Get(name);
   if (CellCount(spectrum.axes) > kMostServedCells)
     throw RestError("spectrum too large", "the limit is 4096 x 4096 channels; swrite has none");

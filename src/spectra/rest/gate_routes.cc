@@ -12,18 +12,6 @@ double AsTyped(float value) {
   return *ParseReal(fmt::format("{}", std::clamp(value, -kLargest, kLargest)));
 }
 
-Json GateObject(const Catalog& catalog, const Gate& gate) {
-  using enum GateType;
-  Json item = {{"name", gate.name}, {"type", NameOf(gate.type)}};
-  if (!gate.parameters.empty()) item["parameters"] = catalog.parameters.NamesOf(gate.parameters);
-  if (gate.type == kSlice || gate.type == kGammaSlice)
-    item.update({{"low", AsTyped(gate.low)}, {"high", AsTyped(gate.high)}});
-  for (const Point point : gate.points) item["points"].push_back({{"x", AsTyped(point.x)}, {"y", AsTyped(point.y)}});
-  if (gate.type == kAnd || gate.type == kOr || gate.type == kNot) item["gates"] = catalog.gates.NamesOf(gate.gates);
-  if (gate.type == kEqualMask || gate.type == kAndMask || gate.type == kNotMask) item["value"] = gate.mask;
-  return item;
-}
-
 void ListGateObjects(Call& call) {
   const Gates& gates = call.catalog.gates;
   call.detail = call.Each(call.Matching(gates.ids()),
@@ -31,32 +19,8 @@ void ListGateObjects(Call& call) {
 }
 
 void EditGate(Call& call) {
-  using enum GateType;
-  const Query& query = call.query;
-  const std::string& name = query.Text("name");
-  // A + that a client has not encoded arrives as a blank.
-  GateSpec spec{query.Text("type") == " " ? kOr : ParseGateType(query.Text("type"))};
-  switch (spec.type) {
-    case kSlice:
-    case kGammaSlice: spec = {spec.type, query.All("parameter"), query.Real("low"), query.Real("high")}; break;
-    case kContour:
-    case kBand:
-      spec = {.type = spec.type,
-              .parameters = {query.Text("xparameter"), query.Text("yparameter")},
-              .points = PointsOf(query)};
-      break;
-    case kGammaContour:
-    case kGammaBand: spec = {.type = spec.type, .parameters = query.All("parameter"), .points = PointsOf(query)}; break;
-    case kEqualMask:
-    case kAndMask:
-    case kNotMask:
-      spec = {.type = spec.type, .parameters = query.All("parameter"), .mask = ParseMask(query.Text("value"))};
-      break;
-    case kTrue:
-    case kFalse: break;
-    default: spec.gates = query.All("gate");
-  }
-  call.catalog.gates.Define(name, spec);
+  const std::string& name = call.query.Text("name");
+  call.catalog.gates.Define(name, GateSpecOf(call.query));
 }
 
 void ApplyToSpectra(Call& call, void (SpectrumSet::*apply)(const std::string&, const std::string&)) {
@@ -84,6 +48,45 @@ void ListFolds(Call& call) {
 }
 
 }  // namespace
+
+Json GateObject(const Catalog& catalog, const Gate& gate) {
+  using enum GateType;
+  Json item = {{"name", gate.name}, {"type", NameOf(gate.type)}};
+  if (!gate.parameters.empty()) item["parameters"] = catalog.parameters.NamesOf(gate.parameters);
+  if (gate.type == kSlice || gate.type == kGammaSlice)
+    item.update({{"low", AsTyped(gate.low)}, {"high", AsTyped(gate.high)}});
+  for (const Point point : gate.points) item["points"].push_back({{"x", AsTyped(point.x)}, {"y", AsTyped(point.y)}});
+  if (gate.type == kAnd || gate.type == kOr || gate.type == kNot) item["gates"] = catalog.gates.NamesOf(gate.gates);
+  if (gate.type == kEqualMask || gate.type == kAndMask || gate.type == kNotMask) item["value"] = gate.mask;
+  return item;
+}
+
+GateSpec GateSpecOf(const Query& query) {
+  using enum GateType;
+  // A + that a client has not encoded arrives as a blank.
+  GateSpec spec{query.Text("type") == " " ? kOr : ParseGateType(query.Text("type"))};
+  switch (spec.type) {
+    case kSlice:
+    case kGammaSlice: spec = {spec.type, query.All("parameter"), query.Real("low"), query.Real("high")}; break;
+    case kContour:
+    case kBand:
+      spec = {.type = spec.type,
+              .parameters = {query.Text("xparameter"), query.Text("yparameter")},
+              .points = PointsOf(query)};
+      break;
+    case kGammaContour:
+    case kGammaBand: spec = {.type = spec.type, .parameters = query.All("parameter"), .points = PointsOf(query)}; break;
+    case kEqualMask:
+    case kAndMask:
+    case kNotMask:
+      spec = {.type = spec.type, .parameters = query.All("parameter"), .mask = ParseMask(query.Text("value"))};
+      break;
+    case kTrue:
+    case kFalse: break;
+    default: spec.gates = query.All("gate");
+  }
+  return spec;
+}
 
 std::vector<Point> PointsOf(const Query& query) {
   const Strings& xs = query.All("xcoord");

@@ -58,6 +58,17 @@ std::span<const Route> DisplayerRoutes();
 // Has the connection's thread fetch the spectrum `name`, and make the reply of it.
 void ReplyWithContents(Call& call, const std::string& name, std::function<HttpReply(const Histogram&)> reply);
 
+// As the lists give them.
+Json SpectrumObject(const Catalog& catalog, const Spectrum& spectrum);
+Json GateObject(const Catalog& catalog, const Gate& gate);
+
+// What spectrum/create and gate/edit are asked for.
+SpectrumSpec SpectrumSpecOf(const Query& query);
+GateSpec GateSpecOf(const Query& query);
+
+// Spectra of more are not served.
+inline constexpr uint64_t kMostServedCells = 4098 * 4098;
+
 // From xcoord and ycoord.
 std::vector<Point> PointsOf(const Query& query);
 

@@ -8,51 +8,13 @@ namespace {
 
 Json AxisObject(const Axis& axis) { return {{"low", axis.low}, {"high", axis.high}, {"bins", axis.bins}}; }
 
-Json SpectrumObject(const Catalog& catalog, const Spectrum& spectrum) {
-  const SpectrumSpec spec = catalog.spectra.SpecOf(spectrum);
-  Strings parameters = spec.parameters[0];
-  if (spec.type == SpectrumType::kDeluxe || spec.type == SpectrumType::kGammaSummary) {
-    parameters.clear();
-    for (const Strings& names : spec.parameters) parameters.push_back(fmt::to_string(fmt::join(names, " ")));
-  }
-  Json axes = Json::array();
-  for (const Axis& axis : spec.axes) axes.push_back(AxisObject(axis));
-  const bool projects = spec.type == SpectrumType::kProjection;
-  Json object = {{"name", spec.name},
-                 {"type", NameOf(spec.type)},
-                 {"parameters", projects ? spec.ProjectedParameters() : parameters},
-                 {"xparameters", projects ? Strings() : spec.ParametersAlong(0)},
-                 {"yparameters", spec.ParametersAlong(1)},
-                 {"axes", axes},
-                 {"xaxis", AxisObject(IsSummary(spec.type) ? Axis() : spectrum.axes[0])},
-                 {"yaxis", AxisObject(spectrum.axes.size() == 2 ? spectrum.axes[1] : Axis())},
-                 {"chantype", NameOf(spec.cell_type)},
-                 {"gate", catalog.spectra.GateNameOf(spectrum)}};
-  if (projects) object.update({{"projection", spec.along_y ? "y" : "x"}, {"roigates", spec.regions}});
-  return object;
-}
-
 void ListSpectrumObjects(Call& call) {
   call.detail = call.Each(call.Matching(call.catalog.spectra.all(), "filter"), [&](const std::string& name) {
     return SpectrumObject(call.catalog, call.catalog.spectra.Get(name));
   });
 }
 
-void CreateSpectrum(Call& call) {
-  const Query& query = call.query;
-  SpectrumSpec spec{query.Text("name"), ParseSpectrumType(query.Text("type"))};
-  spec.cell_type = ParseCellType(query.Text("chantype", "long"));
-  std::string parameters = fmt::to_string(fmt::join(query.All("parameters"), " "));
-  std::string axes = fmt::to_string(fmt::join(query.All("axes"), " "));
-  if (spec.type == SpectrumType::kProjection) {
-    // Without these keys, `parameters` is as the Tcl command has it.
-    if (query.Has("direction") || query.Has("roigate") || SplitList(parameters).size() != 3)
-      parameters = List({parameters, query.Text("direction"), fmt::to_string(fmt::join(query.All("roigate"), " "))});
-    if (axes.starts_with("{{")) axes = SplitList(axes)[0];  // SpecTcl needs them so, for this type alone.
-  }
-  ParseSpectrumLists(parameters, axes, [](const std::string& text) { return Query::RealFrom(text); }, spec);
-  BindIfRoom(call.root, call.catalog.spectra.Create(spec));
-}
+void CreateSpectrum(Call& call) { BindIfRoom(call.root, call.catalog.spectra.Create(SpectrumSpecOf(call.query))); }
 
 void ProjectSpectrum(Call& call) {
   const Query& query = call.query;
@@ -90,6 +52,45 @@ void ReadFile(Call& call) {
 }
 
 }  // namespace
+
+Json SpectrumObject(const Catalog& catalog, const Spectrum& spectrum) {
+  const SpectrumSpec spec = catalog.spectra.SpecOf(spectrum);
+  Strings parameters = spec.parameters[0];
+  if (spec.type == SpectrumType::kDeluxe || spec.type == SpectrumType::kGammaSummary) {
+    parameters.clear();
+    for (const Strings& names : spec.parameters) parameters.push_back(fmt::to_string(fmt::join(names, " ")));
+  }
+  Json axes = Json::array();
+  for (const Axis& axis : spec.axes) axes.push_back(AxisObject(axis));
+  const bool projects = spec.type == SpectrumType::kProjection;
+  Json object = {{"name", spec.name},
+                 {"type", NameOf(spec.type)},
+                 {"parameters", projects ? spec.ProjectedParameters() : parameters},
+                 {"xparameters", projects ? Strings() : spec.ParametersAlong(0)},
+                 {"yparameters", spec.ParametersAlong(1)},
+                 {"axes", axes},
+                 {"xaxis", AxisObject(IsSummary(spec.type) ? Axis() : spectrum.axes[0])},
+                 {"yaxis", AxisObject(spectrum.axes.size() == 2 ? spectrum.axes[1] : Axis())},
+                 {"chantype", NameOf(spec.cell_type)},
+                 {"gate", catalog.spectra.GateNameOf(spectrum)}};
+  if (projects) object.update({{"projection", spec.along_y ? "y" : "x"}, {"roigates", spec.regions}});
+  return object;
+}
+
+SpectrumSpec SpectrumSpecOf(const Query& query) {
+  SpectrumSpec spec{query.Text("name"), ParseSpectrumType(query.Text("type"))};
+  spec.cell_type = ParseCellType(query.Text("chantype", "long"));
+  std::string parameters = fmt::to_string(fmt::join(query.All("parameters"), " "));
+  std::string axes = fmt::to_string(fmt::join(query.All("axes"), " "));
+  if (spec.type == SpectrumType::kProjection) {
+    // Without these keys, `parameters` is as the Tcl command has it.
+    if (query.Has("direction") || query.Has("roigate") || SplitList(parameters).size() != 3)
+      parameters = List({parameters, query.Text("direction"), fmt::to_string(fmt::join(query.All("roigate"), " "))});
+    if (axes.starts_with("{{")) axes = SplitList(axes)[0];  // SpecTcl needs them so, for this type alone.
+  }
+  ParseSpectrumLists(parameters, axes, [](const std::string& text) { return Query::RealFrom(text); }, spec);
+  return spec;
+}
 
 std::span<const Route> SpectrumRoutes() {
   using enum Route::Effect;

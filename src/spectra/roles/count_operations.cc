@@ -76,7 +76,10 @@ Count AccessChannel(Root& root, const std::string& spectrum, const std::vector<i
 void ClearSpectra(Root& root, const std::vector<std::string>& spectra, Request::Kind how) {
   for (const std::string& name : spectra) root.catalog().spectra.Get(name);
   root.Settle();
-  for (const std::string& name : spectra) root.sink().Post({how, root.catalog().spectra.Get(name).id});
+  for (const std::string& name : spectra) {
+    root.sink().Post({how, root.catalog().spectra.Get(name).id});
+    if (how == Request::Kind::kClear) root.gate_history().Clear(name, root.status().total.events);
+  }
   root.sink().Call(root.worker(), {Request::Kind::kPing});  // So that no later count overtakes it.
 }
 

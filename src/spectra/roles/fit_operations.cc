@@ -25,10 +25,12 @@ void CreateFit(Root& root, const std::string& name, const std::string& spectrum,
   root.Settle();
   fit.Run(ContentsOf(root, spectrum));
   catalog.fits.emplace(name, std::move(fit));
+  catalog.Touch();
 }
 
 void UpdateFits(Root& root, const std::string& pattern) {
   root.Settle();
+  root.catalog().Touch();
   for (const std::string& name : MatchingNames(root.catalog().fits, pattern)) {
     Fit& fit = root.catalog().fits.at(name);
     try {

@@ -30,6 +30,7 @@ void Root::TellSink(const Change& change) {
   using enum Request::Kind;
   const bool added = change.action == Change::Action::kAdd;
   unpublished_ |= change.kind != Change::Kind::kBinding;
+  gate_history_.Follow(change, status_.total.events);
   if (change.kind != Change::Kind::kSpectrum && change.kind != Change::Kind::kBinding) return;
   if (!added) return sink().Post({change.kind == Change::Kind::kSpectrum ? kDelete : kUnbind, change.number});
   const Spectrum& spectrum = catalog_.spectra.Get(change.name);
@@ -84,6 +85,7 @@ void Root::Attach(SourceSpec spec, const std::vector<std::string>& patterns) {
 
 void Root::Start() {
   if (status_.analysing) throw Error("Run is already active");
+  before_start();
   if (attachments_ == 0 && !source_) Warn("no source is attached, so this run is of invented test data");
   if (!source_) {
     Progress& progress = *links_.cluster.progress();

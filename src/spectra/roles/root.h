@@ -4,6 +4,7 @@
 
 #include "job/job.h"
 #include "spectra/model/catalog.h"
+#include "spectra/model/gate_history.h"
 #include "spectra/roles/dispatcher.h"
 
 namespace muster::spectra {
@@ -50,6 +51,9 @@ class Root {
 
   // Whether the attached source has been read to its end.
   bool exhausted() const { return exhausted_; }
+  GateHistory& gate_history() { return gate_history_; }
+
+  std::function<void()> before_start = [] {};
 
   // On standard error, and in the status.
   void Warn(const std::string& text);
@@ -84,6 +88,7 @@ class Root {
   InputStamps stamps_;
   std::optional<Block> block_;  // Taken from the source, and waiting for a worker.
   bool exhausted_ = false;
+  GateHistory gate_history_;
   RunStatus status_;
   bool unpublished_ = true;
   bool unsettled_ = false;

@@ -6,6 +6,10 @@ namespace {
 constexpr size_t kMostScalerSources = 256;
 constexpr size_t kMostScalerChannels = 1024;
 
+double SecondsSince(std::chrono::steady_clock::time_point then) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - then).count();
+}
+
 void AddScalers(Scalers scalers, RunStatus::ScalerCounts& counts) {
   scalers.counts.resize(std::min(scalers.counts.size(), kMostScalerChannels));
   std::vector<uint64_t> before = counts.totals;
@@ -15,9 +19,18 @@ void AddScalers(Scalers scalers, RunStatus::ScalerCounts& counts) {
   const double seconds = scalers.end_s - std::exchange(counts.until_s, scalers.end_s);
   for (size_t i = 0; i < before.size() && seconds > 0; ++i)
     counts.rates[i] = static_cast<double>(counts.totals[i] - before[i]) / seconds;
+  counts.interval_s = seconds;
+  if (counts.heard) counts.longest_gap_s = std::max(counts.longest_gap_s, SecondsSince(*counts.heard));
+  counts.heard = std::chrono::steady_clock::now();
 }
 
 }  // namespace
+
+// A replayed run's readings come faster than its own clock says.
+bool RunStatus::ScalerCounts::IsOverdue() const {
+  const double usual_s = longest_gap_s > 0 ? std::min(interval_s, longest_gap_s) : interval_s;
+  return !heard || SecondsSince(*heard) > 1.5 * usual_s + 1.5;
+}
 
 bool OpenSources::Follow(const RingItem& item) {
   using enum RingType;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <map>
 
@@ -32,9 +33,15 @@ struct RunStatus {
     uint64_t accepted = 0;
   };
   struct ScalerCounts {
+    // Whether the next reading is so late that `rates` no longer hold.
+    bool IsOverdue() const;
+
     std::vector<uint64_t> totals;
     std::vector<double> rates;  // For each second of the last interval.
     double until_s = 0;
+    double interval_s = 0;     // By the data's clock.
+    double longest_gap_s = 0;  // Between readings, by ours.
+    std::optional<std::chrono::steady_clock::time_point> heard;
   };
 
   // For any item that is not an event.

@@ -141,7 +141,7 @@ class EventSource final : public TextSource {
 TableFormat EventTableFormat() {
   return {.name = "events",
           .title = "events",
-          .extensions = {".evt"},
+          .extensions = {".evt", ".par"},
           .make_source = []() -> std::unique_ptr<TableSource> { return std::make_unique<EventSource>(); },
           .source_options = "decoder, source, plugin, variables"};
 }

@@ -19,18 +19,14 @@ CTCLApplication::~CTCLApplication() = default;
 CTclGrammerApp::~CTclGrammerApp() = default;
 
 std::string CTCLInterpreter::Eval(const std::string& script) {
-  Interp* const interp = Tailored::Get().interp();
-  return interp != nullptr ? interp->Eval(script) : "";
+  return Tailored::Get().AskTcl([&](Interp& interp) { return interp.Eval(script); });
 }
 
 void CTCLInterpreter::EvalFile(const std::string& path) {
-  if (Interp* const interp = Tailored::Get().interp()) interp->EvalFile(path);
+  Tailored::Get().AskTcl([&](Interp& interp) { return interp.EvalFile(path), std::string(); });
 }
 
-Tcl_Interp* CTCLInterpreter::getInterpreter() {
-  Interp* const interp = Tailored::Get().interp();
-  return interp != nullptr ? interp->raw() : nullptr;
-}
+Tcl_Interp* CTCLInterpreter::getInterpreter() { return Tailored::Get().RawInterpreter(); }
 
 CTCLInterpreter* CTCLApplication::getInterpreter() { return &Tailored::Get().interpreter; }
 
@@ -72,6 +68,20 @@ void SpecTcl::AddEventProcessor(CEventProcessor& processor, const char* name) {
 }
 CTCLInterpreter* SpecTcl::getInterpreter() { return &Tailored::Get().interpreter; }
 CAnalyzer* SpecTcl::GetAnalyzer() { return &Tailored::Get().analyzer; }
+
+// The program's globals are made before main, where nothing catches what they throw.
+[[gnu::constructor]] static void ExplainUncaughtFaults() {
+  static const std::terminate_handler usual = std::set_terminate([] {
+    try {
+      if (std::current_exception()) throw;
+    } catch (const std::string& fault) {
+      fprintf(stderr, "muster: %s\n", fault.c_str());
+      std::_Exit(1);
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+    }
+    usual();
+  });
+}
 
 [[gnu::visibility("default")]] int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   try {

@@ -4,6 +4,7 @@
 
 #include "formats/ring/ring_item.h"
 #include "spectra/analysis/decoders/ddas_hit.h"
+#include "spectra/tailored/tailored.h"
 
 using muster::RingFields;
 using muster::RingHeader;
@@ -78,7 +79,10 @@ CRingItem* CRingItemFactory::createRingItem(const void* item) {
 
 FragmentIndex::FragmentIndex(uint16_t* body) {
   const char* const bytes = reinterpret_cast<char*>(body);
-  const RingFields built({bytes, muster::Load<uint32_t>(bytes)}, false);
+  // `body` may be in a copy of the event, but is no longer than that.
+  const size_t most = muster::spectra::Tailored::Get().body_bytes();
+  const RingFields built({bytes, most < 4 ? 0 : std::min<size_t>(muster::Load<uint32_t>(bytes), most)}, false);
+  if (!muster::IsBuilt(built)) throw muster::Unreadable("it is not a built event");
   muster::ForEachFragment(built, [&](const muster::Fragment& fragment) {
     const std::string_view payload = fragment.payload.bytes();
     const bool is_item = payload.size() >= RingHeader::kBytes + 4;

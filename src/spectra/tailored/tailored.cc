@@ -1,12 +1,14 @@
 #include "spectra/tailored/tailored.h"
 
 #include <dlfcn.h>
+#include <tcl.h>
 
 #include <filesystem>
 
 #include <fmt/core.h>
 
 #include "spectra/analysis/plugin.h"
+#include "spectra/interp/interp.h"
 #include "spectra/model/pipelines.h"
 
 namespace muster::spectra {
@@ -20,9 +22,12 @@ class Tailored::Adapter final : public BuiltInProcessor {
         processor_(&processor),
         takes_decoded_(program.has_filter_processor_) {}
 
+  void Initialise() {
+    if (!processor_->OnInitialize()) processor_ = &none_;
+  }
+
   void Define(const Definitions& definitions, SlotNames& names) override {
     registry_.Define(definitions, names);
-    if (!std::exchange(is_initialised_, true) && !processor_->OnInitialize()) processor_ = &none_;
     if (std::exchange(attachment_, definitions.attachment.number) != definitions.attachment.number)
       processor_->OnEventSourceOpen(definitions.attachment.description);
   }
@@ -62,9 +67,18 @@ class Tailored::Adapter final : public BuiltInProcessor {
   CEventProcessor none_;
   CEventProcessor* processor_;
   const bool takes_decoded_;
-  bool is_initialised_ = false;
   uint64_t attachment_ = 0;
 };
+
+Tailored::Tailored() {
+  find_linked_processor = [](const Processing& processing, uint32_t entry) -> BuiltInProcessor& {
+    Tailored& program = Get();
+    if (program.stage_ != Stage::kStarted) program.FollowRoot(processing.start_up);
+    return *program.adapters_.at(entry);
+  };
+}
+
+Tailored::~Tailored() = default;
 
 Tailored& Tailored::Get() {
   static Tailored program;
@@ -78,9 +92,32 @@ std::string Tailored::home() const {
 }
 
 void Tailored::StartUp(const Stages& stages) {
-  if (application_ == nullptr) throw Error("this program has no object of a class that derives from CTclGrammerApp");
   stages_ = stages;
-  starting_thread_ = std::this_thread::get_id();
+  RunApplication();
+}
+
+void Tailored::FollowRoot(const StartUpRecord& record) {
+  record_ = record;
+  RunApplication();
+  InitialiseProcessors();
+}
+
+void Tailored::InitialiseProcessors() {
+  if (stage_ != Stage::kRegistered) return;
+  stage_ = Stage::kInitialising;
+  TreeRegistry& registry = TreeRegistry::Get();
+  if (is_root()) record_.variables = stages_.catalog->Snapshot().variables;
+  registry.TakeValues(record_.variables);
+  for (size_t entry = 0; entry < adapters_.size(); ++entry)
+    InProcessor(names_[entry], [&] { adapters_[entry]->Initialise(); });
+  stage_ = Stage::kStarted;
+  if (!is_root()) return;
+  registry.DeclareIn(stages_.catalog);
+  stages_.catalog->EditProcessing().start_up = record_;
+}
+
+void Tailored::RunApplication() {
+  if (application_ == nullptr) throw Error("this program has no object of a class that derives from CTclGrammerApp");
   if (CTclGrammerApp::m_pInstance == nullptr) CTclGrammerApp::m_pInstance = application_;
   gpTCLApplication = application_;
   try {
@@ -93,29 +130,56 @@ void Tailored::StartUp(const Stages& stages) {
 }
 
 void Tailored::Register(CEventProcessor& processor, const char* name) {
-  if (!is_registering_) throw std::string("a processor is registered after CreateAnalysisPipeline has returned");
+  if (stage_ != Stage::kRegistering)
+    throw std::string("a processor is registered after CreateAnalysisPipeline has returned");
   std::string own = name != nullptr ? name : fmt::format("Anonymous::{}", names_.size());
   if (std::ranges::count(names_, own) > 0) own += fmt::format("::{}", names_.size());
   names_.push_back(own);
   has_filter_processor_ |= dynamic_cast<CFilterEventProcessor*>(&processor) != nullptr;
-  LinkedProcessors().push_back(std::make_unique<Adapter>(*this, processor));
+  adapters_.push_back(std::make_unique<Adapter>(*this, processor));
   InProcessor(own, [&] { processor.OnAttach(analyzer); });
 }
 
 void Tailored::EndRegistering() {
-  is_registering_ = false;
+  stage_ = Stage::kRegistered;
   TreeRegistry::Get().DeclareIn(stages_.catalog);
-  if (stages_.catalog == nullptr) return;
+  if (!is_root()) return;
   Processing& processing = stages_.catalog->EditProcessing();
   for (uint32_t entry = 0; entry < names_.size(); ++entry)
     UseStep(processing, {.kind = Step::Kind::kLinked, .name = names_[entry], .entry = entry});
   processing.reads_parameter_items = true;
 }
 
-Interp* Tailored::interp() const {
-  if (stages_.interp != nullptr && std::this_thread::get_id() != starting_thread_)
-    throw std::string("an event processor cannot use the Tcl interpreter, which runs on another thread");
-  return stages_.interp;
+void Tailored::RequireStartUp() const {
+  if (stage_ == Stage::kStarted)
+    throw std::string("the Tcl interpreter can be used only until OnInitialize has returned");
+}
+
+std::string Tailored::AskTcl(FunctionRef<std::string(Interp&)> ask) {
+  RequireStartUp();
+  if (!is_root()) {
+    if (answers_given_ == record_.answers.size()) throw std::string("it asks Tcl for more on this rank than on rank 0");
+    const std::optional<std::string>& answer = record_.answers[answers_given_++];
+    return answer ? *answer : throw Error("a Tcl command has failed on rank 0");
+  }
+  const size_t place = record_.answers.size();
+  record_.answers.emplace_back();
+  std::string answer = ask(*stages_.interp);
+  return *(record_.answers[place] = std::move(answer));
+}
+
+Tcl_Interp* Tailored::RawInterpreter() {
+  RequireStartUp();
+  if (raw_ == nullptr && is_root()) {
+    stages_.warn_on_ranks(
+        "the program uses Tcl's C interface, which on other ranks has an empty interpreter; what their processors need "
+        "must come through tree variables or CTCLInterpreter::Eval");
+    raw_ = stages_.interp->raw();
+  } else if (raw_ == nullptr) {
+    StartTcl();
+    raw_ = Tcl_CreateInterp();
+  }
+  return raw_;
 }
 
 void Tailored::Follow(const RingItem& item) {

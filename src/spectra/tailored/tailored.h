@@ -1,7 +1,5 @@
 #pragma once
 
-#include <thread>
-
 #include "spectra/spectra.h"
 #include "spectra/tailored/tree_registry.h"
 
@@ -14,6 +12,7 @@ class Tailored final : public Tailoring {
 
   std::string home() const override;
   void StartUp(const Stages& stages) override;
+  void InitialiseProcessors() override;
 
   // For the application's base class.
   void set_application(CTclGrammerApp* application) { application_ = application; }
@@ -21,14 +20,27 @@ class Tailored final : public Tailoring {
   void EndRegistering();
   void ReadRcFiles() const { stages_.read_rc_files(); }
 
-  // Null on all ranks but the first. Throws std::string on any thread but the root's.
-  Interp* interp() const;
+  // For CTCLInterpreter. On other ranks, `ask` is not called and the root's answer is given. Both throw std::string
+  // once start-up is over.
+  std::string AskTcl(FunctionRef<std::string(Interp&)> ask);
+  Tcl_Interp* RawInterpreter();
+
+  // Of the event that is being analysed.
+  size_t body_bytes() const { return decoder_.body_bytes_; }
 
   CTCLInterpreter interpreter;
   CTclAnalyzer analyzer;
 
  private:
   class Adapter;
+
+  Tailored();
+  ~Tailored() override;
+
+  bool is_root() const { return stages_.catalog != nullptr; }
+  void RunApplication();
+  void FollowRoot(const StartUpRecord& record);
+  void RequireStartUp() const;
 
   void Show(const char* item, RingFields body, int format) {
     decoder_.translator_.item_ = const_cast<char*>(item);
@@ -40,10 +52,13 @@ class Tailored final : public Tailoring {
   void Follow(const RingItem& item);
 
   CTclGrammerApp* application_ = nullptr;
-  Stages stages_;
-  std::thread::id starting_thread_;
+  Stages stages_{.read_rc_files = [] {}};
+  StartUpRecord record_;
+  size_t answers_given_ = 0;
+  Tcl_Interp* raw_ = nullptr;
+  std::vector<std::unique_ptr<Adapter>> adapters_;
   std::vector<std::string> names_;
-  bool is_registering_ = true;
+  enum class Stage : uint8_t { kRegistering, kRegistered, kInitialising, kStarted } stage_ = Stage::kRegistering;
   bool has_filter_processor_ = false;
   CRingBufferDecoder decoder_;
 };

@@ -18,12 +18,15 @@ uint64_t CParameterValue::current_bit = 0;
 
 void CParameterValue::RefuseUnset() const {
   const std::string& name = static_cast<const TreeRegistry::Column&>(*this).name;
-  throw(name.empty() ? "a parameter with no name" : name) + " is read, but not set";
+  throw(name.empty() ? "a parameter with no name" : name) +
+      (current_bit == 0 ? " is read outside an event" : " is read, but not set");
 }
 void CParameterValue::SetFirst() { TreeRegistry::Get().SetFirst(ColumnOf(this)); }
 void CParameterValue::Unset() { TreeRegistry::Get().Unset(ColumnOf(this)); }
 
 ParamType& CEvent::Find(UInt_t id) { return TreeRegistry::Get().WithId(id); }
+
+void CEvent::clear() { TreeRegistry::Get().UnsetAll(); }
 
 CTreeParameter::CTreeParameter() : value_(&TreeRegistry::Get().Named("")) {}
 
@@ -56,7 +59,7 @@ void CTreeParameter::setStart(double low) { ColumnOf(value_).range.low = low; }
 void CTreeParameter::setStop(double high) { ColumnOf(value_).range.high = high; }
 void CTreeParameter::setUnit(const std::string& units) { ColumnOf(value_).range.units = units; }
 
-CTreeVariable::CTreeVariable() : value_(&TreeRegistry::Get().Variable("", 0, "").value) {}
+CTreeVariable::CTreeVariable() : value_(&TreeRegistry::Get().UnnamedValue()) {}
 
 void CTreeVariable::Initialize(const std::string& name, double value, const std::string& units) {
   name_ = name;

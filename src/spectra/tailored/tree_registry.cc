@@ -73,15 +73,27 @@ TreeRegistry::Number& TreeRegistry::Variable(const std::string& name, double ini
 }
 
 void TreeRegistry::DeclareIn(Catalog* catalog) {
-  next_id_ = kFirstLateId;
+  next_id_ = std::max(next_id_, kFirstLateId);
   if (catalog == nullptr) return;
-  for (const Column& column : columns_) {
-    if (column.name.empty()) continue;
+  for (Column& column : columns_) {
+    if (column.name.empty() || std::exchange(column.is_declared, true)) continue;
     catalog->parameters.Declare(column.name, Acceptable(column.range));
-    catalog->parameters.KeepId(column.name);
+    if (column.id < kFirstLateId) catalog->parameters.KeepId(column.name);
   }
   for (auto& [name, variable] : variables_) {
-    if (!name.empty()) catalog->variables.Declare(name, variable.value, variable.units);
+    if (name.empty()) continue;
+    const auto adopt = std::exchange(catalog->variables.adopt, nullptr);
+    const auto& known = catalog->variables.Declare(name, variable.value, variable.units);
+    catalog->variables.adopt = adopt;
+    if (known.value != variable.value) catalog->variables.Set(name, variable.value, known.units);
+  }
+}
+
+void TreeRegistry::TakeValues(const std::vector<VariableValue>& given) {
+  for (const auto& [name, value, writes] : given) {
+    const auto own = variables_.find(name);
+    if (own != variables_.end() && std::exchange(own->second.writes, writes) != writes)
+      own->second.value = own->second.reported = value;
   }
 }
 
@@ -100,11 +112,7 @@ void TreeRegistry::Define(const Definitions& definitions, SlotNames& names) {
       by_id_.erase(known);
   }
   event_.by_id_.clear();
-  for (const VariableValue& given : definitions.variables) {
-    const auto own = variables_.find(given.name);
-    if (own != variables_.end() && std::exchange(own->second.writes, given.writes) != given.writes)
-      own->second.value = own->second.reported = given.value;
-  }
+  TakeValues(definitions.variables);
 }
 
 void TreeRegistry::BeginTable(EventTable& table) {

@@ -19,6 +19,7 @@ class TreeRegistry {
     Range range;
     bool has_range = false;
     bool is_tree = false;
+    bool is_declared = false;
     Slot slot = 0;
 
     // Without a slot, its values are kept here for the program's own use.
@@ -42,8 +43,12 @@ class TreeRegistry {
   Column& WithId(uint32_t id);
   CEvent& event() { return event_; }
 
-  // Once start-up has made them.
+  // For a CTreeVariable that has no name yet.
+  double& UnnamedValue() { return unnamed_values_.emplace_back(); }
+
+  // Adds what start-up has made so far, and imposes the variables' values on Tcl.
   void DeclareIn(Catalog* catalog);
+  void TakeValues(const std::vector<VariableValue>& given);
 
   // As for a BuiltInProcessor.
   void Define(const Definitions& definitions, SlotNames& names);
@@ -59,6 +64,9 @@ class TreeRegistry {
   // For the row that is current.
   void SetFirst(Column& column);
   void Unset(Column& column);
+  void UnsetAll() {
+    for (Column& column : columns_) column.clear();
+  }
 
  private:
   Column& AddColumn(const std::string& name);
@@ -68,6 +76,7 @@ class TreeRegistry {
   std::map<std::string, Column*> by_name_;
   std::unordered_map<uint32_t, Column*> by_id_;
   std::map<std::string, Number> variables_;
+  std::deque<double> unnamed_values_;
   CEvent event_;
   uint32_t next_id_ = 0;
 

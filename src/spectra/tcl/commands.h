@@ -51,6 +51,9 @@ void DefinePseudo(Interp& interp, Catalog& catalog, const std::string& name, con
 // By name.
 std::vector<Pseudo> MatchingPseudos(const Catalog& catalog, const std::string& pattern);
 
+// A script that makes the parameters, variables, pseudos, gates and spectra again. Unlike listings, it loses no digits.
+std::string DefinitionScript(Catalog& catalog);
+
 // Tcl text that defines `fitline`.
 std::string FitProcedure(const Fit& fit);
 

@@ -39,7 +39,7 @@ std::string FitCommand(Scope& scope, Words& words) {
 
 }  // namespace
 
-std::string FitProcedure(const Fit& fit) { return "proc fitline x {\n  return [expr {" + fit.formula + "}]\n}\n"; }
+std::string FitProcedure(const Fit& fit) { return "proc fitline x {\n  return [expr {" + fit.Formula() + "}]\n}\n"; }
 
 std::span<const CommandSpec> FitCommands() {
   static constexpr auto kCommands = std::to_array<CommandSpec>({

@@ -62,11 +62,14 @@ set SpectrumOverwriteAction query
 set argv {}
 set argc 0
 
-# Only the root runs scripts, so what is sent to all ranks runs here.
+# Only the root runs scripts. Workers get its variables and procedures, so what is sent to them runs here.
 namespace eval mpi {
   variable rank 0
   variable role root
-  proc send {to script} { if {$to in {all 0}} { uplevel #0 $script } }
+  proc send {to script} {
+    if {![regexp {^(all|root|workers?|event-?sink|\d+)$} $to]} { error "mpi::send takes all, workers, event-sink or a rank, not \"$to\"" }
+    uplevel #0 $script
+  }
 }
 package provide mpi 1.0
 )tcl";

@@ -65,23 +65,32 @@ namespace eval ::muster::stock {
     list handle [list gate $name $type $description]
   }
   proc FormatGateToFile {chan item} { puts $chan [FormatGate $item] }
-  # Gives whether it could be written. Gates keeps that.
+  # Gives whether it could be written.
   proc WriteGate {chan name} {
-    if {[info exists ::Gates($name)]} { return $::Gates($name) }
+    variable written
+    if {[info exists written($name)]} { return $written($name) }
     set item [GateDefinition $name]
-    set ::Gates($name) [all_exist [GetParameterList $item]]
-    foreach part [GetDependencies $item] { if {![WriteGate $chan $part]} { set ::Gates($name) 0 } }
-    if {$::Gates($name)} { FormatGateToFile $chan $item }
-    return $::Gates($name)
+    set written($name) [all_exist [GetParameterList $item]]
+    foreach part [GetDependencies $item] { if {![WriteGate $chan $part]} { set written($name) 0 } }
+    if {$written($name)} { FormatGateToFile $chan $item }
+    return $written($name)
   }
-  proc getgates {{chan stdout}} {
-    unset -nocomplain ::Gates
+  proc WriteGates {{chan stdout}} {
+    variable written
+    unset -nocomplain written
     foreach item [gate -list] { WriteGate $chan [lindex $item 0] }
   }
+  proc getgates {{chan stdout}} {
+    variable written
+    WriteGates $chan
+    unset -nocomplain ::Gates
+    array set ::Gates [array get written]
+  }
   proc getapply {{chan stdout}} {
+    variable written
     foreach application [applygate -list] item [spectrum -list] {
       set name [lindex $application 1 0]
-      if {[info exists ::Gates($name)] && $::Gates($name) && [validparams $item]} {
+      if {[info exists written($name)] && $written($name) && [validparams $item]} {
         put_line $chan applygate $name [lindex $application 0]
       }
     }

@@ -1,5 +1,6 @@
 // A function of a part of a time is named with it, as "date_trunc hour", so that the part is looked up only once.
 #include <cmath>
+#include <mutex>
 
 #include <absl/time/time.h>
 
@@ -229,6 +230,8 @@ class LastZone {
     const bool is_plain =
         !name.starts_with('/') && name.find_first_of(".:") == Text::npos && !name.empty() && name != "localtime";
     const bool is_utc = EqualsIgnoringCase(name, "utc") || EqualsIgnoringCase(name, "z");
+    static std::mutex loading;  // Abseil has its own, which ThreadSanitizer cannot see being made.
+    const std::scoped_lock lock(loading);
     if (!is_plain || !absl::LoadTimeZone(is_utc ? "UTC" : std::string(name), &zone_)) {
       name_.reset();
       throw BadValue{"there is no time zone " + Excerpt(name) +

@@ -28,7 +28,7 @@ void FitLine(std::span<const double> counts, Fit& fit) {
   gsl_fit_linear(channels.data(), 1, counts.data(), 1, counts.size(), &offset, &slope, covariance.data(),
                  &covariance[1], &covariance[2], &squares);
   fit.results = {{"slope", slope}, {"offset", offset}, {"chisquare", squares}};
-  fit.formula = fmt::format("{:f}*$x + {:f}", slope, offset);
+  fit.curve = {offset, slope};
 }
 
 // SpecTcl's, with its starting values and its unweighted squares.
@@ -59,7 +59,7 @@ void FitGaussian(std::span<const double> counts, Fit& fit) {
   fit.results.clear();
   for (const char* const name : {"baseline", "height", "centroid", "sigma", "chisquare"})
     fit.results.emplace_back(name, static_cast<float>(at[fit.results.size()]));
-  fit.formula = fmt::format("{:f} + {:f}*exp(-0.5*pow(($x - {:f})/{:f}, 2))", at[0], at[1], at[2], at[3]);
+  fit.curve = {at[0], 0, {{at[1], at[2], at[3]}}};
 }
 
 void FitPeaksOn(const Axis& axis, std::span<const double> counts, Fit& fit) {
@@ -79,18 +79,16 @@ void FitPeaksOn(const Axis& axis, std::span<const double> counts, Fit& fit) {
     fit.results.emplace_back(name, shift + scale * measured.value);
     fit.results.emplace_back(name + "_error", scale * measured.error);
   };
-  fit.formula =
-      fmt::format("{:e} + {:e}*($x - {})", fitted.first_background.value,
-                  (fitted.last_background.value - fitted.first_background.value) / (fit.high - fit.low), fit.low);
+  const double slope = (fitted.last_background.value - fitted.first_background.value) / (fit.high - fit.low);
+  fit.curve = {fitted.first_background.value - slope * fit.low, slope};
   for (size_t number = 1; const auto& [area, centroid, sigma] : fitted.peaks) {
     add(fmt::format("centroid{}", number), centroid, width, start);
     add(fmt::format("fwhm{}", number), sigma, width * std::sqrt(8 * std::numbers::ln2));
     add(fmt::format("area{}", number++), area);
     // Tcl has no erf. A channel's own width adds a twelfth to the variance.
     const double spread = std::sqrt(sigma.value * sigma.value + 1.0 / 12);
-    fit.formula +=
-        fmt::format(" + {:e}*exp(-0.5*pow(($x - {:f})/{:e}, 2))",
-                    area.value / (spread * std::sqrt(2 * std::numbers::pi)), fit.low + centroid.value - 0.5, spread);
+    fit.curve.gaussians.push_back(
+        {area.value / (spread * std::sqrt(2 * std::numbers::pi)), fit.low + centroid.value - 0.5, spread});
   }
   add("background_low", fitted.first_background);
   add("background_high", fitted.last_background);
@@ -107,6 +105,18 @@ FitType ParseFitType(const std::string& name) {
 }
 
 std::string NameOf(FitType type) { return std::string(kFitTypeNames[static_cast<size_t>(type)]); }
+
+std::string Fit::Formula() const {
+  if (type == FitType::kLinear) return fmt::format("{:f}*$x + {:f}", curve.slope, curve.offset);
+  // SpecTcl's own have six decimals.
+  const auto spelt = [&](double number) {
+    return fmt::format(fmt::runtime(type == FitType::kPeaks ? "{:.12e}" : "{:f}"), number);
+  };
+  std::string formula = spelt(curve.offset) + (type == FitType::kPeaks ? " + " + spelt(curve.slope) + "*$x" : "");
+  for (const auto& [height, centre, sigma] : curve.gaussians)
+    formula += fmt::format(" + {}*exp(-0.5*pow(($x - {})/{}, 2))", spelt(height), spelt(centre), spelt(sigma));
+  return formula;
+}
 
 void Fit::Run(const Histogram& histogram) {
   constexpr size_t kMostChannels = 65'536;

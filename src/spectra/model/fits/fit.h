@@ -14,9 +14,25 @@ std::string NameOf(FitType type);
 using PeakGuesses = std::vector<std::optional<double>>;
 inline constexpr size_t kMostPeaks = 16;
 
+// Any model's count in the channel x: a line, and Gaussians on it.
+struct Curve {
+  struct Gaussian {
+    double height = 0;
+    double centre = 0;
+    double sigma = 0;
+  };
+
+  double offset = 0;
+  double slope = 0;
+  std::vector<Gaussian> gaussians;
+};
+
 struct Fit {
-  // Sets `results` and `formula`, or throws Error and leaves them.
+  // Sets `results` and `curve`, or throws Error and leaves them.
   void Run(const Histogram& histogram);
+
+  // The curve for Tcl's expr, of the channel $x.
+  std::string Formula() const;
 
   std::string spectrum;
   FitType type = FitType::kLinear;
@@ -24,7 +40,7 @@ struct Fit {
   uint32_t high = 0;
   PeakGuesses peaks;
   std::vector<std::pair<std::string, double>> results;
-  std::string formula;  // For Tcl's expr: the model's count in the channel $x.
+  Curve curve;
 };
 
 }  // namespace muster::spectra

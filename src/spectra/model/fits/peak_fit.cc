@@ -115,12 +115,14 @@ double BackgroundOf(std::span<const double> half) {
   return std::max(sorted[sorted.size() / 4], 0.1);
 }
 
-// One broad peak may have been laid over two: tries halves of each in place of a new one.
+// One broad peak may have been laid over two: tries halves of each that is near, in place of a new one.
 double AddBestPeak(const PeakModel& model, std::vector<double>& values) {
   const std::vector<double> before = values;
   model.AddPeak(values, std::nullopt);
+  const double place = values.end()[-2];
   double deviance = model.Improve(values);
   for (size_t at = kFirstPeak; at < before.size(); at += kPerPeak) {
+    if (std::abs(before[at + 1] - place) > 4 * before[at + 2]) continue;
     std::vector<double> split = before;
     const double step = 0.7 * before[at + 2];
     split.insert(split.end(), {split[at] /= 2, before[at + 1] + step, split[at + 2] = step});
