@@ -16,17 +16,23 @@ function queryOf({ name, type, parameters = [], low = 0, high = 0, points = [], 
 
 /**
  * The server says if that would replace a gate, and does so only for the version that the user has agreed to.
- * @param {Gate} gate @returns {Promise<boolean>} Whether it was saved.
+ * @param {Gate} gate @param {Gate} [seen] What the user began to change.
+ * @returns {Promise<boolean>} Whether it was saved.
  */
-export async function saveGate(gate) {
+export async function saveGate(gate, seen) {
   /** @type {{version: string, gate: Gate, spectra: string[]} | undefined} */
   let existing = await callOwn("gate", queryOf(gate));
   const verb = gate.type === "F" ? "Delete" : "Replace";
-  for (let news = ""; existing; news = "Someone has just changed it. ") {
+  const changedNote = "Someone has just changed it, and their change would be lost. ";
+  const isAsSeen = !seen || !existing || JSON.stringify(queryOf(seen)) === JSON.stringify(queryOf(existing.gate));
+  for (let news = isAsSeen ? "" : changedNote; existing; news = changedNote) {
     const { version, gate: old, spectra } = existing;
     const about = `It is of type ${old.type}, on ${listed(old.parameters ?? old.gates ?? ["nothing"], 4)}. `;
     const effect = gate.type === "F" ? "These spectra will stop filling" : "This changes what fills these spectra";
-    const affected = spectra.length ? `${effect}: ${listed(spectra)}.` : "No spectrum uses it.";
+    const wholes = [...model.gates.values()].filter(({ gates }) => gates?.includes(gate.name)).map(({ name }) => name);
+    const affected =
+      (spectra.length ? `${effect}: ${listed(spectra)}.` : "No spectrum uses it.") +
+      (wholes.length ? ` It is part of ${listed(wholes)}.` : "");
     const agreed = await confirm(`${verb} the gate ${gate.name}?`, news + about + affected, [verb], async () => {
       existing = await callOwn("gate", { ...queryOf(gate), replaces: version });
     });
@@ -60,7 +66,7 @@ export async function createGate(spectrum, points) {
 }
 
 export async function saveDraft() {
-  if (!model.draft || !(await saveGate(model.draft))) return;
+  if (!model.draft || !(await saveGate(model.draft, model.draft.seen))) return;
   await refresh();
   update(model, { draft: null });
 }
@@ -108,7 +114,7 @@ export function editGate(gate) {
     const typed = field("text")
       .split("\n")
       .map((line) => line.trim());
-    return saveGate({ ...gate, ...read(typed.filter(Boolean)) });
+    return saveGate({ ...gate, ...read(typed.filter(Boolean)) }, gate);
   });
 }
 

@@ -2,7 +2,7 @@
 import { channelsIn, clamp, edgesOf, placeOf } from "./counts.js";
 import { attempt, toast } from "./dom.js";
 import { createGate } from "./gate_actions.js";
-import { choose, cornersOf, driftOf, gatesOn, model, update, visibleChannels } from "./model.js";
+import { choose, chosenView, cornersOf, driftOf, gatesOn, model, update, visibleChannels } from "./model.js";
 
 /**
  * @typedef {import("./counts.js").Counts} Counts
@@ -47,9 +47,17 @@ function finish(view, counts, points) {
   attempt(() => createGate(view.spectrum, points).finally(() => update(model, { sketch: null })));
 }
 
-/** @param {Counts} counts @param {Point} from @param {Point} to */
+/**
+ * One to integrate is of whole channels, so that a projection or a gate of it has the same counts.
+ * @param {Counts} counts @param {Point} from @param {Point} to
+ */
 function boxOf(counts, from, to) {
-  return counts.is2d ? [from, { x: to.x, y: from.y }, to, { x: from.x, y: to.y }] : [from, to];
+  if (!counts.is2d) return [from, to];
+  const [xs, ys] = /** @type {const} */ (["x", "y"]).map((axis) => {
+    const ends = [from[axis], to[axis]];
+    return model.mode === "integrate" ? edgesOf(counts[axis], channelsIn(counts[axis], ends)) : ends;
+  });
+  return [0, 1, 1, 0].map((column, i) => ({ x: xs[column], y: ys[i >> 1] }));
 }
 
 /**
@@ -61,17 +69,17 @@ function cornersIn(view) {
 }
 
 /** @param {Pane} pane @param {Point} a @param {Point} b */
-function isNear({ plot: { x, y, is2d } }, a, b) {
-  return Math.hypot(x.pixel(a.x) - x.pixel(b.x), is2d ? y.pixel(a.y) - y.pixel(b.y) : 0) < NEAR_PIXELS;
+function isNear({ plot: { x, y, is2d } }, a, b, reach = NEAR_PIXELS) {
+  return Math.hypot(x.pixel(a.x) - x.pixel(b.x), is2d ? y.pixel(a.y) - y.pixel(b.y) : 0) <= reach;
 }
 
-/** @param {Pane} pane @param {Counts} counts @param {Point} point */
-function addCorner(pane, counts, point) {
+/** @param {Pane} pane @param {Counts} counts @param {Point} point @param {number} [reach] Of an end, in pixels. */
+function addCorner(pane, counts, point, reach) {
   const { view } = pane;
   const corners = cornersIn(view);
   if (corners.length === 1 && (!counts.is2d || model.mode === "zoom"))
     return finish(view, counts, boxOf(counts, corners[0], point));
-  if (!corners.length || ![corners[0], corners[corners.length - 1]].some((end) => isNear(pane, end, point)))
+  if (!corners.length || ![corners[0], corners[corners.length - 1]].some((end) => isNear(pane, end, point, reach)))
     return update(model, { sketch: { view, points: [...corners, point], closed: false } });
   if (corners.length >= 3) finish(view, counts, corners);
 }
@@ -89,7 +97,8 @@ function grabCorner(pane, point) {
       if (model.draft && model.draft.name !== gate.name)
         return toast(`Save or discard the changes to ${model.draft.name} first`);
       const points = cornersOf(gate).map((corner, i) => (i === grabbed ? to : corner));
-      update(model, { draft: gate.points ? { ...gate, points } : { ...gate, low: points[0].x, high: points[1].x } });
+      const moved = gate.points ? { points } : { low: points[0].x, high: points[1].x };
+      update(model, { draft: { ...gate, ...moved, seen: model.draft?.seen ?? gate } });
     };
   }
   return undefined;
@@ -179,7 +188,7 @@ function plotKeys(pane, counts, fast) {
     0: () => showWhole(view),
     l: () => update(view, { log: !view.log }),
     " ": () =>
-      addCorner(pane, counts, { x: placeOf(counts.x, x + 0.5), y: counts.is2d ? placeOf(counts.y, y + 0.5) : 0 }),
+      addCorner(pane, counts, { x: placeOf(counts.x, x + 0.5), y: counts.is2d ? placeOf(counts.y, y + 0.5) : 0 }, 0),
     Enter: () => cornersIn(view).length >= 3 && finish(view, counts, cornersIn(view)),
     Backspace: () =>
       update(model, {
@@ -188,14 +197,11 @@ function plotKeys(pane, counts, fast) {
   };
 }
 
-/**
- * Undoes the latest of what is in hand.
- * @param {View} view
- */
-function escape(view) {
+/** Undoes the latest of what is in hand. */
+export function goBack() {
   if (model.sketch) update(model, { sketch: null });
-  else if (model.layout.enlarged) toggleEnlarged();
-  else update(view, { region: null, peaks: 0 });
+  else if (chosenView().region) update(chosenView(), { region: null, peaks: 0 });
+  else update(model.layout, { enlarged: false });
 }
 
 /** @param {Pane} pane */
@@ -211,7 +217,6 @@ export function listenTo(pane) {
       PageUp: () => choose(pane.index - 1),
       PageDown: () => choose(pane.index + 1),
       e: toggleEnlarged,
-      Escape: () => escape(pane.view),
     };
     if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault(); // Else Enter would reach the dialog that it opens.

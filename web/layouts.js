@@ -1,5 +1,6 @@
 // Remembering the grid, and layouts with a name.
 import { byId, button, download, find, listed, make, onClick, setChildren, toast, attempt } from "./dom.js";
+import { confirm } from "./dialog.js";
 import { checkedLayout, parseWinFile } from "./layout_files.js";
 import { is2d, model, newView, observe, update } from "./model.js";
 
@@ -88,10 +89,12 @@ async function openFile(file) {
 function listNamed() {
   const named = savedIn(localStorage, "layouts");
   setChildren(byId("named-layouts"), named, ({ key: name, layout }) => {
-    const forget = () => {
-      localStorage.setItem("layouts", JSON.stringify(named.filter((other) => other.key !== name)));
-      listNamed();
-    };
+    const forget = () =>
+      confirm(`Forget the layout ${name}?`, "", ["Forget"], async () => {
+        const others = savedIn(localStorage, "layouts").filter((other) => other.key !== name);
+        localStorage.setItem("layouts", JSON.stringify(others));
+        listNamed();
+      });
     return make(
       "li",
       make("span", name),
@@ -112,9 +115,11 @@ export function setUpLayouts() {
     find("#layout-dialog", HTMLDialogElement).showModal();
   });
   onClick("layout-keep", () => {
-    if (!name.reportValidity()) return;
-    save(localStorage, "layouts", { key: name.value.trim(), layout: model.layout }, Infinity);
-    listNamed();
+    if (!name.reportValidity()) return undefined;
+    const saved = { key: name.value.trim(), layout: model.layout };
+    const keep = async () => [save(localStorage, "layouts", saved, Infinity), listNamed()];
+    const exists = savedIn(localStorage, "layouts").some((other) => other.key === saved.key);
+    return exists ? confirm(`Replace the layout ${saved.key}?`, "", ["Replace"], keep) : keep();
   });
   onClick("layout-download", () => {
     if (!name.reportValidity()) return;

@@ -1,7 +1,7 @@
 // The grid and the tools above it. model.js has all the state.
 import { byId, find, onClick, setChildren } from "./dom.js";
 import { saveCsv, saveDefinitions, savePng } from "./export.js";
-import { showWhole, toggleEnlarged } from "./gestures.js";
+import { goBack, showWhole, toggleEnlarged } from "./gestures.js";
 import { setUpLayouts } from "./layouts.js";
 import { setUpList } from "./list.js";
 import { changed, choose, chosenView, countsOf, latestState, mayChange } from "./model.js";
@@ -94,5 +94,8 @@ setUpLayouts();
 matchMedia("(prefers-color-scheme: dark)").onchange = changed;
 // Paper is laid out at once, with no turn of the event loop.
 matchMedia("print").onchange = drawGrid;
+addEventListener("keydown", ({ key, target }) => {
+  if (key === "Escape" && target instanceof Element && !target.closest("dialog, #search")) goBack();
+});
 addEventListener("beforeunload", (event) => model.draft && event.preventDefault());
 keepInStep();

@@ -90,7 +90,7 @@ export const model = {
   cursor: null,
   /** @type {{view: View, points: Point[], closed: boolean} | null} What is being drawn. */
   sketch: null,
-  /** @type {Gate | null} A gate whose corners have been moved, and not yet saved. */
+  /** @type {(Gate & {seen: Gate}) | null} A gate whose corners have been moved, and not yet saved. */
   draft: null,
 };
 
@@ -178,7 +178,7 @@ export function gateOf(spectrum) {
  * @param {string} name
  */
 export function gateLabel(name) {
-  return model.gates.get(name)?.type === "F" ? `${name} (deleted)` : name;
+  return model.gates.get(name)?.type === "F" ? `${name} (deleted or false)` : name;
 }
 
 /**

@@ -34,7 +34,9 @@ export function gateNote(spectrum) {
  */
 export function regionOf({ region }, counts) {
   if (!region || counts.is2d) return region && region.length > 2 ? region : null;
-  return edgesOf(counts.x, channelsIn(counts.x, [region[0].x, region[1].x])).map((x) => ({ x, y: 0 }));
+  const ends = [region[0].x, region[1].x];
+  if (Math.max(...ends) <= counts.x.low || Math.min(...ends) >= counts.x.high) return null;
+  return edgesOf(counts.x, channelsIn(counts.x, ends)).map((x) => ({ x, y: 0 }));
 }
 
 /**
@@ -100,6 +102,7 @@ export class Pane {
     const overlays = counts.is2d ? [] : view.overlays.map((name) => ({ name, counts: countsOf(name) }));
     const look = {
       channels: visibleChannels(view, counts),
+      finest: ["s", "gs", "b"].includes(spectrum.type) ? 1 : 0,
       levels: { log: view.log, floor: view.floor, ceiling: view.ceiling },
       titles: axes.map(({ name, units }) => (units ? `${name} (${units})` : name)),
     };
@@ -110,7 +113,9 @@ export class Pane {
     this.pictured = sources;
 
     const at = this.cursorChannel(counts);
-    const x = at && placeLabel(counts.x, placeOf(counts.x, at.x), axes[0].units);
+    const isSummary = counts.is2d && spectrum.axes.length === 1;
+    const x =
+      at && (isSummary ? spectrum.xparameters[at.x] : placeLabel(counts.x, placeOf(counts.x, at.x), axes[0].units));
     const y = at && counts.is2d ? `; ${placeLabel(counts.y, placeOf(counts.y, at.y), axes[1].units)}` : "";
     this.setPart("readout", at ? `${x}${y} → ${format(counts.row(at.y)[at.x])}` : "");
 

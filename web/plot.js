@@ -14,6 +14,7 @@ import { Scale } from "./scale.js";
  * @property {[Span, Span]} channels  The columns and rows in view.
  * @property {{log: boolean, floor: number | null, ceiling: number | null}} levels
  * @property {string[]} titles  Of x and y.
+ * @property {number} finest  Step between the ticks of x.
  * @typedef {object} Outline  In 1-D, two points bound a slice.
  * @property {Point[]} points
  * @property {boolean} closed
@@ -120,7 +121,7 @@ export class Plot {
     this.rows = channelsOfPixels(channels[1], Math.round((bottom - 8) * devicePixelRatio)).reverse();
     if (counts.is2d) this.drawMap(picture, isRoomy);
     else this.drawSteps(picture);
-    this.drawAxes(isRoomy ? picture.titles : ["", ""]);
+    this.drawAxes(isRoomy ? picture.titles : ["", ""], picture.finest);
     this.picture = this.context.getImageData(0, 0, this.canvas.width, this.canvas.height);
   }
 
@@ -172,7 +173,7 @@ export class Plot {
       one && !one.is2d ? this.heightsOf(one, counts.x) : [],
     );
     const low = log ? Math.max(floor ?? 0, 0.5) : (floor ?? Math.min(...series.map((all) => Math.min(...all, 0))));
-    const top = Math.max(...series.map((all) => Math.max(...all, 1))) * (log ? 1.5 : 1.06);
+    const top = Math.max(...series.map((all) => Math.max(...all, 2))) * (log ? 1.5 : 1.06);
     const y = (this.y = new Scale([low, Math.max(ceiling ?? top, low + 1)], this.y.pixels, log));
     context.strokeStyle = this.colour("rule");
     for (const tick of y.ticks(45, 1)) context.strokeRect(x.pixels[0], y.pixel(tick), x.pixels[1] - x.pixels[0], 0);
@@ -231,17 +232,20 @@ export class Plot {
     for (const tick of levels.ticks(45, 1)) this.text(countLabel(tick), x.pixels[1] + 21, levels.pixel(tick), "left");
   }
 
-  /** @param {string[]} titles */
-  drawAxes(titles) {
+  /** @param {string[]} titles @param {number} finest */
+  drawAxes(titles, finest) {
     const { context, x, y } = this;
     const [left, right] = x.pixels;
     const [bottom, top] = y.pixels;
     context.strokeStyle = this.colour("faint");
     context.strokeRect(left - 0.5, top - 0.5, right - left + 1, bottom - top + 1);
-    for (const tick of x.ticks(70)) {
-      const half = context.measureText(format(tick, 9)).width / 2;
+    const label = (/** @type {number} */ tick) =>
+      Math.abs(tick) < 1e7 ? format(tick, 9) : Number(tick.toPrecision(12)).toExponential();
+    const widest = Math.max(...x.ticks(70, finest).map((tick) => context.measureText(label(tick)).width));
+    for (const tick of x.ticks(Math.max(70, widest + 20), finest)) {
+      const half = context.measureText(label(tick)).width / 2;
       context.strokeRect(x.pixel(tick), bottom, 0, 4);
-      this.text(format(tick, 9), clamp(x.pixel(tick), half, this.canvas.clientWidth - half - 1), bottom + 12, "center");
+      this.text(label(tick), clamp(x.pixel(tick), half, this.canvas.clientWidth - half - 1), bottom + 12, "center");
     }
     for (const tick of y.ticks(45, this.is2d ? 0 : 1)) {
       context.strokeRect(left, y.pixel(tick), -4, 0);

@@ -54,7 +54,7 @@ function integralRows(view, counts, units) {
   return [
     ...(counts.is2d ? [] : [range]),
     ["Counts", format(total)],
-    ...(total > 0 && !view.peaks
+    ...(total > 0 && (!view.peaks || counts.is2d)
       ? [
           ["Centroid", each("centroid")],
           ["FWHM", each("fwhm")],
@@ -98,7 +98,8 @@ function drawChosen(view, spectrum) {
   }
   byId("project").hidden = !canProject(spectrum);
   byId("overlay-part").hidden = is2d(spectrum);
-  byId("peaks-part").hidden = !view.peaks;
+  byId("peaks-part").hidden = !view.peaks || is2d(spectrum);
+  byId("edit").hidden = spectrum.snapshot;
   setChildren(byId("overlays"), view.overlays, (name) => {
     const remove = () => update(chosenView(), { overlays: chosenView().overlays.filter((other) => other !== name) });
     return make("li", make("span", name), button("Remove", remove));
@@ -137,6 +138,8 @@ export function setUpSide() {
   onClick("save-draft", saveDraft);
   onClick("discard-draft", () => update(model, { draft: null }));
   applied.onchange = () => attempt(() => applyGate(applied.value, chosenView().spectrum).finally(changed));
+  // In a closed menu, keys would apply each gate that they pass. Space opens it.
+  applied.onkeydown = ({ key, altKey }) => altKey || ["Tab", " ", "Enter", "Escape"].includes(key);
   find("#peaks", HTMLInputElement).max = String(MOST_PEAKS);
   for (const name of numberFields) {
     const input = find(`#${name}`, HTMLInputElement);

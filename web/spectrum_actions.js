@@ -45,14 +45,18 @@ export async function defineSpectrum(old) {
     if (given)
       Object.assign(values, { [`${axis}low`]: given.low, [`${axis}high`]: given.high, [`${axis}bins`]: given.bins });
     input(axis).readOnly = !hasOwnParameters;
+    byId(`${axis}-row`).hidden = !hasOwnParameters && !given;
   });
   input("spectrum").readOnly = Boolean(old);
+  // A summary has only a y axis of its own.
+  setText(find("#x-row span", HTMLElement), old && is2d(old) && old.axes.length === 1 ? "y" : "x");
   setText(find("h2", HTMLElement, form), old ? "Edit the spectrum" : "New spectrum");
   setText(byId("spectrum-about"), old ? "Saving clears its counts." : "");
   offer("parameter-names", model.parameters.keys());
   let name = old?.name ?? "";
   const saved = await ask("spectrum-dialog", values, async (field) => {
     if (!old) checkNewName((name = field("spectrum")));
+    else if (Object.entries(values).every(([key, value]) => field(key) === String(value).trim())) return;
     const axes = ["x", "y"].filter((axis) => axis === "x" || field(axis));
     // The server would make one, and the spectrum would stay empty.
     const unknown = axes.map(field).find((parameter) => !model.parameters.has(parameter));
@@ -68,11 +72,17 @@ export async function defineSpectrum(old) {
 export async function projectSpectrum(spectrum, region) {
   const contours = gatesOn(spectrum).filter(({ type }) => type.endsWith("c"));
   const choices = [
-    ...(region ? [["region", "the marked region"]] : []),
+    ...(region && spectrum.type !== "m2" ? [["region", "the marked region"]] : []),
     ["whole", "the whole spectrum"],
     ...contours.map(({ name }) => [`=${name}`, `the gate ${name}`]),
   ];
   setChildren(find("#project-dialog [name=inside]", HTMLElement), choices, ([value, text]) => new Option(text, value));
+  // Events would fill a projection of pairs by another rule: each parameter once, if any pair passes.
+  const canFollow = spectrum.type === "2";
+  Object.assign(find("#project-dialog [name=snapshot]", HTMLInputElement), {
+    defaultChecked: !canFollow,
+    disabled: !canFollow,
+  });
   let name = "";
   const saved = await ask("project-dialog", { spectrum: `${spectrum.name}.projection` }, async (field) => {
     checkNewName((name = field("spectrum")));
@@ -80,7 +90,7 @@ export async function projectSpectrum(spectrum, region) {
     const contour = isMarked ? `${name}.region` : field("inside") === "whole" ? "" : field("inside").slice(1);
     if (isMarked && !(await saveGate(gateOn(spectrum.name, contour, region)))) return false;
     const query = { source: spectrum.name, newname: name, direction: field("direction"), contour };
-    return call("project", { ...query, snapshot: field("snapshot") ? 1 : 0 });
+    return call("project", { ...query, snapshot: field("snapshot") || !canFollow ? 1 : 0 });
   });
   if (!saved) return;
   const empty = shownIndices().find((i) => !viewAt(i).spectrum);

@@ -78,7 +78,7 @@ function fetchShownCounts() {
 function fetchShownFits() {
   for (const view of shownIndices().map(viewAt)) {
     const counts = countsOf(view.spectrum);
-    if (!counts || !view.region || !view.peaks) {
+    if (!counts || counts.is2d || !view.region || !view.peaks) {
       model.viewFits.delete(view);
       continue;
     }

@@ -100,12 +100,16 @@ class Comparison {
     Html body(
         "<section><p>This is a prediction, not a run. {}</p><p>A worker's load is the rows that the key gives it. Skew "
         "is the largest load over "
-        "the mean. Makespan is the cost for the slowest worker, which is when the job could end, and total work is the "
-        "sum of the costs.</p></section>",
+        "the mean. Makespan is the cost for the slowest worker, which is when the job could end, and total work is "
+        "that of all rows, without the tasks.</p></section>",
         Premises());
     if (baseline_.rows == 0) body += Html("<p>There are no rows, so no key is better than another.</p>");
     for (const Choice& choice : choices_) {
-      if (choice.answer == choices_[0].answer && baseline_.rows > 0) body += SideBySide(choice.workers);
+      if (choice.answer != choices_[0].answer || baseline_.rows == 0) continue;
+      body +=
+          choice.workers > 1
+              ? SideBySide(choice.workers)
+              : Section("On 1 worker", "Any key will do. The makespan is " + FormatCount(choice.makespan) + ".", {});
     }
     return Page("Partition keys compared", options_.command, body);
   }
@@ -136,7 +140,7 @@ class Comparison {
     }
     std::vector<std::string> headings = Headings();
     headings[0] = "Key";
-    const Html advice(R"(<p class="account">{}</p>)", workers > 1 ? Recommendation(workers) : "Any key will do.");
+    const Html advice(R"(<p class="account">{}</p>)", Recommendation(workers));
     return Html(R"({}<div class="pair">{}</div>)",
                 Section("On " + FormatCountOf(workers, "worker"), "", Html("{}{}", advice, Table(headings, rows))),
                 charts);

@@ -47,7 +47,7 @@ text { fill: var(--faint); font-size: 12px; font-variant-numeric: tabular-nums }
 .guide { stroke-width: 1.2; stroke-dasharray: 5 4 }
 .dot { fill: var(--c); stroke: var(--c); stroke-width: 1.8 } .hollow { fill: var(--paper) }
 @media (max-width: 640px) { .share { display: none } body { padding: 20px 12px } table { font-size: 12.5px } th, td { padding-left: 8px } }
-@media print { pre { max-height: none } .table { overflow: visible } section:has(table) { break-inside: auto }
+@media print { pre { max-height: none } .table { overflow: visible } .pair { grid-template-columns: 1fr 1fr } section:has(table) { break-inside: auto }
   h2, h2 + p, .legend { break-after: avoid } tr, .finding, .figures { break-inside: avoid } }
 )";
 

@@ -23,7 +23,7 @@ Html Warnings(const Profile& profile) {
     add(FormatCountOf(skipped, "record") + " with a bad value left out of the result.");
   for (size_t i = 0; i < std::min(profile.warnings.size(), kMostShown); ++i) add(profile.warnings[i]);
   if (profile.warnings.size() > kMostShown) add(fmt::format("And {} more.", profile.warnings.size() - kMostShown));
-  return html.text().empty() ? html : Section("Warnings", "These may bear on the result.", html);
+  return html.text().empty() ? html : Section("Warnings", "", html);
 }
 
 Html Findings(const Profile& profile) {

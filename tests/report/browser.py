@@ -94,8 +94,8 @@ def main():
     muster("sql", QUERY, "--threads", "1024", "--memory", "4G", "--report", "wide.html")
     muster("scale", "--workers", "2", "--repeat", "2", "--report", "scale.html", "--", "sql", QUERY)
     muster("plan", FILE, "--key", "k", "--key", "v", "--workers", "3,300", "--report", "plan.html")
-    subprocess.run(f"(echo n; seq 300000; sleep 1; echo 1,2) | {sys.argv[1]} sql \"SELECT sum(n) FROM '-'\" --threads 1 "
-                   "--on-error skip --report pipe.html", shell=True, check=True)
+    subprocess.run(f"(echo n; seq 300000; sleep 1; echo 1,2) | {sys.argv[1]} sql \"SELECT sum(n) FROM '-'\" "
+                   "--threads 1 --on-error skip --report pipe.html", shell=True, check=True)
     Path("many.csv").write_text("n\n" + "".join(f"{i * 7919 % 200_003}\n" for i in range(200_000)))
     muster("sql", "SELECT max(r) FROM (SELECT rank() OVER (ORDER BY n) r FROM read_csv(['many.csv', 'many.csv']))",
            "--memory", "4M", "--report", "spill.html")

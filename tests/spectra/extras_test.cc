@@ -119,10 +119,10 @@ TEST_F(SpectraJob, OldFilterFilesHaveFloatsAndEventsAfterTheirHeader) {
 TEST_F(SpectraJob, AClusterFileListsItsRuns) {
   GenerateRun();
   InFolder("cp run.evt 'a [1].evt'");
-  dir_.Write("runs.clu", "\xEF\xBB\xBFrun.evt\r\n\r\n ~/a [1].evt \r\n");
+  dir_.Write("runs.clu", "\xEF\xBB\xBFrun.evt\r ~/a [1].evt \r\n");
   EXPECT_EQ(Batch(kAnalyse + std::string("puts $Statistics(EventsAnalyzed)"), "--source runs.clu").out, "41942\n");
-  dir_.Write("runs.clu", "\n");
-  EXPECT_THAT(Batch("attach -file runs.clu").err, HasSubstr("lists no event file"));
+  dir_.Write("runs.CLU", "\n");
+  EXPECT_THAT(Batch("attach -file runs.CLU").err, HasSubstr("lists no event file"));
 }
 
 }  // namespace

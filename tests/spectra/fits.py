@@ -47,7 +47,8 @@ def check_peaks(rng, background, peaks, words):
                                                      for name in ("centroid", "fwhm", "area")]
     samples = [rng.poisson(expected(truth)) for _ in range(ROUNDS)]
     results = fitted([(counts, "peaks " + words) for counts in samples])
-    values, errors = (np.array([[result[name + end] for name in names] for result in results]) for end in ("", "_error"))
+    values, errors = (np.array([[result[name + end] for name in names] for result in results])
+                      for end in ("", "_error"))
     for counts, ours, error in list(zip(samples, values, errors))[:3]:
         def cost(steps):
             return -stats.poisson.logpmf(counts, np.maximum(expected(truth + steps * error), 1e-9)).sum()

@@ -1,4 +1,4 @@
-"""spectcl_answers.py OURS THEIRS READ: every spectrum that SpecTcl wrote is muster's too, but for SpecTcl's known faults.
+"""spectcl_answers.py OURS THEIRS READ: every spectrum that SpecTcl wrote is muster's too, but for its known faults.
 
 READ is what muster made of reading THEIRS.
 """

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 #include <fmt/core.h>
 
 #include "base/text.h"
@@ -18,11 +20,12 @@ std::vector<std::string> ReadClusterFile(const std::string& path) {
   if (std::filesystem::file_size(path, no_size) > 16 * kMiB)
     throw Error(path + " is no cluster file: that is a plain file of up to 16 MiB");
   std::vector<std::string> paths;
-  for (std::string line; std::getline(in, line);) {
-    if (line.find('\0') != std::string::npos) throw Error(path + " is no cluster file: it is not text in UTF-8");
-    if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-    if (line.ends_with('\r')) line.pop_back();
-    if (const std::string listed(TrimBlanks(line)); !listed.empty()) paths.push_back(NativePath(listed));
+  const std::string text(std::istreambuf_iterator<char>(in), {});
+  if (text.find('\0') != std::string::npos) throw Error(path + " is no cluster file: it is not text in UTF-8");
+  for (const absl::string_view line :
+       absl::StrSplit(absl::StripPrefix(text, "\xEF\xBB\xBF"), absl::ByAnyChar("\r\n"))) {
+    if (const std::string listed(TrimBlanks({line.data(), line.size()})); !listed.empty())
+      paths.push_back(NativePath(listed));
   }
   if (paths.empty()) throw Error(fmt::format("the cluster file {} lists no event file", path));
   return paths;

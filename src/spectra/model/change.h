@@ -14,7 +14,7 @@ struct Change {
 
   Kind kind = Kind::kOther;
   Action action = Action::kChange;
-  std::string name;     // Of kOther: a spectrum whose gate or fold has changed, or none.
+  std::string name;     // Of kOther: a spectrum whose gate or fold is about to change, or none.
   uint32_t number = 0;  // A spectrum's id, or a binding's slot.
 };
 

@@ -41,10 +41,14 @@ uint64_t TimeOf(const std::map<std::string, uint64_t>& times, const std::string&
 
 }  // namespace
 
-void GateHistory::Follow(const Change& change, uint64_t events) {
+void GateHistory::Follow(const Change& change, const SpectrumSet& spectra, uint64_t events) {
   if (events == 0) return;
   if (change.kind == Change::Kind::kGate) redefined_[change.name] = events;
-  if (change.kind == Change::Kind::kOther && !change.name.empty()) regated_[change.name] = events;
+  if (change.kind == Change::Kind::kOther && !change.name.empty()) {
+    const Spectrum& before = spectra.Get(change.name);
+    if (Regating& last = regated_[change.name]; last.events != events)
+      last = {events, before.gate, before.fold, last.TimeFor(before)};
+  }
   if (change.kind != Change::Kind::kSpectrum) return;
   regated_.erase(change.name);
   cleared_.erase(change.name);
@@ -58,8 +62,8 @@ std::vector<std::string> GateHistory::SpectraWithEarlierCounts(const SpectrumSet
   const LargestOverParts redefined(gates, std::move(own));
   std::vector<std::string> names;
   for (const auto& [name, spectrum] : spectra.all()) {
-    if (!spectrum.snapshot && std::max(redefined.Of(spectrum), TimeOf(regated_, name)) > TimeOf(cleared_, name))
-      names.push_back(name);
+    const uint64_t regated = regated_.contains(name) ? regated_.at(name).TimeFor(spectrum) : 0;
+    if (!spectrum.snapshot && std::max(redefined.Of(spectrum), regated) > TimeOf(cleared_, name)) names.push_back(name);
   }
   return names;
 }

@@ -71,7 +71,9 @@ void Replay(Call& call) {
   const SourceSpec source = call.root.attached();
   if (!CanBeReadAgain(source)) throw Error("a stream cannot be read again");
   if (!call.root.exhausted()) throw Error("the source has not been read to its end");
-  if (call.query.Flag("clear", false)) ClearSpectra(call.root, MatchingNames(call.catalog.spectra.all(), "*"));
+  Strings refilled = MatchingNames(call.catalog.spectra.all(), "*");
+  std::erase_if(refilled, [&](const std::string& name) { return call.catalog.spectra.Get(name).snapshot; });
+  if (call.query.Flag("clear", false)) ClearSpectra(call.root, refilled);
   Strings paths;
   for (const Input& input : source.inputs) paths.push_back(input.path);
   call.root.Attach(source, paths);

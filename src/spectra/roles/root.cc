@@ -30,7 +30,7 @@ void Root::TellSink(const Change& change) {
   using enum Request::Kind;
   const bool added = change.action == Change::Action::kAdd;
   unpublished_ |= change.kind != Change::Kind::kBinding;
-  gate_history_.Follow(change, status_.total.events);
+  gate_history_.Follow(change, catalog_.spectra, status_.total.events);
   if (change.kind != Change::Kind::kSpectrum && change.kind != Change::Kind::kBinding) return;
   if (!added) return sink().Post({change.kind == Change::Kind::kSpectrum ? kDelete : kUnbind, change.number});
   const Spectrum& spectrum = catalog_.spectra.Get(change.name);

@@ -123,6 +123,7 @@ class EventSource final : public TextSource {
   Format FormatFor(const ScanRequest& request) override {
     if (request.shapes == nullptr) throw Error("event files can be read as a table only by muster sql and muster plan");
     std::vector<Slot> slots;
+    slots.reserve(request.fields.size());
     for (const ScanRequest::Field& field : request.fields) slots.push_back(slots_.at(field.shape));
     return DecodedEventFormat(definitions_, std::move(slots), on_error());
   }
@@ -133,7 +134,7 @@ class EventSource final : public TextSource {
   TableOptions variables_;
   Catalog catalog_{0};
   std::shared_ptr<const Definitions> definitions_;
-  std::map<const Shape*, Slot> slots_;
+  std::map<const muster::Shape*, Slot> slots_;
 };
 
 }  // namespace

@@ -45,6 +45,12 @@ def the_form_refuses_what_would_mislead():
 def spectra_are_edited_and_deleted():
     page.select("#applied", "low")
     until(lambda: text(".chosen .gate") == "if low")
+    page.of("#applied", "focus()")
+    page.press("Up")
+    server.get("apply/apply", gate="low", spectrum="raw.08")
+    until(lambda: "raw.08" in text("#earlier"))
+    server.get("ungate", name="raw.08")
+    until(lambda: not is_shown("#earlier"))
     click("#edit")
     assert not submit("spectrum", x="event.raw.00", xhigh=4005, xbins=100)
     edited = server.get("spectrum/list", filter="gam")[0]
@@ -82,8 +88,10 @@ def gates_are_moved_edited_and_deleted():
     before = gate("middle")["points"]
     drag(in_frame(2000 / 4096, 1080 / 4096, True), in_frame(0.5, 0.5, True))
     assert gate("middle")["points"] == before
+    server.get("gate/edit", name="middle", type="c", xparameter="event.raw.00", yparameter="event.raw.01",
+               xcoord=[1, 2, 3], ycoord=[1, 5, 1])
     click("#save-draft")
-    until(lambda: "gamma-gamma, raw.03" in text("#confirm-detail"))
+    until(lambda: "gamma-gamma, raw.03" in text("#confirm-detail") and "just changed" in text("#confirm-detail"))
     page.agree("Replace")
     after = gate("middle")["points"]
     assert abs(after[2]["y"] - 2048) < 20 and after[:2] + after[3:] == before[:2] + before[3:]
@@ -108,7 +116,11 @@ def a_region_is_projected():
     click("#project")
     assert not submit("project", spectrum="band")
     until(lambda: "band" in page.names())
-    assert abs(sum(server.channels("band").values()) / counts - 1) < 0.05
+    assert sum(server.channels("band").values()) == counts
+    server.get("project", source="pid", newname="still", direction="x", snapshot=1)
+    page.replay("Clear and replay")
+    assert (sum(server.channels("band").values()), sum(server.channels("still").values())) == (counts, page.EVENTS)
+    server.get("spectrum/delete", name="still")
 
 
 def a_replay_asks_first():

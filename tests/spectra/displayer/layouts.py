@@ -76,6 +76,8 @@ def layouts_are_named_saved_and_opened():
     click("#layouts")
     page.enter("#layout-name", "night")
     click("#layout-keep")
+    click("#layout-keep")
+    page.agree("Replace")
     page.download("#layout-download", "night.layout.json")
     beyond = 'Geometry 1,1\rWindow 0,0,"raw.05"\nExpanded 9,5000'
     assert "line 3: raw.05 has the channels 0 to 4095" in open_file("bad.win", beyond)

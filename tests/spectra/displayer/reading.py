@@ -55,7 +55,7 @@ def the_pointer_reads_the_channel_that_is_drawn():
 def integrals_are_of_whole_channels_at_their_centres():
     page.mode("integrate")
     drag(in_frame(0.01, 0.01, True), in_frame(0.26, 0.24, True))
-    assert figure("Counts") == 1 + 2 + 9 + 10
+    assert figure("Counts") == 1 + 2 + 3 + 9 + 10 + 11
     for bins in (4096, 512, 128):
         show(3, f"g{bins}")
         drag(in_frame(0.29), in_frame(0.335))
