@@ -29,11 +29,16 @@ muster_tests(engine_tests base profile cluster storage columns formats ops exec 
 target_link_libraries(engine_tests PRIVATE simdjson::simdjson PkgConfig::highway)
 
 # Mostly through the built program, on threads and on real MPI ranks.
-muster_tests(product_tests flow graph tweets planning cli)
+muster_tests(product_tests flow graph tweets planning cli checkpoint)
 target_link_libraries(product_tests PRIVATE muster_flow muster_products nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::highway)
 add_executable(user_program programs/user_program.cc)
 target_link_libraries(user_program PRIVATE muster::muster)
-add_dependencies(product_tests muster_cli user_program word_count mutual_friends page_rank)
+add_library(disk_faults MODULE programs/disk_faults.cc)
+target_link_libraries(disk_faults PRIVATE ${CMAKE_DL_LIBS})
+# It is loaded before any sanitizer, and into launchers too.
+target_compile_options(disk_faults PRIVATE -fno-sanitize=all)
+target_link_options(disk_faults PRIVATE -fno-sanitize=all)
+add_dependencies(product_tests muster_cli user_program word_count mutual_friends page_rank disk_faults)
 
 if(MUSTER_WITH_SQL)
   set(sql_folders sql)

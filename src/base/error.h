@@ -10,6 +10,7 @@ namespace muster {
 
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
+inline constexpr int kExitStopped = 75;  // At a checkpoint. EX_TEMPFAIL of sysexits.h: try again.
 
 // Ends the job. what() is the one line that the user sees.
 class Error : public std::runtime_error {

@@ -16,6 +16,7 @@ int Events(Arguments arguments) {
   line.AddFlag("--json", "Print JSON instead of tables", json);
   job_options.AddTo(line);
   line.Parse(arguments);
+  job_options.can_resume = false;
   return RunJob(kProgram, job_options, [&](Job& job) {
     const spectra::EventCensus census =
         TakeCensus(job, spectra::ListEventInputs(job, inputs, static_cast<int>(ring_format)));

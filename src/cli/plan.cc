@@ -65,6 +65,7 @@ int Plan(Arguments arguments) {
   // The timing of this command would pass for the prediction.
   options.report = std::exchange(job_options.run_files.report, "");
   options.command = OwnCommand();
+  job_options.can_resume = false;
   return RunJob(kProgram, job_options,
                 [&](Job& job) { planning::ComparePartitionKeys(job, sql::KeysOf(job, inputs), options); });
 }

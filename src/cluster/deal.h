@@ -20,20 +20,22 @@ struct InputPart {
 struct Deal {
   enum class Kind : uint32_t {
     // To the ledger, from `worker`.
-    kAskIdle,      // It has nothing to do. Answered when there is work, or by kFinished.
-    kAskToHelp,    // The same, from a worker that must not open an input.
-    kAskAhead,     // It is busy, and wants the next piece at hand. May be answered by kNothing.
-    kOpened,       // The first record of `input` is at `start`. The payload is its layout, then its parts.
-    kStreaming,    // `input` cannot be split; `worker` reads it through.
-    kStreamRead,   // Another `end` stored bytes of a stream have been read.
-    kStreamEnded,  // Every block of `input` has been processed.
-    kReport,       // The split at `begin` was read from `start`, and the record after it is at `next`.
+    kAskIdle,       // It has nothing to do. Answered when there is work, or by kFinished.
+    kAskToHelp,     // The same, from a worker that must not open an input.
+    kAskAhead,      // It is busy, and wants the next piece at hand. May be answered by kNothing.
+    kOpened,        // The first record of `input` is at `start`. The payload is its layout, then its parts.
+    kStreaming,     // `input` cannot be split; `worker` reads it through.
+    kStreamRead,    // Another `end` stored bytes of a stream have been read.
+    kStreamPaused,  // Every record of `input` before `next` has been processed, and no other.
+    kStreamEnded,   // Every block of `input` has been processed.
+    kReport,        // The split at `begin` was read from `start`, and the record after it is at `next`.
 
     // Answers to asking.
-    kOpen,   // Find where the records of `input` begin.
+    kOpen,   // Find where the records of `input` begin. If `start` is known, an earlier run read up to there.
     kSplit,  // Read the records that start in [begin, end): the first is at `start`, if that is known.
     kBlock,  // Read the payload: whole records at `begin` of the stream that `worker` reads.
     kNothing,
+    kPaused,  // Every split that was dealt is settled, and no more are dealt for now.
     kFinished,
 
     // Verdicts on a split whose start was guessed.
@@ -43,6 +45,7 @@ struct Deal {
 
     // To the reader of a stream.
     kHungry,     // `worker` has asked for work. Owes it a kBlock or a kNothing.
+    kPause,      // Answer by kStreamPaused, or by kStreamEnded.
     kBlockDone,  // The block at `begin` has been processed. A payload is the fault found in it.
   };
 

@@ -24,6 +24,9 @@ class Dealer {
 
   Mailbox<Message>& mailbox(const Worker& worker) { return mailboxes_[worker]; }
 
+  // Null on all ranks but the first. Only for while no deal is under way.
+  Ledger* ledger() const { return ledger_.get(); }
+
  private:
   static constexpr int kLedger = -1;
 

@@ -35,22 +35,78 @@ void Ledger::Handle(int rank, const Deal& deal, std::string_view payload) {
     case Kind::kAskAhead:
       if (!TryAnswer(asker, false)) send_(deal.worker, {.kind = Kind::kNothing}, {});
       return;
-    case Kind::kStreamRead: progress_.done += deal.end; return;
-    case Kind::kOpened: Open(deal, payload); break;
+    case Kind::kStreamRead: progress_.done += deal.end; return PauseIfDue();
+    case Kind::kOpened:
+      --being_opened_;
+      Open(deal, payload);
+      break;
     case Kind::kStreaming:
+      --being_opened_;
       accounts_[deal.input].stream_reader = deal.worker;
       streams_.push_back(deal.input);
+      if (pausing_) PauseStream(deal.input);
+      break;
+    case Kind::kStreamPaused:
+      accounts_.at(deal.input).frontier = deal.next;
+      accounts_.at(deal.input).stream_paused = true;
       break;
     case Kind::kStreamEnded:
       std::erase(streams_, deal.input);
       accounts_.erase(deal.input);
       --unfinished_;
+      PauseIfDue();
       break;
     default:
       TakeReport(deal);
-      if (unfinished_ > 0) return;
+      PauseIfDue();
+      if (unfinished_ > 0 && !pausing_) return;
   }
   std::erase_if(waiting_, [&](const Asker& waiting) { return TryAnswer(waiting, true); });
+}
+
+std::vector<uint64_t> Ledger::Frontiers() const {
+  std::vector<uint64_t> frontiers(inputs_.size(), kEndOfInput);
+  for (const size_t input : unopened_) frontiers[input] = EarlierFrontier(input);
+  for (const auto& [input, account] : accounts_) frontiers[input] = account.frontier;
+  return frontiers;
+}
+
+uint64_t Ledger::EarlierFrontier(size_t input) const {
+  const auto found = earlier_frontiers_.find(input);
+  return found == earlier_frontiers_.end() ? kUnknownOffset : found->second;
+}
+
+void Ledger::GoOnFrom(const std::vector<uint64_t>& frontiers) {
+  MUSTER_CHECK(frontiers.size() == inputs_.size());
+  for (size_t input = 0; input < inputs_.size(); ++input) {
+    if (frontiers[input] < kUnknownOffset) earlier_frontiers_[input] = frontiers[input];
+    if (frontiers[input] != kEndOfInput) continue;
+    unopened_.erase(input);
+    --unfinished_;
+    undealt_ -= inputs_[input].size;
+    progress_.done += inputs_[input].size;
+  }
+}
+
+void Ledger::PauseIfDue() {
+  if (pausing_ || !pause_is_due_ || !pause_is_due_()) return;
+  pausing_ = true;
+  for (const size_t input : streams_) PauseStream(input);
+}
+
+void Ledger::PauseStream(size_t input) {
+  send_(accounts_.at(input).stream_reader, {.kind = Kind::kPause, .input = input}, {});
+}
+
+bool Ledger::IsAtRest() const {
+  return being_opened_ == 0 &&
+         std::ranges::all_of(accounts_, [](const auto& one) { return one.second.unsettled.empty(); }) &&
+         std::ranges::all_of(streams_, [&](size_t input) { return accounts_.at(input).stream_paused; });
+}
+
+void Ledger::EndPause() {
+  pausing_ = false;
+  for (const size_t input : streams_) accounts_.at(input).stream_paused = false;
 }
 
 void Ledger::Open(const Deal& opened, std::string_view payload) {
@@ -60,7 +116,10 @@ void Ledger::Open(const Deal& opened, std::string_view payload) {
   account.layout = payload.substr(0, payload.size() - opened.parts * sizeof(InputPart));
   for (ByteReader in(payload.substr(account.layout.size())); !in.done();) account.parts.push_back(in.Get<InputPart>());
   dealable_.insert(opened.input);
-  MoveFrontier(opened.input, opened.start);
+  const uint64_t earlier = EarlierFrontier(opened.input);
+  MoveFrontier(opened.input, earlier == kUnknownOffset       ? opened.start
+                             : earlier < account.opened.size ? earlier
+                                                             : kEndOfInput);
   CloseIfFinished(opened.input);
 }
 
@@ -79,6 +138,11 @@ bool Ledger::CanRead(int rank, size_t input) const {
 }
 
 bool Ledger::TryAnswer(const Asker& asker, bool idle) {
+  if (pausing_ && unfinished_ > 0) {
+    if (!idle || !IsAtRest()) return false;
+    send_(asker.worker, {.kind = Kind::kPaused}, {});
+    return true;
+  }
   if (TryDealSplit(asker)) return true;
   // A new input may turn out to be a stream, which is a long job: only a worker that can start at once gets one.
   if (idle && asker.may_open && TryDealInput(asker)) return true;
@@ -126,7 +190,8 @@ bool Ledger::TryDealInput(const Asker& asker) {
     if (readers <= 1) break;
   }
   if (best == unopened_.end()) return false;
-  send_(asker.worker, {.kind = Kind::kOpen, .input = *best}, {});
+  send_(asker.worker, {.kind = Kind::kOpen, .input = *best, .start = EarlierFrontier(*best)}, {});
+  ++being_opened_;
   unopened_.erase(best);
   return true;
 }

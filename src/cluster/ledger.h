@@ -26,6 +26,15 @@ class Ledger {
   // Takes a message from a worker on `rank`.
   void Handle(int rank, const Deal& deal, std::string_view payload);
 
+  // These are for checkpoints, and for while no worker is at the scan. A frontier is the offset of an input's first
+  // unread record: kUnknownOffset before it is opened, and kEndOfInput after it is read.
+  std::vector<uint64_t> Frontiers() const;
+  void GoOnFrom(const std::vector<uint64_t>& frontiers);
+
+  // `due` is asked whenever something has been read. If it says so, all workers are brought to kPaused.
+  void PauseWhen(std::function<bool()> due) { pause_is_due_ = std::move(due); }
+  void EndPause();
+
  private:
   struct Split {
     Deal deal;  // As dealt, then as reported.
@@ -40,6 +49,7 @@ class Ledger {
     uint64_t frontier = 0;                // The first record that no settled split holds.
     std::map<uint64_t, Split> unsettled;  // By where they begin.
     int stream_reader = 0;
+    bool stream_paused = false;
   };
   struct Asker {
     int rank;
@@ -48,6 +58,10 @@ class Ledger {
   };
 
   bool CanRead(int rank, size_t input) const;
+  uint64_t EarlierFrontier(size_t input) const;
+  void PauseIfDue();
+  void PauseStream(size_t input);
+  bool IsAtRest() const;
   bool TryAnswer(const Asker& asker, bool idle);
   bool TryDealSplit(const Asker& asker);
   bool TryDealInput(const Asker& asker);
@@ -71,6 +85,10 @@ class Ledger {
   size_t referrals_ = 0;
   size_t unfinished_;
   std::vector<Asker> waiting_;
+  std::map<size_t, uint64_t> earlier_frontiers_;  // Of the inputs that an earlier run left half read.
+  std::function<bool()> pause_is_due_;
+  bool pausing_ = false;
+  size_t being_opened_ = 0;
 };
 
 }  // namespace muster

@@ -16,6 +16,8 @@ class KeptRows final : public RowSink {
 
   RowLog& operator[](const Worker& worker) { return logs_[worker]; }
 
+  Leases leases;
+
  private:
   PerWorker<RowLog> logs_;
 };

@@ -12,8 +12,8 @@ void PartScanner::Step() {
   MUSTER_CHECK(message.has_value());
   const Deal& deal = message->deal;
   asked_ = false;
-  finished_ = deal.kind == Deal::Kind::kFinished;
-  if (finished_) return;
+  if (deal.kind == Deal::Kind::kFinished) return set_state(State::kFinished);
+  if (deal.kind == Deal::Kind::kPaused) return set_state(State::kPaused);
   if (!file_ || file_input_ != deal.input) {
     file_ = std::make_unique<InputFile>(worker_, plan_.inputs[deal.input].path, plan_.inputs[deal.input].size);
     file_input_ = deal.input;

@@ -5,15 +5,14 @@
 namespace muster {
 
 // One worker's side of a scan with a PartReader. Like Scanner, but with nothing to guess or hold back.
-class PartScanner {
+class PartScanner final : public Scan::Reader {
  public:
   PartScanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker)
       : plan_(plan), dealer_(dealer), worker_(worker), reader_(std::get<PartFormat>(plan.readers)(worker)) {}
 
-  bool finished() const { return finished_; }
-  void AskIfIdle();
-  bool CanStep() const { return !dealer_.mailbox(worker_).empty(); }
-  void Step();
+  void AskIfIdle() override;
+  bool CanStep() const override { return !dealer_.mailbox(worker_).empty(); }
+  void Step() override;
 
  private:
   void Open(uint64_t input);
@@ -26,7 +25,6 @@ class PartScanner {
   std::unique_ptr<InputFile> file_;
   uint64_t file_input_ = 0;
   bool asked_ = false;
-  bool finished_ = false;
 };
 
 }  // namespace muster

@@ -49,27 +49,38 @@ Scan::Scan(Cluster& cluster, std::span<const Input> inputs, const Readers& reade
     : plan_{cluster,          inputs,
             readers,          split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, readers),
             std::move(sinks), CountStreamsAtOnce(cluster, inputs),
-            speculation},
-      dealer_(cluster, ForLedger(inputs), plan_.split_bytes) {}
+            speculation,      cluster.worker(0).recorder().observations().scans++},
+      dealer_(cluster, ForLedger(inputs), plan_.split_bytes),
+      lanes_(cluster.threads()) {}
 
-template <class Steps>
-Task Scan::Follow(Worker& worker) {
-  {
-    Steps scanner(plan_, dealer_, worker);
-    while (!scanner.finished()) {
-      scanner.AskIfIdle();
-      co_await Until([&] { return scanner.CanStep(); });
-      worker.recorder().Switch(Phase::kCompute);  // Settles the time so far.
-      const int64_t before = worker.recorder().busy_ns();
-      scanner.Step();
-      worker.counters().scanning_s += SecondsOf(worker.recorder().busy_ns() - before);
-    }
+Task Scan::ReadUntilPause(Worker& worker) {
+  Lane& lane = lanes_[worker];
+  if (!lane.reader && std::holds_alternative<Format>(plan_.readers))
+    lane.reader = std::make_unique<Scanner>(plan_, dealer_, worker);
+  if (!lane.reader) lane.reader = std::make_unique<PartScanner>(plan_, dealer_, worker);
+  Reader& reader = *lane.reader;
+  for (reader.GoOn(); reader.state() == Reader::State::kReading;) {
+    reader.AskIfIdle();
+    co_await Until([&] { return reader.CanStep(); });
+    worker.recorder().Switch(Phase::kCompute);  // Settles the time so far.
+    const int64_t before = worker.recorder().busy_ns();
+    reader.Step();
+    worker.counters().scanning_s += SecondsOf(worker.recorder().busy_ns() - before);
   }
-  for (BatchSink* sink : plan_.sinks) sink->Finish(worker);
+  if (reader.state() == Reader::State::kFinished) lane = {.has_read_all = true};
 }
 
 Task Scan::Run(Worker& worker) {
-  return std::holds_alternative<Format>(plan_.readers) ? Follow<Scanner>(worker) : Follow<PartScanner>(worker);
+  if (!lanes_[worker].has_read_all) co_await ReadUntilPause(worker);
+  for (BatchSink* sink : plan_.sinks) sink->Finish(worker);
+}
+
+void Scan::PauseWhen(std::function<bool()> due) {
+  if (dealer_.ledger() != nullptr) dealer_.ledger()->PauseWhen(std::move(due));
+}
+
+void Scan::EndPause() {
+  if (dealer_.ledger() != nullptr) dealer_.ledger()->EndPause();
 }
 
 }  // namespace muster

@@ -39,6 +39,29 @@ class Scan final : public Stage {
     std::vector<BatchSink*> sinks;
     uint64_t streams_at_once = 1;  // In this rank. Only that many of its threads may open inputs.
     Speculation* speculation = nullptr;
+    uint64_t number = 0;  // Among the scans of the job.
+  };
+
+  // One worker's side of a scan.
+  class Reader {
+   public:
+    enum class State : uint8_t { kReading, kPaused, kFinished };
+
+    virtual ~Reader() = default;
+
+    State state() const { return state_; }
+    virtual void GoOn() { state_ = State::kReading; }
+    virtual void AskIfIdle() = 0;
+    virtual bool CanStep() const = 0;
+
+    // Takes in the messages that have come, and does one piece of work.
+    virtual void Step() = 0;
+
+   protected:
+    void set_state(State state) { state_ = state; }
+
+   private:
+    State state_ = State::kReading;
   };
 
   // Collective. `inputs` must outlive it. A `split_bytes` of 0 is chosen from them, the workers and the budget.
@@ -47,12 +70,23 @@ class Scan final : public Stage {
 
   Task Run(Worker& worker) override;
 
+  // For checkpoints, which have the inputs read before Run, with pauses. All but ReadUntilPause are as the Ledger's.
+  Task ReadUntilPause(Worker& worker);
+  bool has_read_all() { return lanes_.at(0).has_read_all; }
+  std::vector<uint64_t> Frontiers() const { return dealer_.ledger()->Frontiers(); }
+  void GoOnFrom(const std::vector<uint64_t>& frontiers) { dealer_.ledger()->GoOnFrom(frontiers); }
+  void PauseWhen(std::function<bool()> due);
+  void EndPause();
+
  private:
-  template <class Steps>
-  Task Follow(Worker& worker);
+  struct Lane {
+    std::unique_ptr<Reader> reader;
+    bool has_read_all = false;
+  };
 
   Plan plan_;
   Dealer dealer_;
+  PerWorker<Lane> lanes_;
 };
 
 }  // namespace muster

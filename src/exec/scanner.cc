@@ -30,7 +30,6 @@ Scanner::Scanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker)
     : plan_(plan),
       dealer_(dealer),
       worker_(worker),
-      number_(worker.recorder().observations().scans++),
       chunk_bytes_(std::clamp<uint64_t>(plan.split_bytes, 64, Window::kDefaultChunkBytes)),
       most_held_bytes_(std::max<uint64_t>(plan.cluster.sizing().worker_bytes / 16, 4 * Batch::kFullBytes)),
       may_open_(static_cast<uint64_t>(worker.thread()) < plan.streams_at_once),
@@ -43,8 +42,13 @@ bool Scanner::HoldsTooMuch() const {
   return held_.size() >= most_held_splits_ || held_bytes_.bytes() > most_held_bytes_ / 2;
 }
 
+void Scanner::GoOn() {
+  Reader::GoOn();
+  if (stream_) stream_->GoOn();
+}
+
 void Scanner::AskIfIdle() {
-  if (unanswered_ > 0 || !work_.empty() || stream_ || HoldsTooMuch()) return;
+  if (unanswered_ > 0 || !work_.empty() || (stream_ && !stream_->paused()) || HoldsTooMuch()) return;
   ++unanswered_;
   dealer_.TellLedger(worker_, {.kind = may_open_ ? Kind::kAskIdle : Kind::kAskToHelp});
 }
@@ -65,7 +69,7 @@ void Scanner::Step() {
     TakeMessagesAndWork();
   } catch (const InputError& fault) {
     // Damaged compressed data decodes to nonsense before its checksum comes. That is the cause to report.
-    if (frames_) frames_->Pass(kLongestFrame);
+    if (frames_) frames_->Pass(worker_, kLongestFrame);
     if (!reader_->has_lines()) throw;
     stream_.reset();  // Its window may be most of the budget.
     throw WithLine(fault, plan_.inputs, worker_, plan_.cluster.budget());
@@ -81,7 +85,7 @@ void Scanner::TakeMessagesAndWork() {
 
   Message message = std::move(work_.front());
   work_.pop_front();
-  if (message.deal.kind == Kind::kOpen) return Open(message.deal.input);
+  if (message.deal.kind == Kind::kOpen) return Open(message.deal);
   if (message.deal.kind == Kind::kBlock) {
     AskAhead(1);
     return ReadBlock(std::move(message));
@@ -97,7 +101,8 @@ void Scanner::TakeMessagesAndWork() {
 void Scanner::Accept(Message message) {
   const Deal& deal = message.deal;
   switch (deal.kind) {
-    case Kind::kFinished: finished_ = true; [[fallthrough]];
+    case Kind::kPaused:
+    case Kind::kFinished: set_state(deal.kind == Kind::kPaused ? State::kPaused : State::kFinished); [[fallthrough]];
     case Kind::kNothing: --unanswered_; break;
     case Kind::kConfirmed:
     case Kind::kDiscard: Settle(deal); break;
@@ -109,6 +114,9 @@ void Scanner::Accept(Message message) {
     case Kind::kHungry:
       if (stream_ && stream_->input() == deal.input) return stream_->AddHungry(deal.worker);
       dealer_.Tell(worker_, deal.worker, {.kind = Kind::kNothing});
+      break;
+    case Kind::kPause:
+      if (stream_ && stream_->input() == deal.input) stream_->Pause();
       break;
     case Kind::kBlockDone: stream_->BlockDone(deal.begin, message.payload.view()); break;
     default: --unanswered_; work_.push_back(std::move(message));
@@ -122,21 +130,23 @@ std::optional<FrameIndex> Scanner::IndexIfInFrames(const InputContents& contents
   return IndexFrames(*file_, 4 * plan_.split_bytes, longest);
 }
 
-void Scanner::Open(uint64_t input) {
+void Scanner::Open(const Deal& deal) {
+  const uint64_t input = deal.input;
+  const bool is_new = deal.start == kUnknownOffset;  // If not, an earlier run has made its remarks.
   frames_.reset();
   file_ = std::make_unique<InputFile>(worker_, plan_.inputs[input].path, plan_.inputs[input].size,
                                       plan_.inputs[input].peeked.get());
   file_input_ = input;
   auto contents = std::make_unique<InputContents>(*file_, plan_.inputs[input], worker_, plan_.cluster.budget(),
                                                   std::min<uint64_t>(plan_.streams_at_once, plan_.inputs.size()));
-  if (!contents->is_as_stored() && LacksEndOfBgzf(*file_)) {
+  if (is_new && !contents->is_as_stored() && LacksEndOfBgzf(*file_)) {
     Observe({.input = input,
              .remarks = {{.what = "it lacks the block that ends a BGZF file",
                           .advice = "it may have been cut short, or still be being written"}}});
   }
   const std::optional<FrameIndex> frames = IndexIfInFrames(*contents);
   if (!frames && (!contents->is_as_stored() || !file_->seekable())) {
-    stream_ = std::make_unique<StreamDealer>(plan_, dealer_, worker_, input, std::move(file_), std::move(contents),
+    stream_ = std::make_unique<StreamDealer>(plan_, dealer_, worker_, deal, std::move(file_), std::move(contents),
                                              chunk_bytes_);
     return;
   }
@@ -147,7 +157,7 @@ void Scanner::Open(uint64_t input) {
               .size = frames ? frames->size : plan_.inputs[input].size};
   AttachAt(opened, 0);
   const RecordReader::Preamble preamble = reader_->ReadPreamble(window_);
-  Observe({.input = input, .remarks = preamble.remarks});
+  if (is_new) Observe({.input = input, .remarks = preamble.remarks});
   worker_.counters().bytes += std::min(preamble.first_record, opened.size);
   opened.start = preamble.first_record;
   Buffer payload(preamble.layout);
@@ -167,7 +177,7 @@ void Scanner::AttachAt(const Deal& split, uint64_t offset) {
     window_.Attach(*file_, file_->name(), offset);
   } else {
     frames_ = std::make_unique<InputContents>(*file_, split.part, worker_, plan_.cluster.budget());
-    frames_->Pass(offset - split.part.begin);
+    frames_->Pass(worker_, offset - split.part.begin);
     window_.Attach(*frames_, frames_->name(), offset);
   }
   window_.Slide(offset);
@@ -272,12 +282,12 @@ void Scanner::Observe(const Batch& batch) {
   for (Remark remark : batch.remarks) {
     remark.input_name = DisplayName(plan_.inputs[batch.input].path);
     remark.input = batch.input;
-    remark.scan = number_;
+    remark.scan = plan_.number;
     AddRemark(observations.remarks, remark);
   }
   if (!skips_) return;
   const auto [place, is_new] = tallies_.try_emplace(batch.input, observations.tallies.size());
-  InputTally& tally = is_new ? observations.tallies.emplace_back(InputTally{number_, batch.input})
+  InputTally& tally = is_new ? observations.tallies.emplace_back(InputTally{plan_.number, batch.input})
                              : observations.tallies[place->second];
   if (batch.skipped > 0 && tally.skipped == 0) tally.input_name = DisplayName(plan_.inputs[batch.input].path);
   tally.kept += batch.rows();

@@ -11,16 +11,14 @@ namespace muster {
 
 // One worker's side of a scan: it asks for work, reads what it is dealt, and holds back whatever it read from a
 // guessed start until the ledger has confirmed the guess.
-class Scanner {
+class Scanner final : public Scan::Reader {
  public:
   Scanner(const Scan::Plan& plan, Dealer& dealer, Worker& worker);
 
-  bool finished() const { return finished_; }
-  void AskIfIdle();
-  bool CanStep() const;
-
-  // Takes in the messages that have come, and does one piece of work.
-  void Step();
+  void GoOn() override;
+  void AskIfIdle() override;
+  bool CanStep() const override;
+  void Step() override;
 
  private:
   using Message = Dealer::Message;
@@ -37,7 +35,7 @@ class Scanner {
   bool HoldsTooMuch() const;
   bool MayTrustGuess() const;
 
-  void Open(uint64_t input);
+  void Open(const Deal& deal);
   void AttachAt(const Deal& split, uint64_t offset);
   std::optional<FrameIndex> IndexIfInFrames(const InputContents& contents);
   void ReadExactSplit(Deal split, std::string_view layout);
@@ -51,7 +49,6 @@ class Scanner {
   const Scan::Plan& plan_;
   Dealer& dealer_;
   Worker& worker_;
-  const uint64_t number_;  // Among the scans of the job.
   const size_t chunk_bytes_;
   const uint64_t most_held_bytes_;
   const bool may_open_;
@@ -69,7 +66,6 @@ class Scanner {
   std::map<std::pair<uint64_t, uint64_t>, Held> held_;  // By input and the split's begin.
   Reservation held_bytes_;
   std::map<uint64_t, size_t> tallies_;  // By input, its place among the observations.
-  bool finished_ = false;
 };
 
 }  // namespace muster

@@ -17,16 +17,17 @@ constexpr uint64_t kFurthestLookForCorruption = kGiB;
 
 }  // namespace
 
-StreamDealer::StreamDealer(const Scan::Plan& plan, Dealer& dealer, Worker& worker, uint64_t input,
+StreamDealer::StreamDealer(const Scan::Plan& plan, Dealer& dealer, Worker& worker, const Deal& open,
                            std::unique_ptr<InputFile> file, std::unique_ptr<InputContents> contents, size_t chunk_bytes)
     : dealer_(dealer),
       worker_(worker),
-      input_(input),
+      input_(open.input),
       block_bytes_(std::min(plan.split_bytes, kLargestDealtBlock)),
       file_(std::move(file)),
       contents_(std::move(contents)),
       reader_(plan.MakeRecordReader()),
-      window_(plan.cluster, worker, chunk_bytes) {
+      window_(plan.cluster, worker, chunk_bytes),
+      earlier_frontier_(open.start) {
   window_.Attach(*contents_, contents_->name(), 0);
   dealer_.TellLedger(worker_, {.kind = Kind::kStreaming, .input = input_});
 }
@@ -36,6 +37,10 @@ bool StreamDealer::Step(RecordReader::Emit emit) {
     try {
       if (next_ == kUnknownOffset) {
         ReadPreamble(emit);
+      } else if (pausing_) {
+        ComeToRest();
+      } else if (window_.end() < next_) {  // What an earlier run has read is decoded, and no more.
+        if (window_.Slide(window_.end()) == Window::Slid::kEnded) window_.Fail(next_, "the input ends before this");
       } else {
         ReadNextBlock(emit);
       }
@@ -49,14 +54,24 @@ bool StreamDealer::Step(RecordReader::Emit emit) {
 
   if (fault_) {
     // Damaged compressed data decodes to nonsense long before its checksum comes. That is the cause to report.
-    if (file_->seekable()) contents_->Pass(kFurthestLookForCorruption);
+    if (file_->seekable()) contents_->Pass(worker_, kFurthestLookForCorruption);
     throw InputError(*fault_);
   }
   const std::chrono::duration<double> took = Recorder::Clock::now() - file_->opened();
   worker_.recorder().observations().Add(Stream{file_->name(), !contents_->is_as_stored(), took.count()});
   dealer_.TellLedger(worker_, {.kind = Kind::kStreamEnded, .input = input_});
-  for (const int hungry : hungry_) dealer_.Tell(worker_, hungry, {.kind = Kind::kNothing});
+  DismissHungry();
   return false;
+}
+
+void StreamDealer::ComeToRest() {
+  paused_ = true;
+  dealer_.TellLedger(worker_, {.kind = Kind::kStreamPaused, .input = input_, .next = next_});
+  DismissHungry();
+}
+
+void StreamDealer::DismissHungry() {
+  for (const int hungry : std::exchange(hungry_, {})) dealer_.Tell(worker_, hungry, {.kind = Kind::kNothing});
 }
 
 void StreamDealer::ReadPreamble(RecordReader::Emit emit) {
@@ -64,6 +79,10 @@ void StreamDealer::ReadPreamble(RecordReader::Emit emit) {
   layout_ = std::move(preamble.layout);
   next_ = preamble.first_record;
   worker_.counters().bytes += std::min(next_, window_.end());
+  if (earlier_frontier_ != kUnknownOffset) {
+    next_ = earlier_frontier_;
+    return;
+  }
   Batch remarks{.input = input_, .remarks = std::move(preamble.remarks)};
   emit(remarks);
 }

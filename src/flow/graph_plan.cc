@@ -6,6 +6,7 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
+#include "exec/checkpoint.h"
 #include "flow/adapters.h"
 #include "flow/kept.h"
 #include "job/open_table.h"
@@ -60,8 +61,13 @@ ScanRequest RequestOf(const detail::Source& source) {
 
 void GraphPlan::Run() {
   graph_.Run();
+  for (const auto& write : late_writes_) write();
   job_.PublishOutputs();
   for (const auto& step : after_run_) step();
+}
+
+void GraphPlan::on_cut(Finish flush) {
+  graph_.FlushAtCuts([flush = std::move(flush)](Worker& worker) { flush(LaneOf(worker)); });
 }
 
 void GraphPlan::scan(const detail::Source& source, RecordSink::Function take, Finish finish) {
@@ -84,6 +90,7 @@ void GraphPlan::generate(uint64_t count, std::function<void(Lane, uint64_t)> tak
   if (Broadcast(job_.network(), job_.main_worker(), BytesOf(count)) != BytesOf(count)) {
     throw Error(fmt::format("rank {} gives generate another count than rank 0", job_.cluster().rank()));
   }
+  job_.RequireUnchanged("the count of generate", BytesOf(count));
   const uint64_t workers = job_.cluster().workers();
   // Workers take turns in short runs, so that a costly range of indexes is shared.
   const uint64_t run = std::clamp<uint64_t>(count / workers / 64, 1, 4096);
@@ -99,6 +106,8 @@ void GraphPlan::generate(uint64_t count, std::function<void(Lane, uint64_t)> tak
 }
 
 void GraphPlan::replay(detail::Kept& kept, detail::Inlet out) {
+  if (!graph_.is_finished() && !kept.leases.empty() && kept.leases[0]->missing)
+    job_.checkpoint()->Refuse("the program uses a dataset that it had finished with");
   graph_.Add<Produce>([&kept, out = std::move(out)](Worker& worker) {
     kept.rows(worker).ForEachBlock(worker, [&](std::string_view block) { out.take(LaneOf(worker), block); });
     out.finish(LaneOf(worker));
@@ -108,12 +117,13 @@ void GraphPlan::replay(detail::Kept& kept, detail::Inlet out) {
 detail::Inlet GraphPlan::aggregate(detail::Reducer reducer, detail::Inlet out) {
   const auto& combiner = graph_.Add<ReducerCombiner>(std::move(reducer));
   auto& sink = graph_.Add<InletSink>(std::move(out));
-  return InletTo(graph_.Add<Aggregate>(job_.runtime(), combiner, graph_.NextResultRank(), sink));
+  return InletTo(graph_.SaveInput(graph_.Add<Aggregate>(job_.runtime(), combiner, graph_.NextResultRank(), sink)));
 }
 
 detail::Inlet GraphPlan::group(GroupConsumer::Function take, Finish finish, detail::NameOfKey name) {
   auto& consumer = graph_.Add<GroupConsumer>(std::move(take), std::move(finish));
-  return InletTo(graph_.Add<Group>(job_.runtime(), consumer, Group::Order::kAny, NamesOf("group_by_key", name)));
+  return InletTo(
+      graph_.SaveInput(graph_.Add<Group>(job_.runtime(), consumer, Group::Order::kAny, NamesOf("group_by_key", name))));
 }
 
 std::pair<detail::Inlet, detail::Inlet> GraphPlan::join(detail::JoinKind kind, JoinConsumer::Function take,
@@ -121,13 +131,13 @@ std::pair<detail::Inlet, detail::Inlet> GraphPlan::join(detail::JoinKind kind, J
   constexpr std::array kKinds = {JoinKind::kInner, JoinKind::kLeft, JoinKind::kSemi};
   auto& consumer = graph_.Add<JoinConsumer>(std::move(take), std::move(finish));
   auto& stage = graph_.Add<Join>(job_.runtime(), kKinds[static_cast<size_t>(kind)], consumer, NamesOf("a join", name));
-  return {InletTo(stage.left()), InletTo(stage.right())};
+  return {InletTo(graph_.SaveInput(stage.left())), InletTo(graph_.SaveInput(stage.right()))};
 }
 
 detail::Inlet GraphPlan::keep(std::shared_ptr<detail::Kept>& kept) {
   kept = std::make_shared<detail::Kept>(job_.runtime());
   after_run_.emplace_back([kept] { kept->ShortenPositions(); });
-  return InletTo(*kept);
+  return InletTo(graph_.SaveResult(*kept, kept->leases));
 }
 
 detail::Inlet GraphPlan::write(const std::string& path) {
@@ -136,7 +146,20 @@ detail::Inlet GraphPlan::write(const std::string& path) {
   }
   const OrderedOutput output(job_, path, ".txt");
   const auto write_line = [file = output.file()](Worker& worker, Row row) { file->Write(worker, row.value()); };
-  return InletTo(output.AddTo(graph_, OrderedOutput::Rows::kUnsorted, false, write_line));
+  if (job_.checkpoint() == nullptr)
+    return InletTo(output.AddTo(graph_, OrderedOutput::Rows::kUnsorted, false, write_line));
+
+  // Every run writes every output, so the lines are saved for good, and written by a graph that is not skipped.
+  auto& lines = graph_.Add<UnsortedRows>(job_.runtime());
+  late_writes_.emplace_back([this, &lines, output, write_line] {
+    Graph graph(job_.runtime());
+    output.AddSort(graph, lines, output.AddGather(graph, write_line));
+    graph.Run();
+  });
+  Leases leases;
+  RowSink& saved = graph_.SaveResult(lines, leases);
+  job_.checkpoint()->KeepToTheEnd(leases);
+  return InletTo(saved);
 }
 
 detail::Inlet GraphPlan::gather(uint64_t limit, size_t element_bytes, bool everywhere,
@@ -156,6 +179,12 @@ detail::Inlet GraphPlan::gather(uint64_t limit, size_t element_bytes, bool every
     gathered.values = {};
   });
 
+  graph_.SaveState({[&gathered] { return std::string(BytesOf(gathered.count)).append(gathered.values.view()); },
+                    [&gathered](std::string_view saved) {
+                      gathered.count += Load<uint64_t>(saved.data());
+                      gathered.values.Append(saved.substr(sizeof gathered.count));
+                    }});
+
   const uint64_t most_bytes = job_.cluster().budget().limit() / kBudgetsPerCollection;
   const auto take = [&gathered, element_bytes, most_bytes](Worker&, uint64_t, Row row) {
     gathered.values.Append(row.value());
@@ -164,7 +193,7 @@ detail::Inlet GraphPlan::gather(uint64_t limit, size_t element_bytes, bool every
         fmt::format("a result that is collected needs over {}, an eighth of the budget; raise --memory, or write() it",
                     FormatSize(most_bytes)));
   };
-  return InletTo(graph_.Add<TopK>(job_.runtime(), TopK::Limit{.k = limit}, take));
+  return InletTo(graph_.SaveInput(graph_.Add<TopK>(job_.runtime(), TopK::Limit{.k = limit}, take)));
 }
 
 }  // namespace muster::flow

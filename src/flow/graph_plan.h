@@ -14,7 +14,8 @@ namespace muster::flow {
 class GraphPlan final : public detail::Plan {
  public:
   // `pipes_read` holds the pipes that this job's earlier plans have used up.
-  GraphPlan(Job& job, std::set<std::string>& pipes_read) : job_(job), pipes_read_(pipes_read), graph_(job.runtime()) {}
+  GraphPlan(Job& job, std::set<std::string>& pipes_read)
+      : job_(job), pipes_read_(pipes_read), graph_(job.runtime(), job.checkpoint()) {}
 
   // Collective. Runs the graph, publishes its files, and hands the actions their results.
   void Run();
@@ -23,6 +24,7 @@ class GraphPlan final : public detail::Plan {
   size_t block_bytes() const override { return job_.cluster().sizing().block_bytes; }
   void own(std::shared_ptr<void> part) override { parts_.push_back(std::move(part)); }
   void*& outlet_of(const void* node) override { return outlets_[node]; }
+  void on_cut(Finish flush) override;
 
   void scan(const detail::Source& source, std::function<void(detail::Lane, const detail::Records&)> take,
             Finish finish) override;
@@ -47,6 +49,7 @@ class GraphPlan final : public detail::Plan {
   std::vector<std::shared_ptr<void>> parts_;
   std::map<const void*, void*> outlets_;
   std::set<std::string> written_;
+  std::vector<std::function<void()>> late_writes_;
   std::vector<std::function<void()>> after_run_;
   Graph graph_;
 };

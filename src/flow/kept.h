@@ -20,6 +20,8 @@ struct muster::detail::Kept final : RowSink {
 
   RowLog& rows(const Worker& worker) { return (*rows_)[worker]; }
 
+  Leases leases;
+
  private:
   Runtime runtime_;
   std::unique_ptr<KeptRows> rows_;

@@ -28,7 +28,8 @@ class JobSession final : public detail::Session {
   }
 
   void run_actions() override {
-    RequireAllRanksAt(std::exchange(names_, {}));
+    RequireAllRanksAt(names_);
+    job_.RequireUnchanged(fmt::format("the action {}", std::exchange(names_, {})), "");
     const auto actions = std::exchange(actions_, {});  // They keep their datasets alive.
     running_ = true;
     try {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/encoded.h"
 #include "cluster/collectives.h"
 
 namespace muster::graph {
@@ -27,12 +28,35 @@ void UnpackNumbers(std::string_view packed, uint64_t bias, IdArray<Id>& ids) {
 
 }  // namespace
 
+void EdgeStore::SaveIn(Graph& graph) {
+  inlet_ = &graph.SaveResult(kept_, kept_.leases);
+  const auto save = [this] {
+    std::vector<Counts> all(cluster_.threads());
+    for (int thread = 0; thread < cluster_.threads(); ++thread) all[thread] = static_cast<Counts&>(tallies_.at(thread));
+    return Encoded(all);
+  };
+  const auto add = [&sum = tallies_.at(0)](std::string_view saved) {
+    for (const Counts& more : decoded<std::vector<Counts>>(saved)) {
+      if (more.text_ids > 0 && (sum.text_ids == 0 || more.least_text_id < sum.least_text_id))
+        sum.least_text_id = more.least_text_id;
+      sum.rows += more.rows;
+      sum.self_loops += more.self_loops;
+      sum.text_bytes += more.text_bytes;
+      sum.text_ids += more.text_ids;
+      sum.largest = std::max(sum.largest, more.largest);
+      sum.negative |= more.negative;
+      sum.needs_quotes |= more.needs_quotes;
+    }
+  };
+  graph.SaveState({save, add});
+}
+
 void EdgeStore::Consume(Worker& worker, const Batch& batch) {
   Tally& tally = tallies_[worker];
   tally.row.Clear();
   if (!PackNumbers(batch, tally)) PackText(batch, tally);
   for (const Column& column : batch.columns) tally.text_bytes += (column.bytes() - column.size() * sizeof(size_t)) / 2;
-  kept_.Consume(worker, tally.row.view());
+  inlet_->Consume(worker, tally.row.view());
 }
 
 bool EdgeStore::PackNumbers(const Batch& batch, Tally& tally) {

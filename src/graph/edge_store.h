@@ -38,6 +38,9 @@ class EdgeStore final : public BatchSink {
  public:
   explicit EdgeStore(Runtime runtime) : cluster_(runtime.cluster), kept_(runtime), tallies_(cluster_.threads()) {}
 
+  // Before the scan.
+  void SaveIn(Graph& graph);
+
   void Consume(Worker& worker, const Batch& batch) override;
   void Finish(Worker& worker) override { kept_.Finish(worker); }
 
@@ -49,7 +52,7 @@ class EdgeStore final : public BatchSink {
   void Drain(Worker& worker, const Census& census, FunctionRef<void(std::span<const Id>)> visit);
 
  private:
-  struct Tally {
+  struct Counts {
     uint64_t rows = 0;
     uint64_t self_loops = 0;
     uint64_t text_bytes = 0;
@@ -58,6 +61,8 @@ class EdgeStore final : public BatchSink {
     uint64_t text_ids = 0;
     std::string least_text_id;
     bool needs_quotes = false;
+  };
+  struct Tally : Counts {
     Array<uint64_t> numbers;
     Buffer row;
   };
@@ -68,6 +73,7 @@ class EdgeStore final : public BatchSink {
 
   Cluster& cluster_;
   KeptRows kept_;
+  RowSink* inlet_ = &kept_;
   PerWorker<Tally> tallies_;
 };
 

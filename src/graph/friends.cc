@@ -109,7 +109,8 @@ void FindFriends(Job& job, const Options& options) {
     ScanRequest request = ScanRequest::OfEdges(hints.columns);
     request.mirrors_edges = options.directed;
     const Readers readers = source->Read(request);
-    Graph graph(job.runtime());
+    Graph graph(job.runtime(), job.checkpoint());
+    edges.SaveIn(graph);
     graph.Add<Scan>(job.cluster(), source->inputs(), readers, job.options().split_bytes,
                     std::vector<BatchSink*>{&edges});
     graph.Run();

@@ -98,12 +98,11 @@ size_t CommandLine::ChoiceOf(const Option& option, const std::string& text) {
   return choice - choices.begin();
 }
 
-void CommandLine::RecordOptions(std::string& record, std::vector<std::string> except) {
-  app_->final_callback([this, &record, except = std::move(except)] {
+void CommandLine::Record(Given& record) {
+  app_->final_callback([this, &record] {
+    record = {{"the command", app_->get_name()}};
     for (const CLI::Option* option : app_->get_options()) {
-      const std::string name = option->get_name();
-      if (option->empty() || option->get_positional() || std::count(except.begin(), except.end(), name) > 0) continue;
-      record += fmt::format("{}{} {}", record.empty() ? "" : " ", name, CLI::detail::join(option->results(), " "));
+      if (!option->empty()) record.emplace_back(option->get_name(), CLI::detail::join(option->results(), " "));
     }
   });
 }

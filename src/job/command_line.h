@@ -51,8 +51,9 @@ class CommandLine {
   // `take` gets each value. A negative `values` allows any number.
   void Add(const Option& option, const std::function<void(const std::string&)>& take, int values = 1);
 
-  // Has Parse write the named options that were given to `record`, all but `except`.
-  void RecordOptions(std::string& record, std::vector<std::string> except);
+  // Has Parse write to `record` "the command", and the name and the values of each option that was given.
+  using Given = std::vector<std::pair<std::string, std::string>>;
+  void Record(Given& record);
 
   // Throws a usage error or, for --help, an Error with exit code 0 that holds the help.
   void Parse(std::span<char* const> arguments);

@@ -6,16 +6,35 @@
 
 #include <fmt/core.h>
 
+#include "base/hash.h"
 #include "base/units.h"
 #include "cluster/collectives.h"
+#include "exec/checkpoint.h"
 #include "storage/input/input_file.h"
 #include "storage/input/peek.h"
 
 namespace muster {
 
+Job::Job(Runtime runtime, JobOptions options, Console& console, InputDrain* drain, Checkpoint* checkpoint)
+    : runtime_(runtime), options_(std::move(options)), console_(console), drain_(drain), checkpoint_(checkpoint) {
+  if (checkpoint != nullptr) same_inputs_.emplace(runtime.cluster, *checkpoint);
+}
+
+void Job::RequireUnchanged(std::string_view name, std::string_view value) {
+  if (checkpoint_ != nullptr) checkpoint_->Require(name, BytesOf(HashBytes(value)));
+}
+
+void Job::RequireUnchanged(std::span<const Input> inputs) {
+  if (same_inputs_ && is_first_rank()) same_inputs_->Require(inputs);
+}
+
 std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
   std::vector<Input> inputs =
       muster::ListInputs(cluster(), patterns, options_.local_inputs, [this](const std::string& line) { Warn(line); });
+  std::erase_if(inputs, [&](const Input& input) {
+    return checkpoint_ != nullptr && CheckpointFolder::IsOwnName(std::filesystem::path(input.path).filename());
+  });
+  same_inputs_&& options_.local_inputs ? same_inputs_->RequireLocal(inputs) : RequireUnchanged(inputs);
   std::set<std::string_view> paths;
   bool warned = false;
   for (Input& input : inputs) {
@@ -76,8 +95,14 @@ OutputFile& Job::CreateOutput(const std::string& path) {
   return output;
 }
 
-OutputFolder& Job::CreateFolder(const std::string& path, bool replaced) {
+OutputFolder& Job::CreateFolder(const std::string& path, const std::string& file_name, bool replaced) {
   namespace fs = std::filesystem;
+  // A run that was killed may have put it there already.
+  if (checkpoint_ != nullptr && checkpoint_->Recall("the folder " + path, "") && fs::is_directory(path)) {
+    replaced |= std::ranges::all_of(fs::recursive_directory_iterator(path), [&](const fs::directory_entry& entry) {
+      return entry.is_directory() || entry.path().filename() == file_name;
+    });
+  }
   fs::path full = fs::weakly_canonical(fs::absolute(path));
   if (!full.has_filename()) full = full.parent_path();
   const auto holds = [&](const fs::path& other) {
@@ -105,6 +130,21 @@ void Job::PublishOutputs() {
   rollback_.Commit();
 }
 
+void Job::RemoveCheckpoint() {
+  namespace fs = std::filesystem;
+  const PhaseScope phase(main_worker().recorder(), Phase::kWrite);
+  // With nothing saved, a power cut has no more to take than it has from any job.
+  if (AllSum(network(), main_worker(), {checkpoint_->has_saved() ? 1U : 0U}).front() == 0) unsynced_.clear();
+  for (const std::string& path : unsynced_) {
+    std::error_code not_a_folder;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, not_a_folder))
+      SyncToDisk(entry.path());
+    SyncToDisk(path);
+    SyncToDisk(fs::absolute(path).parent_path());
+  }
+  checkpoint_->Remove();
+}
+
 void Job::PublishProvisionally(const OutputFile* except) { Publish(except, Rollback::WithoutLinks::kMoveAside); }
 
 void Job::Publish(const OutputFile* except, Rollback::WithoutLinks without_links) {
@@ -123,12 +163,15 @@ void Job::Publish(const OutputFile* except, Rollback::WithoutLinks without_links
   for (OutputFile& output : outputs_) {
     if (&output == except) continue;
     if (!output.file_path().empty()) rollback_.Keep(output.file_path(), without_links);
+    const std::string path = output.file_path();
     output.Publish();
+    if (checkpoint_ != nullptr && !path.empty()) unsynced_.insert(path);
   }
   outputs_.remove_if([&](const OutputFile& output) { return &output != except; });
   for (; !folders_.empty(); folders_.pop_front()) {
     rollback_.Keep(folders_.front().path(), Rollback::WithoutLinks::kMoveAside);
     folders_.front().Publish();
+    if (checkpoint_ != nullptr) unsynced_.insert(folders_.front().path());
   }
   for (const std::string& path : std::exchange(outdated_, {})) {
     rollback_.Keep(path, without_links);

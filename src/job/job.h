@@ -7,6 +7,7 @@
 #include "job/console.h"
 #include "job/input_drain.h"
 #include "job/job_options.h"
+#include "job/same_inputs.h"
 #include "ops/rows/rows.h"
 #include "profile/step_profile.h"
 #include "storage/file_identity.h"
@@ -20,8 +21,8 @@ namespace muster {
 // What the body of a job works with, on one rank. One thread at a time calls it, and only the main one collectively.
 class Job {
  public:
-  Job(Runtime runtime, JobOptions options, Console& console, InputDrain* drain = nullptr)
-      : runtime_(runtime), options_(std::move(options)), console_(console), drain_(drain) {}
+  Job(Runtime runtime, JobOptions options, Console& console, InputDrain* drain = nullptr,
+      Checkpoint* checkpoint = nullptr);
 
   const JobOptions& options() const { return options_; }
   Runtime runtime() const { return runtime_; }
@@ -29,6 +30,13 @@ class Job {
   Network& network() const { return cluster().network(); }
   Worker& main_worker() const { return cluster().worker(0); }
   bool is_first_rank() const { return cluster().rank() == 0; }
+
+  // Null without --checkpoint.
+  Checkpoint* checkpoint() const { return checkpoint_; }
+
+  // On rank 0, these refuse a checkpoint that was saved with another value, or other files. ListInputs does so itself.
+  void RequireUnchanged(std::string_view name, std::string_view value);
+  void RequireUnchanged(std::span<const Input> inputs);
 
   // Collective. The next publishing of outputs fails if one of the files has changed by then.
   std::vector<Input> ListInputs(const std::vector<std::string>& patterns);
@@ -48,8 +56,9 @@ class Job {
   // The file appears at the next PublishOutputs, which the end of a successful job calls.
   OutputFile& CreateOutput(const std::string& path);
 
-  // Likewise a folder. One that is there and has anything in it is refused, unless it may be `replaced`.
-  OutputFolder& CreateFolder(const std::string& path, bool replaced);
+  // Likewise a folder, on rank 0, whose files will all be called `file_name`. One that is there and has anything in it
+  // is refused, unless it may be `replaced`.
+  OutputFolder& CreateFolder(const std::string& path, const std::string& file_name, bool replaced);
 
   // Removes a file at the next PublishOutputs.
   void RemoveOnPublish(const std::string& path);
@@ -59,6 +68,9 @@ class Job {
 
   // Likewise, so that the job can read them. If it fails before the next PublishOutputs, what was there is put back.
   void PublishProvisionally(const OutputFile* except);
+
+  // Collective, after the last PublishOutputs of a job that has a checkpoint. Waits until they are on the disk.
+  void RemoveCheckpoint();
 
   std::vector<std::string> input_paths() const { return {input_paths_.begin(), input_paths_.end()}; }
 
@@ -93,6 +105,8 @@ class Job {
   JobOptions options_;
   Console& console_;
   InputDrain* drain_;
+  Checkpoint* checkpoint_;
+  std::optional<SameInputs> same_inputs_;
   InputStamps stamps_;
   Rollback rollback_;
   std::list<OutputFile> outputs_;
@@ -101,13 +115,15 @@ class Job {
   std::vector<std::string> outdated_;
   std::set<std::string> input_paths_;
   std::set<std::string> files_;
+  std::set<std::string> unsynced_;
   std::vector<std::string> notes_;
   std::vector<StepProfile> steps_;
   std::set<std::string> warnings_;
 };
 
 // All of a job's life: joins the ranks that the launcher started, runs `body` on each, and shows progress and the
-// summary. If any rank throws or gets SIGINT or SIGTERM, all end and rank 0 prints the cause. Returns the exit code.
+// summary. If any rank throws or gets SIGINT or SIGTERM, all end and rank 0 prints the cause; with
+// --checkpoint, SIGTERM saves first. Returns the exit code.
 // At most once in a process. Messages begin with `program`.
 int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body);
 

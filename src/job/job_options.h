@@ -18,6 +18,12 @@ struct JobOptions {
   void AddEncodingTo(CommandLine& line);
   void AddRecordsTo(CommandLine& line);
 
+  // Those that all ranks must have alike, as they were typed.
+  std::string Common() const;
+
+  // Those, the command and its other arguments, as far as they bear on what a checkpoint holds.
+  CommandLine::Given BearingOnResult() const;
+
   uint64_t threads = 0;
   uint64_t memory = 0;
   std::string spill;
@@ -27,11 +33,12 @@ struct JobOptions {
   RunFiles run_files;
   uint64_t rank_timeout_s = 60;
   bool quiet = false;
+  std::string checkpoint;
+  double checkpoint_every_s = 0;
+  bool can_resume = true;  // False for a job that saves no progress.
   std::optional<JsonPath> records;
   std::string encoding;
-
-  // The options that all ranks must have alike, as they were typed.
-  std::string common;
+  CommandLine::Given given;
 };
 
 }  // namespace muster

@@ -65,6 +65,12 @@ Watch::Watch(Network& network, Console& console, std::chrono::seconds rank_timeo
   });
 }
 
+Watch::OnStop Watch::Exchange(OnStop on_stop) {
+  const std::scoped_lock lock(mutex_);
+  saves_on_stop_ |= on_stop != nullptr;
+  return std::exchange(on_stop_, std::move(on_stop));
+}
+
 void Watch::ShowProgress(std::shared_ptr<const Progress> progress) {
   const std::scoped_lock lock(mutex_);
   progress_ = std::move(progress);
@@ -86,12 +92,15 @@ void Watch::JobEnded() {
 }
 
 void Watch::Look() {
-  if (job_ended_) {
-    if (received_signal != 0) std::quick_exit(kExitFailure);
-    return;
-  }
-  if (const int signal = received_signal.exchange(0))
+  // A scheduler signals every rank, and may do so again; a job that saves ends in its own time.
+  const int signal = received_signal.exchange(0);
+  const bool is_stop = saves_on_stop_ && (signal == SIGTERM || signal == SIGUSR1 || signal == SIGXCPU);
+  if (is_stop && on_stop_) on_stop_(SignalName(signal));
+  if (signal != 0 && !is_stop) {
+    if (job_ended_) std::quick_exit(kExitFailure);
     network_.FailHere(fmt::format("stopped by {}", SignalName(signal)));
+  }
+  if (job_ended_) return;
   const Clock::time_point now = Clock::now();
   if (!network_.cancelled()) {
     last_healthy_ = now;
@@ -128,7 +137,7 @@ void Watch::GiveUp() {
   if (named && network_.rank() == 0) console_.Say(named->message);
   OutputFile::RemoveAllUnpublished();
   Rollback::UndoAll();
-  std::quick_exit(kExitFailure);
+  std::quick_exit(named && named->exit_code == kExitStopped ? kExitStopped : kExitFailure);
 }
 
 }  // namespace muster

@@ -19,6 +19,20 @@ class Watch {
   Watch& operator=(const Watch&) = delete;
   ~Watch();
 
+  // While one of these lives, the signals of a scheduler go to its function, if it has one, and fail nothing.
+  using OnStop = std::function<void(std::string_view signal)>;
+  class StopHandler {
+   public:
+    StopHandler(Watch& watch, OnStop on_stop) : watch_(watch), outer_(watch.Exchange(std::move(on_stop))) {}
+    StopHandler(const StopHandler&) = delete;
+    StopHandler& operator=(const StopHandler&) = delete;
+    ~StopHandler() { watch_.Exchange(std::move(outer_)); }
+
+   private:
+    Watch& watch_;
+    OnStop outer_;
+  };
+
   Console& console() { return console_; }
   void ShowProgress(std::shared_ptr<const Progress> progress);
 
@@ -28,6 +42,7 @@ class Watch {
  private:
   using Clock = std::chrono::steady_clock;
 
+  OnStop Exchange(OnStop on_stop);
   void Look();
   void LookForLostRank();
   [[noreturn]] void GiveUp();
@@ -43,6 +58,8 @@ class Watch {
   bool stopping_ = false;
   bool job_ended_ = false;
   std::shared_ptr<const Progress> progress_;
+  OnStop on_stop_;
+  bool saves_on_stop_ = false;
   std::thread thread_;
 };
 

@@ -17,7 +17,7 @@ Aggregate::Tables::Tables(Runtime runtime, const Combiner& combiner)
       spilled(runtime) {}
 
 Aggregate::Aggregate(Runtime runtime, const Combiner& combiner, int result_rank, RowSink& out)
-    : Operator(runtime.cluster),
+    : CondensingOperator(runtime.cluster),
       runtime_(runtime),
       combiner_(combiner),
       out_(out),
@@ -59,7 +59,15 @@ void Aggregate::RelieveFullTable(Worker& worker) {
   const bool futile = tables.taken_bytes < kept + kept / 64;
   tables.next_bypass = futile ? std::clamp<uint64_t>(2 * tables.next_bypass, 8, 64) : 1;
   if (futile) tables.bypass_bytes = tables.next_bypass * kept;
-  tables.partitioned = true;
+  DrainToOwners(worker);
+}
+
+void Aggregate::CopyRest(Worker& worker) {
+  if (!tables_[worker].partial.empty()) DrainToOwners(worker);
+}
+
+void Aggregate::DrainToOwners(Worker& worker) {
+  Tables& tables = tables_[worker];
   tables.taken_bytes = 0;
   tables.partial.Drain([&](std::string_view block) { SendToOwners(worker, block); });
 }
@@ -71,7 +79,14 @@ void Aggregate::ReleaseToOwners(Worker& worker) {
 }
 
 void Aggregate::SendToOwners(Worker& worker, std::string_view block) {
+  Copy(worker, block);
+  Restore(worker, block);
+}
+
+// What is copied is what leaves the workers' own tables.
+void Aggregate::Restore(Worker& worker, std::string_view block) {
   const PhaseScope phase(worker.recorder(), Phase::kSend);
+  tables_[worker].partitioned = true;
   for (const Row row : Rows(block)) shuffle_.Send(worker, shuffle_.PartitionOf(row.key()), row);
   worker.Checkpoint();
 }

@@ -14,7 +14,7 @@ namespace muster {
 // result is finished on `result_rank`. A table that fills is instead sent to the partitions of its keys, and word of
 // that goes up the tree, so no worker has to know in advance which it will be. Partitions wait at their owners, in
 // memory or spilled, and are combined one at a time; one that outgrows the budget goes through the sorter.
-class Aggregate final : public Operator {
+class Aggregate final : public CondensingOperator {
  public:
   // Collective. `combiner` and `out` must outlive the run.
   Aggregate(Runtime runtime, const Combiner& combiner, int result_rank, RowSink& out);
@@ -25,6 +25,9 @@ class Aggregate final : public Operator {
   // state of no rows. False while combining here does not pay; the caller then gives its rows to Consume.
   [[nodiscard]] bool FindStates(Worker& worker, std::span<const std::string_view> keys, size_t state_bytes,
                                 char** states);
+
+  void CopyRest(Worker& worker) override;
+  void Restore(Worker& worker, std::string_view block) override;
 
   Task Run(Worker& worker) override;
   bool Serve(Worker& worker) override;
@@ -49,6 +52,7 @@ class Aggregate final : public Operator {
   };
 
   void RelieveFullTable(Worker& worker);
+  void DrainToOwners(Worker& worker);
   void ReleaseToOwners(Worker& worker);
   void SendToOwners(Worker& worker, std::string_view block);
   void TakeOwned(Worker& worker, int partition, Buffer block);

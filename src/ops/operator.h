@@ -21,6 +21,27 @@ class Operator : public Stage, public RowSink {
   PerWorker<bool> finished_;
 };
 
+// One that keeps far less than it is given, and so says itself what a checkpoint must hold.
+class CondensingOperator : public Operator {
+ public:
+  // From now on, `copy` is given rows that stand for the input so far; all of them once CopyRest has been called.
+  void CopyTo(RowSink& copy) { copy_ = &copy; }
+  virtual void CopyRest(Worker& /*worker*/) {}
+
+  // Takes such rows back, from any worker of any run, and does not copy them again.
+  virtual void Restore(Worker& worker, std::string_view block) = 0;
+
+ protected:
+  using Operator::Operator;
+
+  void Copy(Worker& worker, std::string_view rows) {
+    if (copy_ != nullptr) copy_->Consume(worker, rows);
+  }
+
+ private:
+  RowSink* copy_ = nullptr;
+};
+
 // Shows each row to a function, which adds what it likes to the next sink. It runs on all workers at once.
 class Transform final : public RowSink {
  public:

@@ -20,7 +20,7 @@ uint64_t TopK::Ranking::PlaceOf(Row row) {
 }
 
 TopK::TopK(Runtime runtime, Limit limit, Take take)
-    : Operator(runtime.cluster),
+    : CondensingOperator(runtime.cluster),
       runtime_(runtime),
       limit_(limit),
       candidates_(runtime.cluster.threads(), runtime),
@@ -29,12 +29,16 @@ TopK::TopK(Runtime runtime, Limit limit, Take take)
         if (const uint64_t place = final_ranking_.PlaceOf(row); place <= limit_.k) take(worker, place, row);
       }) {}
 
-void TopK::Consume(Worker& worker, std::string_view block) {
+void TopK::Filter(Worker& worker, std::string_view block, bool copies) {
   const PhaseScope phase(worker.recorder(), Phase::kSort);
   Candidates& candidates = candidates_[worker];
-  if (limit_.k > runtime_.cluster.budget().floor() / kFilterBytesPerRow) return candidates.sorter.Add(worker, block);
+  const auto keep = [&](std::string_view rows) {
+    if (copies) Copy(worker, rows);
+    candidates.sorter.Add(worker, rows);
+  };
+  if (limit_.k > runtime_.cluster.budget().floor() / kFilterBytesPerRow) return keep(block);
   for (const Row row : Rows(block)) {
-    if (MayPlace(candidates, row)) candidates.sorter.Add(worker, row.bytes());
+    if (MayPlace(candidates, row)) keep(row.bytes());
   }
 }
 

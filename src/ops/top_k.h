@@ -12,7 +12,7 @@ namespace muster {
 //
 // Each worker drops the rows that k of its own already beat, and sorts the rest. So any k, and any number of ties,
 // stays within the budget.
-class TopK final : public Operator {
+class TopK final : public CondensingOperator {
  public:
   static constexpr uint64_t kAll = UINT64_MAX;
 
@@ -29,7 +29,8 @@ class TopK final : public Operator {
   // Collective.
   TopK(Runtime runtime, Limit limit, Take take);
 
-  void Consume(Worker& worker, std::string_view block) override;
+  void Consume(Worker& worker, std::string_view block) override { Filter(worker, block, true); }
+  void Restore(Worker& worker, std::string_view block) override { Filter(worker, block, false); }
   Task Run(Worker& worker) override;
   bool Serve(Worker& worker) override { return gather_.Serve(worker); }
 
@@ -54,6 +55,7 @@ class TopK final : public Operator {
     Sorter sorter;
   };
 
+  void Filter(Worker& worker, std::string_view block, bool copies);
   bool MayPlace(Candidates& candidates, Row row) const;
   Task SendBest(Worker& worker);
 

@@ -39,7 +39,7 @@ struct Observations {
   Stream longest_stream;
   std::vector<Remark> remarks;
   std::vector<InputTally> tallies;
-  uint64_t scans = 0;  // That this worker has begun. All begin them in the same order.
+  uint64_t scans = 0;  // That the job has set up; the main worker counts them.
 };
 
 }  // namespace muster

@@ -1,5 +1,7 @@
 #include "spectra/spectra.h"
 
+#include <fstream>
+
 #include <fmt/ranges.h>
 
 #include "cluster/collectives.h"
@@ -28,6 +30,7 @@ class Program {
   void Run() {
     root_.ring_options.format = static_cast<int>(options_.ring_format);
     for (const std::string& script : options_.scripts) job_.ProtectInput(FindInput(script).path);
+    if (job_.checkpoint() != nullptr) RequireSameScripts();
     AttachSources();
     OutputFile* const out = options_.out.empty() ? nullptr : &job_.CreateOutput(options_.out);
     int exit_code = 0;
@@ -49,6 +52,14 @@ class Program {
   }
 
  private:
+  void RequireSameScripts() {
+    if (!options_.batch) throw UsageError("--checkpoint needs --batch");
+    for (const std::string& script : options_.scripts) {
+      std::ifstream file(script);
+      job_.RequireUnchanged("the script " + script, std::string(std::istreambuf_iterator<char>(file), {}));
+    }
+  }
+
   void AttachSources() {
     if (options_.sources.empty()) return;
     root_.Attach({SourceSpec::Kind::kFiles, fmt::to_string(fmt::join(options_.sources, " ")), {}, options_.follow},

@@ -60,6 +60,12 @@ bool JsonColumns::Held(Job& job) {
   return held;
 }
 
+void JsonColumns::AddLessonsTo(std::vector<Graph::State>& states) {
+  for (JsonSchema* schema : in_order_)
+    states.push_back(
+        {[schema] { return schema->Lessons(); }, [schema](std::string_view saved) { schema->Relearn(saved); }});
+}
+
 void JsonColumns::Forget() {
   for (JsonSchema* schema : in_order_) schema->TakeLessons();
 }

@@ -1,6 +1,7 @@
 // The last steps of a statement's plan, which depend on where its result goes.
 #pragma once
 
+#include "exec/graph.h"
 #include "job/job.h"
 #include "sql/bind/binder.h"
 #include "sql/run/destination.h"
@@ -18,6 +19,9 @@ class JsonColumns {
 
   // Collective, after a pass. False if a value did not fit; the next pass has wider types.
   bool Held(Job& job);
+
+  // What Held goes by.
+  void AddLessonsTo(std::vector<Graph::State>& states);
 
   // After a pass that is void for another reason, and so may have stopped anywhere.
   void Forget();

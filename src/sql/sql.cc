@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "cluster/collectives.h"
+#include "exec/checkpoint.h"
 #include "sql/bind/tables/made_tables.h"
 #include "sql/optimise/optimiser.h"
 #include "sql/parse/refusal.h"
@@ -126,6 +127,9 @@ class Script {
         return std::ranges::count_if(json_columns, [&](JsonColumns& columns) { return !columns.Held(job_); }) == 0;
       };
       OptimiseAll(plan, bound);
+      std::vector<Graph::State> lessons;
+      for (JsonColumns& columns : json_columns) columns.AddLessonsTo(lessons);
+      executor.set_findings(std::move(lessons));
       if (RunPass(executor, plan, bound, outputs, holds)) return;
       std::ranges::for_each(json_columns, &JsonColumns::Forget);
     }
@@ -181,7 +185,9 @@ class Script {
     Optimise(job_, plan, roots, optimises_);
     const Exprs columns = needed.values.exprs();
     StoredRows rows;
+    executor.set_findings({});
     if (!executor.Run(plan, {Storing(roots[0], columns, rows)})) return;
+    if (job_.checkpoint() != nullptr) job_.checkpoint()->KeepToTheEnd(rows.kept->leases);
     Buffer mine;
     for (int thread = 0; thread < job_.cluster().threads(); ++thread)
       (*rows.kept)[job_.cluster().worker(thread)].Drain(job_.main_worker(),
@@ -265,7 +271,10 @@ class Script {
     if (statement.kind == StatementKind::kCopy) {
       if (main_output_ && IsSameFile(path, options_.out.path)) throw Refusal{"COPY and --out name the same file"};
       if (destination.partition_by.empty()) return {destination, {job_, path, sink->extension()}};
-      return {destination, {}, job_.is_first_rank() ? &job_.CreateFolder(path, destination.overwrite) : nullptr};
+      return {
+          destination,
+          {},
+          job_.is_first_rank() ? &job_.CreateFolder(path, NameOfPartitionFile(*sink), destination.overwrite) : nullptr};
     }
     if (Explains(statement) && sink->encoder() != nullptr)
       throw Refusal{"EXPLAIN writes plain text, which --out is not", statement.query->at};
@@ -290,6 +299,10 @@ class Script {
 }  // namespace
 
 void RunScript(Job& job, const Options& options) {
+  job.RequireUnchanged("the query", options.script);
+  // Rows are saved as text if they need no sorting. A tab in place of a comma shows in the extension.
+  job.RequireUnchanged("the format of the output",
+                       std::string(options.out.format->name) + options.out.MakeSink()->extension());
   try {
     Script(job, options).Run();
   } catch (const Refusal& refusal) {

@@ -1,11 +1,13 @@
 #include "storage/descriptor.h"
 
+#include <fcntl.h>
 #include <poll.h>
 
 #include <cerrno>
 #include <climits>
 #include <filesystem>
 
+#include "base/error.h"
 #include "base/units.h"
 
 namespace muster {
@@ -22,6 +24,13 @@ bool WriteAll(int fd, std::string_view bytes) {
     }
   }
   return true;
+}
+
+void SyncToDisk(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  // EINVAL is a file system's way of saying that it has no need.
+  if (file.valid() ? fsync(file.get()) != 0 && errno != EINVAL : errno != ENOENT)
+    throw SystemError("cannot write", path);
 }
 
 std::optional<int> DescriptorNamedBy(const std::string& path) {

@@ -34,6 +34,9 @@ class Descriptor {
 // failure, errno says why.
 bool WriteAll(int fd, std::string_view bytes);
 
+// Waits until a file, or the names in a folder, are on the disk. One that is gone is no fault. Throws Error.
+void SyncToDisk(const std::string& path);
+
 // The descriptor of this process that a path such as /dev/stdout or /dev/fd/3 stands for, through any links.
 std::optional<int> DescriptorNamedBy(const std::string& path);
 

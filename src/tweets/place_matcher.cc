@@ -80,6 +80,7 @@ void PlaceCounter::Flush(Worker& worker) {
     line.tweets = 0;
   }
   used_ = 0;
+  out_.Flush(worker);
 }
 
 void PlaceCounter::Finish(Worker& worker) {

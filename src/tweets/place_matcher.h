@@ -43,6 +43,7 @@ class PlaceCounter {
 
   // Counts a tweet, and returns its city or kNoCity. `place` must be followed by padding.
   int Count(Worker& worker, std::string_view place);
+  void Flush(Worker& worker);
   void Finish(Worker& worker);
 
  private:
@@ -54,8 +55,6 @@ class PlaceCounter {
     uint32_t size;
     int32_t city;
   };
-
-  void Flush(Worker& worker);
 
   PlaceMatcher& matcher_;
   RowWriter out_;

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "base/encoded.h"
 #include "base/scratch.h"
 #include "base/units.h"
 #include "cluster/collectives.h"
@@ -76,6 +77,8 @@ class TweetCounter final : public BatchSink {
     census_[2 * batch.input + 1] += batch.rows() - tweets;
   }
 
+  void Flush(Worker& worker) { places_[worker].Flush(worker); }
+
   void Finish(Worker& worker) override {
     by_author_.Finish(worker);
     places_[worker].Finish(worker);
@@ -107,6 +110,13 @@ class TweetCounter final : public BatchSink {
   Aggregate& by_author_;
   PerWorker<PlaceCounter> places_;
 };
+
+Graph::State StateOf(TweetCounter::Census& census) {
+  return {[&census] { return Encoded(std::vector<uint64_t>(census.begin(), census.end())); },
+          [&census](std::string_view saved) {
+            for (size_t i = 0; const uint64_t count : decoded<std::vector<uint64_t>>(saved)) census[i++] += count;
+          }};
+}
 
 uint64_t IdOf(Row author) { return Load<uint64_t>(author.key().data()); }
 
@@ -200,6 +210,7 @@ void Analyse(Job& job, const Options& options) {
   };
   if (inputs.size() > 1) std::erase_if(inputs, is_gazetteer);
   const Gazetteer gazetteer = LoadGazetteer(cluster, options.gazetteer);
+  if (job.checkpoint() != nullptr) job.RequireUnchanged("the gazetteer", Encoded(gazetteer));
   const std::vector<std::string> city_codes = CityCodes(gazetteer);
   const auto rule = options.rule == Rule::kState ? MakeStateRule(gazetteer) : MakeOriginalRule(gazetteer);
   PlaceMatcher matcher(cluster, *rule, city_codes);
@@ -208,7 +219,7 @@ void Analyse(Job& job, const Options& options) {
   const SumCombiner author_sums(1 + city_codes.size());
   const SumCombiner place_sums(1);
   TweetCounter::Census census(2 * inputs.size());
-  Graph graph(job.runtime());
+  Graph graph(job.runtime(), job.checkpoint());
   auto& rankings = graph.Add<Tee>(std::vector{&AddBusiestAuthors(graph, options.top, answers.get()),
                                               &AddTravelledAuthors(graph, options.top, answers.get())});
   auto& by_author = graph.Add<Aggregate>(job.runtime(), author_sums, graph.NextResultRank(), rankings);
@@ -216,7 +227,11 @@ void Analyse(Job& job, const Options& options) {
   auto& by_place = graph.Add<Aggregate>(job.runtime(), place_sums, graph.NextResultRank(), places);
   auto& counter = graph.Add<TweetCounter>(cluster, matcher, city_codes.size(), census, by_author, by_place);
   graph.Add<Scan>(cluster, inputs, TweetFormat(job), job.options().split_bytes, std::vector<BatchSink*>{&counter});
-  graph.Run();
+  graph.SaveInput(by_author);
+  graph.SaveInput(by_place);
+  graph.SaveState(StateOf(census));
+  graph.FlushAtCuts([&](Worker& worker) { counter.Flush(worker); });
+  graph.Run(Graph::Effects::kUnsaved);
 
   const uint64_t tweets = CheckCensus(job, inputs, census);
   if (answers) answers->Finish(tweets);

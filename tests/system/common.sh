@@ -70,6 +70,20 @@ make_inputs() {
   for job in "${all_jobs[@]}"; do run_job "$job" "expected/$job" "$muster" -- --threads 1; done
 }
 
+# A job of several seconds, on long.csv, and its answer in long.expected.
+long_job=(sql "SELECT region, count(*), max(sha256(sha256(sha256(md5(subscriber || period))))) FROM 'long.csv' GROUP BY 1"
+  --checkpoint-every 0.1 --split-size 256K --threads 1)
+make_long_job() {
+  "$muster" gen meters --quiet --size 200M --out long.csv
+  "$muster" "${long_job[@]:0:2}" --quiet >long.expected
+}
+
+# newest_checkpoint FOLDER: its number, or 0.
+newest_checkpoint() { { echo 0 && find "$1" -name '*.manifest' -printf '%f\n' 2>/dev/null; } | tr -dc '0-9\n' | sort -n | tail -n 1; }
+
+# has_saved_since FOLDER NUMBER
+has_saved_since() { (($(newest_checkpoint "$1") > $2)); }
+
 # run_job JOB FOLDER COMMAND... [-- OPTION...]: runs a job on in/ with COMMAND for the program, and FOLDER for its results.
 run_job() {
   local job=$1 out=$2 command=() words

@@ -107,6 +107,7 @@ struct Node {
       std::memcpy(block.data() + key - sizeof sizes, sizes.data(), sizeof sizes);
       if (block.size() >= full) flush(position.lane);
     };
+    plan.on_cut(flush);
     read(plan, {take, [=](Lane lane) {
                   flush(lane);
                   blocks[lane] = {};

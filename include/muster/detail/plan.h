@@ -93,6 +93,8 @@ class Plan {
   virtual std::size_t block_bytes() const = 0;
   virtual void own(std::shared_ptr<void> part) = 0;
   virtual void*& outlet_of(const void* node) = 0;
+  // For rows that are held back: `flush` passes them on before a checkpoint is saved.
+  virtual void on_cut(Finish flush) = 0;
 
   virtual void scan(const Source& source, std::function<void(Lane, const Records&)> take, Finish finish) = 0;
   virtual void generate(std::uint64_t count, std::function<void(Lane, std::uint64_t)> take, Finish finish) = 0;

@@ -1,6 +1,6 @@
 #include "spectra/roles/analysis_stage.h"
 
-#include "spectra/roles/encoded.h"
+#include "base/encoded.h"
 
 namespace muster::spectra {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "base/encoded.h"
 #include "base/text.h"
-#include "spectra/roles/encoded.h"
 #include "spectra/roles/operations.h"
 
 namespace muster::spectra {

@@ -1,4 +1,4 @@
-#include "spectra/roles/encoded.h"
+#include "base/encoded.h"
 #include "spectra/roles/operations.h"
 
 namespace muster::spectra {

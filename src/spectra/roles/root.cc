@@ -2,10 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include "base/encoded.h"
 #include "spectra/display/display_memory.h"
 #include "spectra/events/cluster_file.h"
 #include "spectra/events/event_inputs.h"
-#include "spectra/roles/encoded.h"
 #include "storage/file_identity.h"
 
 namespace muster::spectra {
@@ -24,6 +24,7 @@ Root::Root(Job& job, Links& links, Worker& worker, uint64_t room_for_spectra)
       listening_(catalog_.Listen([this](const Change& change) { TellSink(change); })),
       dispatcher_(links, worker) {
   status_.loads.resize(links.cluster.workers());
+  if (job.checkpoint() != nullptr) saved_.emplace(*this, *job.checkpoint());
 }
 
 void Root::TellSink(const Change& change) {
@@ -86,8 +87,10 @@ void Root::Attach(SourceSpec spec, const std::vector<std::string>& patterns) {
 void Root::Start() {
   if (status_.analysing) throw Error("Run is already active");
   before_start();
-  if (attachments_ == 0 && !source_) Warn("no source is attached, so this run is of invented test data");
-  if (!source_) {
+  const bool is_new = !was_started(attachments_);
+  if (saved_ && is_new) saved_->Begin(attached_, catalog_.Snapshot());
+  if (attachments_ == 0 && is_new) Warn("no source is attached, so this run is of invented test data");
+  if (is_new) {
     Progress& progress = *links_.cluster.progress();
     for (const Input& input : attached_.inputs) progress.total += input.size == kEndOfInput ? 0 : input.size;
     if (attached_.kind != SourceSpec::Kind::kFiles || attached_.follow ||
@@ -99,7 +102,7 @@ void Root::Start() {
     for (const Input& input : attached_.inputs) {
       if (!attached_.follow || &input != &attached_.inputs.back()) stamps_.Add(input.path, kEndOfInput);
     }
-    source_ = std::make_unique<Source>(links_, attached_, ring_options, job_.options().split_bytes);
+    if (!saved_ || !saved_->replaying()) OpenSource({});
   }
   started_.insert(attachments_);
   since_start_ = {};
@@ -107,10 +110,23 @@ void Root::Start() {
   status_.analysing = true;
 }
 
+void Root::OpenSource(Source::Position start) {
+  source_ = std::make_unique<Source>(links_, attached_, ring_options, job_.options().split_bytes, start);
+}
+
+std::optional<Block> Root::TakeBlock() {
+  if (!source_) {
+    if (std::optional<Block> earlier = saved_.value().Replay()) return earlier;
+    OpenSource(saved_.value().position());
+  }
+  return source_->Take();
+}
+
 void Root::Stop() {
   if (!status_.analysing) throw Error("Run is already halted");
   Settle();
   status_.analysing = false;
+  if (saved_ && !exhausted_) saved_->Rest();
   if (!failure_) sink().Call(worker_, {Request::Kind::kPublishFiles});
   ReportRun();
 }
@@ -124,11 +140,14 @@ void Root::Step() {
       Collect(0);
       next_flush_ = now + kFlushEvery;
     }
-    if (!block_) block_ = source_->Take();
+    if (!block_) block_ = TakeBlock();
     if (!block_) {
       worker_.Doze([&] { return source_->HasBlock(); }, deadline - now);
     } else if (const std::optional<int> owner = dispatcher_.Idlest(block_->usual_bytes)) {
-      if (Deal(*owner)) return;
+      if (saved_) saved_->BeforeDealing(*block_);
+      const bool scripts_have_turn = Deal(*owner);
+      if (saved_) saved_->AfterDealing(scripts_have_turn);
+      if (scripts_have_turn) return;
     } else {
       worker_.Doze([&] { return dispatcher_.Idlest(block_->usual_bytes).has_value(); }, deadline - now);
     }
@@ -195,6 +214,7 @@ bool Root::Follow(const RingItem& item) {
 void Root::Publish() {
   if (!std::exchange(unpublished_, false)) return;
   Definitions definitions = catalog_.Snapshot();
+  if (saved_) SavedRuns::RefuseUnsaved(definitions);
   definitions.attachment = {attachments_, attached_.text};
   for (uint32_t input = 0; input < std::max<size_t>(attached_.inputs.size(), 1); ++input)
     definitions.attachment.inputs.push_back(attached_.NameOfInput(input));
@@ -211,6 +231,28 @@ void Root::Settle() {
 
 void Root::Collect(uint64_t number) {
   Outcome outcome = decoded<Outcome>(sink().Call(worker_, {.kind = Request::Kind::kOutcome, .number = number}).view());
+  if (saved_ && saved_->replaying()) outcome.troubles.clear();  // They are among those that were saved.
+  if (saved_) saved_->Add(outcome);
+  Heed(std::move(outcome));
+}
+
+std::vector<std::string> Root::EverSet() const {
+  std::vector<std::string> names;
+  for (const auto& [name, parameter] : catalog_.parameters.all()) {
+    if (ever_set_.contains(parameter.slot)) names.push_back(name);
+  }
+  return names;
+}
+
+void Root::TakeOver(const Outcome& outcome, const std::vector<std::string>& ever_set) {
+  Heed(outcome);
+  for (const std::string& name : ever_set) {
+    if (const auto found = catalog_.parameters.all().find(name); found != catalog_.parameters.all().end())
+      ever_set_.insert(found->second.slot);
+  }
+}
+
+void Root::Heed(Outcome outcome) {
   status_.Add(outcome);
   if (outcome.refused_mirrors > 0) Warn("a mirror client was turned away, since 32 are connected, which is the limit");
   ever_set_.insert(outcome.newly_set.begin(), outcome.newly_set.end());

@@ -6,6 +6,7 @@
 #include "spectra/model/catalog.h"
 #include "spectra/model/gate_history.h"
 #include "spectra/roles/dispatcher.h"
+#include "spectra/roles/saved_runs.h"
 
 namespace muster::spectra {
 
@@ -49,6 +50,10 @@ class Root {
   // The parameters that scripts have made or use, and that no event of this source has set.
   std::vector<std::string> NeverSet() const;
 
+  // For checkpoints: the names of the parameters that have been set, and what the events of an earlier run did.
+  std::vector<std::string> EverSet() const;
+  void TakeOver(const Outcome& outcome, const std::vector<std::string>& ever_set);
+
   // Whether the attached source has been read to its end.
   bool exhausted() const { return exhausted_; }
   GateHistory& gate_history() { return gate_history_; }
@@ -67,6 +72,9 @@ class Root {
  private:
   void Publish();
   void Collect(uint64_t number);
+  void Heed(Outcome outcome);
+  void OpenSource(Source::Position start);
+  std::optional<Block> TakeBlock();
 
   // Returns whether scripts should have a turn.
   bool Deal(int owner);
@@ -85,6 +93,7 @@ class Root {
   uint64_t attachments_ = 0;
   std::set<uint64_t> started_;
   std::unique_ptr<Source> source_;
+  std::optional<SavedRuns> saved_;
   InputStamps stamps_;
   std::optional<Block> block_;  // Taken from the source, and waiting for a worker.
   bool exhausted_ = false;

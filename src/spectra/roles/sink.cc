@@ -1,6 +1,6 @@
 #include "spectra/roles/sink.h"
 
-#include "spectra/roles/encoded.h"
+#include "base/encoded.h"
 
 namespace muster::spectra {
 
@@ -105,6 +105,10 @@ Buffer Sink::Answer(const Request& request) {
       break;
     case kSet:
       spectrum().Set(request.channels);
+      Changed(request.id, spectrum());
+      break;
+    case kRestore:
+      spectrum().Restore(request.axes, request.bytes);
       Changed(request.id, spectrum());
       break;
     case kContents: {

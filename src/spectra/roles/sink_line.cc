@@ -1,6 +1,6 @@
 #include "spectra/roles/sink_line.h"
 
-#include "spectra/roles/encoded.h"
+#include "base/encoded.h"
 
 namespace muster::spectra {
 

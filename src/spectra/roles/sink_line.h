@@ -15,6 +15,7 @@ struct Request {
     kClearChannels,  // id
     kClearOutliers,  // id
     kSet,            // id, channels
+    kRestore,        // id, axes, bytes: as StoredSpectrum::Restore
     kContents,       // id. The reply is the axes as a text, and then the cells.
     kChannel,        // id, channels. The reply is the Count of the first.
     kOutliers,       // id. The reply is Histogram::Outliers.

@@ -41,13 +41,15 @@ std::string SourceSpec::NameOfInput(uint32_t input) const {
                                : "the test source";
 }
 
-Source::Source(Links& links, SourceSpec spec, RingOptions options, size_t block_bytes)
+Source::Source(Links& links, SourceSpec spec, RingOptions options, size_t block_bytes, Position start)
     : links_(links),
       spec_(std::move(spec)),
       options_(options),
       adapts_(block_bytes == 0),
       block_bytes_(adapts_ ? kSmallestBlock : std::min(block_bytes, links.largest_block)),
-      thread_(links.cluster, [this](Worker& worker) {
+      next_(start.from),
+      thread_(links.cluster, [this, start](Worker& worker) {
+        if (start.first_format != 0) options_.format_of_first = start.first_format;
         Block last{.last = true};
         try {
           ReadAll(worker);
@@ -62,14 +64,15 @@ void Source::ReadAll(Worker& worker) {
   if (spec_.kind == SourceSpec::Kind::kTest) {
     std::string run;
     Generate({.size = 4 * kMiB}, [&](std::string_view bytes) { run += bytes; });
-    size_t at = 0;
+    size_t at = next_.offset;
     return ReadItems(worker, [&](char* out, size_t size) {
       const size_t got = run.copy(out, size, at);
       at += got;
       return got > 0 ? std::optional(got) : std::nullopt;
     });
   }
-  for (; next_.input < spec_.inputs.size(); ++next_.input) {
+  for (uint32_t input = 0; input < next_.input; ++input) links_.cluster.progress()->done += spec_.inputs[input].size;
+  for (; next_.input < spec_.inputs.size(); next_ = {.input = next_.input + 1, .events_before = next_.events_before}) {
     ReadInput(worker, FindInput(spec_.inputs[next_.input].path),
               spec_.follow && next_.input + 1 == spec_.inputs.size());
   }
@@ -88,6 +91,7 @@ void Source::ReadInput(Worker& worker, const Input& input, bool follow) {
   InputFile file(worker, input.path, follow ? kEndOfInput : input.size, input.peeked.get());
   const std::unique_ptr<ByteStream> decompressed = Decompress(file, worker.recorder(), links_.cluster.budget());
   const std::optional<FileIdentity> opened = IdentityOf(input.path);
+  if (next_.offset > 0) decompressed ? decompressed->Pass(worker, next_.offset) : file.Seek(next_.offset);
   uint64_t counted = 0;
   ReadItems(worker, [&](char* out, size_t size) -> std::optional<size_t> {
     const size_t got = decompressed ? decompressed->Read(out, size) : file.ReadSome(out, size);
@@ -106,8 +110,7 @@ void Source::ReadInput(Worker& worker, const Input& input, bool follow) {
 
 void Source::ReadItems(Worker& worker, ReadSome read) {
   name_ = spec_.NameOfInput(next_.input);
-  next_.offset = 0;
-  next_.format = 0;
+  translating_ = false;
   const uint64_t largest_item = std::max(links_.cluster.sizing().worker_bytes / 16, kMiB);
   Buffer bytes = SpareBuffer();
   for (bool ended = false; !ended;) {
@@ -142,6 +145,7 @@ void Source::ReadItems(Worker& worker, ReadSome read) {
 
 void Source::ReadXdrFilter(Worker& worker, ReadSome read, Buffer bytes) {
   next_.format = kFormatOfParameterItems;
+  translating_ = true;
   XdrFilterReader reader;
   uint64_t offset = 0;
   for (std::optional<size_t> got = 0; got;) {
@@ -233,6 +237,7 @@ bool Source::CheckOther(const RingItem& item, int& next_format) {
 void Source::Emit(Worker& worker, Block block, uint64_t events) {
   using std::chrono::milliseconds;
   block.from = next_;
+  block.is_in_place = !translating_;
   next_.offset += block.items.size();
   next_.events_before += events;
   paced_bytes_ += block.items.size();

@@ -26,8 +26,9 @@ struct Block {
   Buffer items;
   std::vector<uint32_t> others;  // Where the items that are not events begin.
   Provenance from;
-  size_t usual_bytes = 0;  // Of the blocks around it.
-  bool announced = false;  // The root has followed its BEGIN_RUN.
+  size_t usual_bytes = 0;   // Of the blocks around it.
+  bool is_in_place = true;  // The items are in the input as they are, so reading can go on from `from`.
+  bool announced = false;   // The root has followed its BEGIN_RUN.
   std::string warning;
   bool last = false;
   std::string fault;  // Why the last came early.
@@ -41,8 +42,14 @@ inline bool IsMilestone(RingType type) {
 // Reads a source into blocks on a thread of its own, a few ahead of the root.
 class Source {
  public:
+  // Where a block begins.
+  struct Position {
+    Provenance from;
+    int first_format = 0;  // Of the first input.
+  };
+
   // A `block_bytes` of 0 adapts, so that a block takes a worker some milliseconds.
-  Source(Links& links, SourceSpec spec, RingOptions options, size_t block_bytes);
+  Source(Links& links, SourceSpec spec, RingOptions options, size_t block_bytes, Position start);
 
   bool HasBlock() const { return !blocks_.empty(); }
 
@@ -76,6 +83,7 @@ class Source {
   size_t block_bytes_;
   Provenance next_;
   std::string name_;
+  bool translating_ = false;
   OpenSources sources_;
   uint64_t paced_bytes_ = 0;
   Recorder::Clock::time_point paced_since_ = Recorder::Clock::now();

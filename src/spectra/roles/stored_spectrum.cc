@@ -22,6 +22,17 @@ void StoredSpectrum::Add(std::string_view increments) {
   }
 }
 
+void StoredSpectrum::Restore(const std::vector<Axis>& axes, std::string_view stretches) {
+  histogram_ = {axes};
+  for (ByteReader in(stretches); !in.done();) {
+    Allocate();
+    const auto first = in.Get<uint64_t>();
+    const std::string_view counts = in.GetText();
+    MUSTER_CHECK(first + counts.size() / sizeof(Count) <= histogram_.cells.size());
+    std::memcpy(&histogram_.cells[first], counts.data(), counts.size());
+  }
+}
+
 void StoredSpectrum::AddSamples(std::string_view samples) {
   Allocate();
   const Axis& axis = histogram_.axes[0];

@@ -27,6 +27,9 @@ class StoredSpectrum {
   // The channels must exist.
   void Set(const std::vector<ChannelCount>& channels);
 
+  // Replaces all by stretches of cells: each is the number of its first, and its counts as a text.
+  void Restore(const std::vector<Axis>& axes, std::string_view stretches);
+
   void Clear(bool channels, bool outliers);
 
  private:

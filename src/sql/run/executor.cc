@@ -58,6 +58,7 @@ void AppendStored(Job& job, StoredRows& from, StoredRows& to) {
     log.Seal(worker);
   }
   to.count += from.count;
+  std::ranges::copy(from.kept->leases, std::back_inserter(to.kept->leases));
 }
 
 }  // namespace
@@ -65,8 +66,10 @@ void AppendStored(Job& job, StoredRows& from, StoredRows& to) {
 Result Storing(const Node* node, const Exprs& columns, StoredRows& rows) {
   return {node, ColumnsOf(columns), [columns, &rows](const Wiring& wiring) -> ChunkSink& {
             rows = {std::make_unique<KeptRows>(wiring.runtime())};
-            return AddFanOut(
-                wiring, {&wiring.graph.Add<RowCounter>(rows.count), &AddPacking(wiring, {{}, columns}, *rows.kept)});
+            wiring.graph.SaveState(StateOfCount(rows.count));
+            RowSink& kept = wiring.graph.SaveResult(*rows.kept, rows.kept->leases);
+            return AddFanOut(wiring,
+                             {&wiring.graph.Add<RowCounter>(rows.count), &AddPacking(wiring, {{}, columns}, kept)});
           }};
 }
 

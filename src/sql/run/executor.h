@@ -12,6 +12,9 @@ class Executor {
  public:
   Executor(Job& job, Catalog& catalog) : context_{job, catalog} {}
 
+  // What the caller's check learns from the next Run, for checkpoints.
+  void set_findings(std::vector<Graph::State> findings) { context_.findings = std::move(findings); }
+
   // Collective. The plan must have been optimised. False if the results are void: the statements must be bound again,
   // and run again. They are too if the caller's own check, `holds`, fails after a pass that is otherwise good.
   [[nodiscard]] bool Run(const Plan& plan, const std::vector<Result>& results, const std::function<bool()>& holds = {},

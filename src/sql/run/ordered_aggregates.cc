@@ -56,6 +56,7 @@ class SortedValueLane {
       out_.FlushIfFull(worker);
     }
   }
+  void Flush(Worker& worker) { out_.Flush(worker); }
   void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:
@@ -82,7 +83,7 @@ class QuantileValueLane {
   void Consume(Worker& worker, Chunk& chunk) {
     const PackedRows keys(group_, chunk);
     std::array<char*, kChunkRows> numbers;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    while (!numbers_.FindOrAdd(keys.all(), sizeof(uint32_t), numbers.data())) Flush(worker);
+    while (!numbers_.FindOrAdd(keys.all(), sizeof(uint32_t), numbers.data())) PassGroups(worker);
     const Vector values = Flat(chunk, arg_);
     size_t count = groups_.size();
     groups_.Resize(count + chunk.rows);
@@ -98,11 +99,15 @@ class QuantileValueLane {
     groups_.Resize(count);
     words_.Resize(count);
     reservation_.Resize(count * kBytesOfValue);
-    if (reservation_.bytes() > most_bytes_) Flush(worker);
+    if (reservation_.bytes() > most_bytes_) PassGroups(worker);
   }
 
+  void Flush(Worker& worker) {
+    PassGroups(worker);
+    out_.Flush(worker);
+  }
   void Finish(Worker& worker) {
-    Flush(worker);
+    PassGroups(worker);
     out_.Finish(worker);
   }
 
@@ -111,7 +116,7 @@ class QuantileValueLane {
   static inline const SumCombiner kUnused{0};
 
   // A counting sort.
-  void Flush(Worker& worker) {
+  void PassGroups(Worker& worker) {
     std::vector<uint32_t> ends(std::exchange(last_number_, 0) + 2);
     for (const uint32_t group : groups_) ++ends[group + 1];
     std::partial_sum(ends.begin(), ends.end(), ends.begin());
@@ -324,8 +329,8 @@ RowSink& AddOrderedAggregates(const Wiring& wiring, const AggregateStep& step, c
       graph.Add<GroupsOfLanes<OrderedResultLane>>(wiring.AddLanes<OrderedResultLane>(&step, &states, &next));
   auto& group = graph.Add<Group>(wiring.runtime(), results, Group::Order::kAny,
                                  NamesOfKeys("the ordered aggregate by", step.keys));
-  RowSink& funnel = graph.Add<RowFunnel>(wiring.cluster(),
-                                         1 + std::ranges::count_if(step.calls, &AggregateCall::needs_sorting), group);
+  RowSink& funnel = graph.Add<RowFunnel>(
+      wiring.cluster(), 1 + std::ranges::count_if(step.calls, &AggregateCall::needs_sorting), graph.SaveInput(group));
   for (size_t i = 0; i < step.calls.size(); ++i) {
     const AggregateCall& call = step.calls[i];
     if (call.kind == AggregateCall::Kind::kQuantile)
@@ -333,7 +338,8 @@ RowSink& AddOrderedAggregates(const Wiring& wiring, const AggregateStep& step, c
     if (call.kind <= AggregateCall::Kind::kQuantile) continue;
     RowSink* values = &funnel;
     if (call.distinct)
-      values = &graph.Add<Aggregate>(wiring.runtime(), graph.Add<SumCombiner>(1), graph.NextResultRank(), funnel);
+      values = &graph.SaveInput(
+          graph.Add<Aggregate>(wiring.runtime(), graph.Add<SumCombiner>(1), graph.NextResultRank(), funnel));
     inputs.push_back(&wiring.AddChunkSink<SortedValueLane>(&step, i, values));
   }
   const auto tag_state = [](Worker& worker, Row row, RowWriter& out) {

@@ -86,9 +86,10 @@ class Pass {
     for (round_ = schedule_.first_round(); round_ >= 0; --round_) {
       {
         job_.cluster().ShareAmong(schedule_.CountOperators(round_));
-        Graph graph(job_.runtime());
+        Graph graph(job_.runtime(), job_.checkpoint());
         const Wiring wiring{graph, plan_.exprs().slots(), pending_error_};
         AddRound(wiring);
+        SaveFindings(graph);
         graph.Run();
       }
       job_.cluster().ShareAmong(1);
@@ -139,6 +140,16 @@ class Pass {
       prefix = prefixes[tried];
     }
     read = {read.source, read.round, prefix.inputs, limit, std::make_shared<std::atomic<uint64_t>>(prefix.end)};
+  }
+
+  // What decides whether the pass holds.
+  void SaveFindings(Graph& graph) {
+    graph.SaveState(pending_error_.AsState());
+    graph.SaveState(
+        {[this] { return speculation_.mispredicted ? "!" : ""; },
+         [this](std::string_view saved) { speculation_.mispredicted = speculation_.mispredicted || !saved.empty(); }});
+    for (Source& source : context_.catalog.sources()) graph.SaveState(source.Findings());
+    for (const Graph::State& state : context_.findings) graph.SaveState(state);
   }
 
   // Collective.
@@ -241,13 +252,15 @@ class Pass {
     Edge& edge = edges_[use];
     edge.kept = std::make_unique<KeptRows>(job_.runtime());
     const auto* limit = std::get_if<LimitStep>(&use.consumer->step);
-    if (limit == nullptr) return AddPacking(wiring, KeptForm(use), *edge.kept);
-    const auto keep = [&edge, limit](Worker& worker, uint64_t place, Row row) {
+    RowSink& kept = wiring.graph.SaveResult(*edge.kept, edge.kept->leases);
+    if (limit == nullptr) return AddPacking(wiring, KeptForm(use), kept);
+    wiring.graph.SaveState(StateOfCount(edge.places));
+    const auto keep = [&edge, &kept, limit](Worker& worker, uint64_t place, Row row) {
       edge.places = place;
-      if (place > limit->offset) edge.kept->Consume(worker, row.bytes());
+      if (place > limit->offset) kept.Consume(worker, row.bytes());
     };
-    std::vector sinks = {
-        &AddPacking(wiring, KeptForm(use), wiring.graph.Add<TopK>(wiring.runtime(), TopK::Limit{limit->end}, keep))};
+    auto& first = wiring.graph.Add<TopK>(wiring.runtime(), TopK::Limit{limit->end}, keep);
+    std::vector sinks = {&AddPacking(wiring, KeptForm(use), wiring.graph.SaveInput(first))};
     for (const Read& read : reads_) {
       if (read.limit == use.consumer && read.source->has_pipe())
         sinks.push_back(&wiring.graph.Add<PipeStopper>(limit->end, *read.end));

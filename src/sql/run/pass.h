@@ -17,6 +17,7 @@ struct PassContext {
   Job& job;
   Catalog& catalog;
   StepMeters* meters = nullptr;
+  std::vector<Graph::State> findings;  // Of the caller, on which it depends whether a pass holds.
   bool speculates = true;
   std::map<const Source*, size_t> prefixes_tried;
 };

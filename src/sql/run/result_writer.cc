@@ -1,6 +1,7 @@
 #include "sql/run/result_writer.h"
 
 #include "cluster/collectives.h"
+#include "exec/checkpoint.h"
 
 namespace muster::sql {
 namespace {
@@ -56,6 +57,7 @@ class PiecesOfChunksLane {
     AppendPiece(*stager_, PackedRows(order_, chunk.columns, 1)[0], chunk, std::nullopt, out_.block());
     out_.FlushIfFull(worker);
   }
+  void Flush(Worker& worker) { out_.Flush(worker); }
   void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:
@@ -153,6 +155,9 @@ ResultWriter::ResultWriter(Job& job, const Table& table, const Output& output, s
   if (source == nullptr) return;
   // A worker takes the splits of one input in order, but not several inputs.
   route_ = source->inputs().size() > 1 || output.ordered.in_parts() ? Route::kSortedPieces : Route::kKeptPieces;
+  // Nor do the rows of an earlier run come in order.
+  if (const Checkpoint* saved = job.checkpoint(); saved != nullptr && saved->is_taken_over(saved->next_step()))
+    route_ = Route::kSortedPieces;
   if (route_ == Route::kSortedPieces || !is_next) return;
   const bool can_truncate = job.is_first_rank() && output.ordered.file()->can_truncate();
   if (AllSum(job.network(), job.main_worker(), {can_truncate ? 1U : 0U}).front() > 0) route_ = Route::kStreamedPieces;
@@ -160,14 +165,16 @@ ResultWriter::ResultWriter(Job& job, const Table& table, const Output& output, s
 
 ChunkSink& ResultWriter::AddSink(const Wiring& wiring) {
   slots_ = wiring.slots;
-  if (route_ == Route::kSortedRows) return AddPacking(wiring, {table_.node->order, CarriedColumns(table_)}, unsorted_);
+  if (route_ == Route::kSortedRows)
+    return AddPacking(wiring, {table_.node->order, CarriedColumns(table_)},
+                      wiring.graph.SaveResult(unsorted_, leases_));
   RowSink* pieces = &unsorted_;
   if (route_ == Route::kKeptPieces) pieces = &kept_;
   if (route_ == Route::kStreamedPieces) {
     if (job_.is_first_rank()) streamed_from_ = output_.ordered.file()->size();
     pieces = &AddGather(wiring.graph);
   }
-  return wiring.AddChunkSink<PiecesOfChunksLane>(&table_, sink_.get(), pieces);
+  return wiring.AddChunkSink<PiecesOfChunksLane>(&table_, sink_.get(), &wiring.graph.SaveResult(*pieces, leases_));
 }
 
 void ResultWriter::Discard() {
@@ -176,6 +183,7 @@ void ResultWriter::Discard() {
 }
 
 void ResultWriter::Finish() {
+  if (job_.checkpoint() != nullptr) job_.checkpoint()->KeepToTheEnd(leases_);  // Every run writes every output.
   if (route_ != Route::kStreamedPieces) {
     Graph graph(job_.runtime());
     RowSink& gather = AddGather(graph);
@@ -214,7 +222,7 @@ void ResultWriter::Take(Worker& worker, std::string_view piece) {
   const size_t size = Load<uint64_t>(piece.data() + end);
   if (const std::string_view folder = piece.substr(end - size, size); folder != open_folder_) {
     open_folder_ = folder;
-    files_.BeginFile(worker, open_folder_ + "data_0" + sink_->extension());
+    files_.BeginFile(worker, open_folder_ + NameOfPartitionFile(*sink_));
     Write(worker, sink_->Heading());
   }
   Write(worker, piece.substr(0, end - size));

@@ -16,6 +16,8 @@ struct Output {
   OutputFolder* folder = nullptr;  // On rank 0, for one that is partitioned.
 };
 
+inline std::string NameOfPartitionFile(const TableSink& sink) { return std::string("data_0") + sink.extension(); }
+
 // Takes one result of one pass to its output, in order. Nothing may reach the user before the pass is known to be
 // valid, so rows wait, unless they go to a file from which they can be taken back. Every call is collective.
 //
@@ -55,6 +57,7 @@ class ResultWriter {
   std::optional<AlignedTable> aligned_;
   KeptRows kept_;
   UnsortedRows unsorted_;
+  Leases leases_;
 };
 
 }  // namespace muster::sql

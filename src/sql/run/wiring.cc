@@ -34,6 +34,7 @@ class PackingLane {
       out_.FlushIfFull(worker);
     }
   }
+  void Flush(Worker& worker) { out_.Flush(worker); }
   void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:

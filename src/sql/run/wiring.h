@@ -18,6 +18,9 @@ class PendingError {
     const std::scoped_lock lock(mutex_);
     if (message_.empty()) message_ = message;
   }
+  Graph::State AsState() {
+    return {[this] { return message_; }, [this](std::string_view saved) { Set(std::string(saved)); }};
+  }
   void ThrowIfSet() const {
     if (!message_.empty()) throw Error(message_);
   }
@@ -39,6 +42,9 @@ class Lanes {
   Lane& operator[](const Worker& worker) {
     if (!lanes_[worker]) lanes_[worker] = make_();
     return *lanes_[worker];
+  }
+  void Flush(Worker& worker) {
+    if (lanes_[worker]) lanes_[worker]->Flush(worker);
   }
   void Finish(Worker& worker) {
     (*this)[worker].Finish(worker);
@@ -83,10 +89,13 @@ struct Wiring {
                                   [wiring = *this, args...] { return std::make_unique<Lane>(wiring, args...); });
   }
 
-  // For a lane that has a sink's Consume and Finish.
+  // For a lane that has a sink's Consume and Finish. One that holds rows back needs a Flush too, for checkpoints.
   template <class Lane, class... Args>
   ChunkSink& AddChunkSink(const Args&... args) const {
-    return graph.Add<SinkOfLanes<ChunkSink, Chunk&, Lane>>(AddLanes<Lane>(args...));
+    Lanes<Lane>& lanes = AddLanes<Lane>(args...);
+    if constexpr (requires(Lane& lane, Worker& worker) { lane.Flush(worker); })
+      graph.FlushAtCuts([&lanes](Worker& worker) { lanes.Flush(worker); });
+    return graph.Add<SinkOfLanes<ChunkSink, Chunk&, Lane>>(lanes);
   }
   template <class Lane, class... Args>
   RowSink& AddRowSink(const Args&... args) const {
@@ -116,6 +125,12 @@ using ChunkFunnel = Funnel<ChunkSink, Chunk&>;
 using RowFunnel = Funnel<RowSink, std::string_view>;
 
 inline Vector Flat(Chunk& chunk, const Expr* column) { return chunk.Flat(column->slot, column->type); }
+
+// For a count that the ranks add up afterwards.
+inline Graph::State StateOfCount(uint64_t& count) {
+  return {[&count] { return std::string(BytesOf(count)); },
+          [&count](std::string_view saved) { count += Load<uint64_t>(saved.data()); }};
+}
 
 Selection SelectionOf(const Exprs& columns);
 ChunkDivider DividerOf(const Wiring& wiring, const Exprs& columns);

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "cluster/collectives.h"
+#include "exec/checkpoint.h"
 #include "sql/parse/refusal.h"
 #include "storage/input/input_file.h"
 
@@ -11,7 +12,8 @@ namespace muster::sql {
 Catalog::Catalog(Job& job)
     : job_(job),
       now_(std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now()).time_since_epoch().count()) {
-  now_ = Load<Int>(Broadcast(job.network(), job.main_worker(), BytesOf(now_)).data());
+  const auto first = job.checkpoint() != nullptr ? job.checkpoint()->Recall("the time", BytesOf(now_)) : std::nullopt;
+  now_ = Load<Int>(Broadcast(job.network(), job.main_worker(), first ? *first : BytesOf(now_)).data());
 }
 
 Source& Catalog::Open(const SourceSpec& spec) {

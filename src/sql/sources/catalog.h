@@ -41,7 +41,7 @@ class Catalog {
   // In the order of the script. A statement or a view sees those before it, and of one name the last.
   std::vector<Definition>& definitions() { return definitions_; }
 
-  // When the script began, on rank 0.
+  // When the script began, on rank 0 of its first run.
   Int now() const { return now_; }
 
   // The values of a PIVOT's column, as text, once a pass has looked for them.

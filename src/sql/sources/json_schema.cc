@@ -178,11 +178,22 @@ void JsonSchema::Settle() { type_ = root_.type = paths_ > kMostSchemaPaths ? Typ
 
 Kernel JsonSchema::MakeKernel() { return LiftScalars(type_, Converter(*this)); }
 
-std::string JsonSchema::TakeLessons() {
+std::string JsonSchema::Lessons() const {
   Buffer out;
-  std::exchange(learnt_, {}).AppendTo(out);
-  learnt_paths_ = 0;
+  learnt_.AppendTo(out);
   return std::string(out.view());
+}
+
+std::string JsonSchema::TakeLessons() {
+  std::string lessons = Lessons();
+  learnt_ = {};
+  learnt_paths_ = 0;
+  return lessons;
+}
+
+void JsonSchema::Relearn(std::string_view lessons) {
+  ByteReader in(lessons);
+  learnt_.Merge(in, learnt_paths_);
 }
 
 bool JsonSchema::Widen(const std::vector<std::string>& lessons) {

@@ -19,8 +19,10 @@ class JsonSchema {
   // Gives its argument as type(). The schema must outlive it.
   Kernel MakeKernel();
 
-  // What this rank's kernels have learnt, which they then forget.
+  // What this rank's kernels have learnt; TakeLessons has them forget it.
+  std::string Lessons() const;
   std::string TakeLessons();
+  void Relearn(std::string_view lessons);
   // From every rank. Returns whether there were any, so that the pass is void.
   bool Widen(const std::vector<std::string>& lessons);
 

@@ -182,29 +182,46 @@ std::optional<std::string> Source::ReportKey(const Shape& object, const std::str
                      Excerpt(key));
 }
 
+std::string Source::PackFindings() const {
+  Buffer packed;
+  packed.Put(invalidated());
+  for (const Finding& finding : findings_) {
+    packed.Put(finding.position.first);
+    packed.Put(finding.position.second);
+    packed.Put<uint64_t>(finding.shape);
+    packed.Put(finding.fitting);
+    packed.PutText(finding.text);
+    packed.Put(finding.is_key);
+  }
+  return std::string(packed.view());
+}
+
+void Source::UnpackFindings(std::string_view packed, std::vector<Finding>& findings) {
+  ByteReader in(packed);
+  if (in.Get<bool>()) invalidated_ = true;
+  while (!in.done()) {
+    findings.push_back({{in.Get<uint64_t>(), in.Get<uint64_t>()},
+                        static_cast<size_t>(in.Get<uint64_t>()),
+                        in.Get<Readings>(),
+                        std::string(in.GetText()),
+                        in.Get<bool>()});
+  }
+}
+
+Graph::State Source::Findings() {
+  return {[this] { return PackFindings(); },
+          [this](std::string_view saved) {
+            std::vector<Finding> earlier;
+            UnpackFindings(saved, earlier);
+            for (Finding& finding : earlier) Report(std::move(finding));
+          }};
+}
+
 bool Source::WidenTypes() {
-  Buffer mine;
-  mine.Put(invalidated());
-  for (const Finding& finding : std::exchange(findings_, {})) {
-    mine.Put(finding.position.first);
-    mine.Put(finding.position.second);
-    mine.Put<uint64_t>(finding.shape);
-    mine.Put(finding.fitting);
-    mine.PutText(finding.text);
-    mine.Put(finding.is_key);
-  }
   std::vector<Finding> all;
-  for (const std::string& theirs : AllGather(job_.network(), job_.main_worker(), mine.view())) {
-    ByteReader in(theirs);
-    if (in.Get<bool>()) invalidated_ = true;
-    while (!in.done()) {
-      all.push_back({{in.Get<uint64_t>(), in.Get<uint64_t>()},
-                     static_cast<size_t>(in.Get<uint64_t>()),
-                     in.Get<Readings>(),
-                     std::string(in.GetText()),
-                     in.Get<bool>()});
-    }
-  }
+  for (const std::string& theirs : AllGather(job_.network(), job_.main_worker(), PackFindings()))
+    UnpackFindings(theirs, all);
+  findings_.clear();
   // Those that expressions have made have no position.
   std::ranges::stable_sort(all, {}, [](const Finding& one) {
     return std::pair(one.position, one.position.first == UINT64_MAX ? std::string_view(one.text) : std::string_view());

@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "exec/graph.h"
 #include "sql/sources/path_columns.h"
 #include "sql/sources/table_functions.h"
 
@@ -54,6 +55,9 @@ class Source {
   std::optional<std::string> ReportKey(const Shape& object, const std::string& key, uint64_t input, uint64_t offset);
   bool invalidated() const { return invalidated_.load(std::memory_order_relaxed); }
 
+  // What has been reported on this rank since WidenTypes.
+  Graph::State Findings();
+
   // Collective. Widens the shapes to fit all that was reported, and returns whether the pass was invalidated.
   bool WidenTypes();
 
@@ -83,6 +87,8 @@ class Source {
 
   void AddPathColumns();
   void Report(Finding finding);
+  std::string PackFindings() const;
+  void UnpackFindings(std::string_view packed, std::vector<Finding>& findings);
 
   Job& job_;
   SourceSpec spec_;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
+
+#include "cluster/worker.h"
 
 namespace muster {
 
@@ -10,6 +12,16 @@ class ByteStream {
 
   // Fills `out` with the next `size` bytes, and returns how many there were: fewer only at the end.
   virtual size_t Read(char* out, size_t size) = 0;
+
+  // Reads that many bytes, or all that are left, and drops them.
+  void Pass(Worker& worker, uint64_t bytes) {
+    constexpr uint64_t kAtOnce = 128 << 10;
+    for (Buffer scrap; bytes > 0; bytes -= scrap.size()) {
+      scrap.Resize(std::min(bytes, kAtOnce));
+      if (Read(scrap.data(), scrap.size()) < scrap.size()) return;
+      worker.Checkpoint();
+    }
+  }
 };
 
 }  // namespace muster

@@ -36,10 +36,7 @@ uint64_t LineOf(const InputError& fault, const Input& input, Worker& worker, Mem
 
 InputContents::InputContents(InputFile& file, const Input& input, Worker& worker, MemoryBudget& budget,
                              uint64_t streams_at_once)
-    : worker_(worker),
-      name_(file.name()),
-      decompressed_(Decompress(file, worker.recorder(), budget, streams_at_once)),
-      last_(&file) {
+    : name_(file.name()), decompressed_(Decompress(file, worker.recorder(), budget, streams_at_once)), last_(&file) {
   if (decompressed_) {
     name_ += kDecompressedMark;
     last_ = decompressed_.get();
@@ -52,21 +49,12 @@ InputContents::InputContents(InputFile& file, const Input& input, Worker& worker
 }
 
 InputContents::InputContents(InputFile& file, const InputPart& part, Worker& worker, MemoryBudget& budget)
-    : worker_(worker), name_(file.name() + kDecompressedMark), last_(&file) {
+    : name_(file.name() + kDecompressedMark), last_(&file) {
   file.Seek(0);
   decompressed_ = Decompress(file, worker.recorder(), budget);
   if (!decompressed_) throw Error(file.name() + " changed while it was being read");
   last_ = decompressed_.get();
   file.Seek(part.stored_at);
-}
-
-void InputContents::Pass(uint64_t bytes) {
-  Buffer scrap;
-  for (; bytes > 0; bytes -= scrap.size()) {
-    scrap.Resize(std::min(bytes, 128 * kKiB));
-    if (Read(scrap.data(), scrap.size()) < scrap.size()) return;
-    worker_.Checkpoint();
-  }
 }
 
 InputError WithLine(const InputError& fault, std::span<const Input> inputs, Worker& worker, MemoryBudget& budget) {

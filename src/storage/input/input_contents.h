@@ -15,9 +15,6 @@ class InputContents final : public ByteStream {
   // From one of the parts that IndexFrames found.
   InputContents(InputFile& file, const InputPart& part, Worker& worker, MemoryBudget& budget);
 
-  // Reads that many bytes, or all that are left, and drops them.
-  void Pass(uint64_t bytes);
-
   size_t Read(char* out, size_t size) override { return last_->Read(out, size); }
 
   // Whether these are the file's own bytes, so that it can be read from any offset instead.
@@ -29,7 +26,6 @@ class InputContents final : public ByteStream {
   const std::string& name() const { return name_; }
 
  private:
-  Worker& worker_;
   std::string name_;
   std::unique_ptr<ByteStream> decompressed_;
   std::unique_ptr<ByteStream> transcoded_;

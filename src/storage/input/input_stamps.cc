@@ -14,6 +14,10 @@ namespace {
 
 constexpr const char* kOwnStandardInput = "/proc/self/fd/0";
 
+uint64_t ModifiedAt(const struct stat& status) {
+  return static_cast<uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
+
 }  // namespace
 
 std::optional<uint64_t> FingerprintOf(const std::string& path, uint64_t size) {
@@ -31,11 +35,15 @@ std::optional<uint64_t> FingerprintOf(const std::string& path, uint64_t size) {
   return HashBytes(samples);
 }
 
+std::optional<uint64_t> ModificationTimeOf(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) ? std::optional(ModifiedAt(status)) : std::nullopt;
+}
+
 std::optional<InputStamps::Stamp> InputStamps::StampOf(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  const uint64_t modified = static_cast<uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000 + status.st_mtim.tv_nsec;
-  return Stamp{{status.st_dev, status.st_ino}, static_cast<uint64_t>(status.st_size), modified};
+  return Stamp{{status.st_dev, status.st_ino}, static_cast<uint64_t>(status.st_size), ModifiedAt(status)};
 }
 
 void InputStamps::Add(const std::string& path, uint64_t size, bool with_fingerprint) {

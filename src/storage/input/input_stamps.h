@@ -14,6 +14,9 @@ namespace muster {
 // A hash of the start, middle and end of a file's first `size` bytes. Nothing, and errno, if it cannot be opened.
 std::optional<uint64_t> FingerprintOf(const std::string& path, uint64_t size);
 
+// In nanoseconds since 1970. Nothing unless the path leads to a plain file.
+std::optional<uint64_t> ModificationTimeOf(const std::string& path);
+
 // Splits are read at different times, so a file that is rewritten meanwhile would give a mix of both versions.
 class InputStamps {
  public:

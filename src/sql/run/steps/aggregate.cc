@@ -161,7 +161,9 @@ class GroupResultLane {
 };
 
 Aggregate& AddCombining(const Wiring& wiring, const Combiner& combiner, RowSink& next) {
-  return wiring.graph.Add<Aggregate>(wiring.runtime(), combiner, wiring.graph.NextResultRank(), next);
+  auto& aggregate = wiring.graph.Add<Aggregate>(wiring.runtime(), combiner, wiring.graph.NextResultRank(), next);
+  wiring.graph.SaveInput(aggregate);
+  return aggregate;
 }
 
 // Gives `next` each combination of the columns' values once.

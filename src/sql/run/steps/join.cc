@@ -244,12 +244,16 @@ ChunkSink& AddJoin(const Wiring& wiring, const HashJoinStep& step, const Exprs& 
   RightSide side(wiring.runtime(), right, HasOneIntKey(step));
   keys = side.keys();
   const auto add_probe = [&]<class Index>(std::unique_ptr<Index> index) -> ChunkSink& {
+    graph.SkipInput();
     const Index* const kept = graph.Add<std::unique_ptr<Index>>(std::move(index)).get();
     return wiring.AddChunkSink<ProbeLane<Index>>(&step, passed, kept, right_columns, &next);
   };
-  if (auto index = HasOneIntKey(step) ? side.IndexEverywhere<IntJoinIndex>(keys.range) : nullptr)
-    return add_probe(std::move(index));
-  if (auto index = side.IndexEverywhere<JoinIndex>()) return add_probe(std::move(index));
+  // Left rows that a run with less memory has saved need the join that they were saved for.
+  if (!graph.NextInputHasRows()) {
+    if (auto index = HasOneIntKey(step) ? side.IndexEverywhere<IntJoinIndex>(keys.range) : nullptr)
+      return add_probe(std::move(index));
+    if (auto index = side.IndexEverywhere<JoinIndex>()) return add_probe(std::move(index));
+  }
 
   const auto& filter = graph.Add<std::unique_ptr<BloomFilter>>(side.FilterOfKeys());
   auto& pairs = graph.Add<PairRows>(wiring.cluster(), right_columns,
@@ -257,7 +261,7 @@ ChunkSink& AddJoin(const Wiring& wiring, const HashJoinStep& step, const Exprs& 
   auto& join = graph.Add<Join>(wiring.runtime(), step.kind, pairs, NamesOfKeys("the join on", step.left_keys));
   AddReplay(graph, right, join.right());
   const auto unmatched = step.kind == JoinKind::kLeft ? RowForm::NullKeys::kEmpty : RowForm::NullKeys::kDropped;
-  return AddPacking(wiring, {Ascending(step.left_keys), passed, unmatched, filter.get()}, join.left());
+  return AddPacking(wiring, {Ascending(step.left_keys), passed, unmatched, filter.get()}, graph.SaveInput(join.left()));
 }
 
 }  // namespace muster::sql

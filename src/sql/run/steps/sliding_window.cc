@@ -65,6 +65,7 @@ class FrameInputLane {
       }
     }
   }
+  void Flush(Worker& worker) { out_.Flush(worker); }
   void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:
@@ -197,7 +198,7 @@ ChunkSink& AddSlidingWindow(const Wiring& wiring, const WindowStep& step, const 
   auto& consumer = graph.Add<GroupsOfLanes<SlidingLane>>(wiring.AddLanes<SlidingLane>(&step, passed, &states, &next));
   RowSink& group =
       graph.Add<Group>(wiring.runtime(), consumer, Group::Order::kAny, NamesOfKeys("the window over", step.partition));
-  return wiring.AddChunkSink<FrameInputLane>(&step, passed, &states, &group);
+  return wiring.AddChunkSink<FrameInputLane>(&step, passed, &states, &graph.SaveInput(group));
 }
 
 }  // namespace muster::sql

@@ -56,6 +56,7 @@ class WindowInputLane {
       }
     }
   }
+  void Flush(Worker& worker) { out_.Flush(worker); }
   void Finish(Worker& worker) { out_.Finish(worker); }
 
  private:
@@ -226,7 +227,7 @@ ChunkSink& AddWindow(const Wiring& wiring, const WindowStep& step, const Exprs& 
   auto& consumer = graph.Add<GroupsOfLanes<WindowLane>>(wiring.AddLanes<WindowLane>(&step, passed, &states, &next));
   RowSink& group =
       graph.Add<Group>(wiring.runtime(), consumer, Group::Order::kAny, NamesOfKeys("the window over", step.partition));
-  return wiring.AddChunkSink<WindowInputLane>(&step, passed, &states, &group);
+  return wiring.AddChunkSink<WindowInputLane>(&step, passed, &states, &graph.SaveInput(group));
 }
 
 }  // namespace muster::sql

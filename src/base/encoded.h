@@ -2,7 +2,7 @@
 
 #include <muster/detail/codec.h>
 
-namespace muster::spectra {
+namespace muster {
 
 // Plain structs travel as they do in the library.
 template <class T>
@@ -14,4 +14,4 @@ std::string Encoded(const T& value) {
 
 using detail::decoded;
 
-}  // namespace muster::spectra
+}  // namespace muster

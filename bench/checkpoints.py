@@ -1,0 +1,59 @@
+"""What saving checkpoints costs, and what going on from one saves."""
+
+import filecmp
+import shutil
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+import sql
+from harness import DATA, MUSTER, Command, Table, Word, generate, race, require_same
+from tweets import TWEETS
+
+FOLDER = DATA / "checkpoint"
+BUDGET_MIB = 256
+
+
+def saving(job: list[Word], seconds: float) -> list[Word]:
+    return [*job, "--checkpoint", FOLDER, "--checkpoint-every", f"{seconds:.3f}"]
+
+
+def after_a_kill(job: list[Word], whole_s: float, rounds: int) -> float:
+    """The time that a job takes to finish, once it was killed at 70% with saves at each tenth."""
+    resumed = Command(saving(job, whole_s / 10))
+    for _ in range(rounds):
+        shutil.rmtree(FOLDER, ignore_errors=True)
+        with subprocess.Popen([str(word) for word in resumed.words], stdout=subprocess.DEVNULL) as process:
+            time.sleep(0.7 * whole_s)
+            process.kill()
+        resumed.run()
+    return statistics.median(resumed.seconds)
+
+
+def compare(table: Table, name: str, job: list[Word], out: Path, target: float, rounds: int) -> None:
+    """`out` is the file, or one of the files, that the job writes."""
+    job = [MUSTER, *job, "--threads", 2, "--memory", f"{BUDGET_MIB}M", "--quiet"]
+    plain, saved = Command(job), Command(saving(job, 10))
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    race([saved, plain], rounds)
+    expected = out.replace(DATA / "unbroken")
+    resumed_s = after_a_kill(job, plain.median, rounds)
+    require_same(name, filecmp.cmp(out, expected, shallow=False), True)
+    expected.unlink()
+    table.within(f"{name}: saving every 10 s", saved.median, plain.median, target)
+    table.memory("Its peak memory", saved, BUDGET_MIB + 32, f"{plain.peak_mib:.0f} MiB without")
+    table.within("The rest of it, after a kill at 70%", resumed_s, plain.median, 0.5)
+
+
+def run(rounds: int) -> Table:
+    """Each job reads its file many times over, so that it lasts for some saves."""
+    table = Table()
+    tweets = generate("tweets", "tweets.json", "--tweets", TWEETS)
+    answers = DATA / "answers"
+    compare(table, "`tweets`", ["tweets", *[tweets] * 70, "--places", DATA / "tweets.places.json", "--out", answers],
+            answers / "places.csv", 1.05, rounds)
+    rows = [str(sql.groups())] * 6
+    out = DATA / "sorted.csv"
+    compare(table, "A sort that spills", ["sql", f"FROM read_csv({rows}) ORDER BY id3, v3", "--out", out], out, 1.15, rounds)
+    return table

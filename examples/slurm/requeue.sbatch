@@ -1,0 +1,21 @@
+#!/bin/bash
+# Any job, however long: it saves before the time limit, and queues itself again until it is done.
+#   sbatch requeue.sbatch sql -f day.sql --out day.parquet
+#SBATCH --job-name=muster
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --cpus-per-task=4
+#SBATCH --mem=1G
+#SBATCH --time=00:30:00
+#SBATCH --signal=USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -uo pipefail
+
+# A job keeps its number when it is requeued. Two minutes before the limit, Slurm sends SIGUSR1 to every rank.
+srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
+  muster "$@" --checkpoint "checkpoint-$SLURM_JOB_ID"
+status=$?
+if ((status == 75)); then scontrol requeue "$SLURM_JOB_ID"; fi
+if ((status == 0)); then rmdir "checkpoint-$SLURM_JOB_ID"; fi
+exit $status

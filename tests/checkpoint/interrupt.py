@@ -1,0 +1,134 @@
+"""Interrupts a job of jobs.py, and compares what it makes in the end with an unbroken run.
+
+    interrupt.py kills|faults JOB BUILD_FOLDER TRIALS [LAUNCHER...]
+
+The launcher is all that goes before the number of ranks.
+"""
+
+import errno
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from checkpoint.jobs import JOBS
+
+mode, name, build, trials, *launcher = sys.argv[1:]
+make_inputs, (program, *words) = JOBS[name]
+rng = random.Random(name)
+OFTEN = ["--checkpoint", "ck", "--checkpoint-every", "0.0005"]
+
+
+def run(options, fault="", ranks=0):
+    """With a fault, one rank has it."""
+    Path("log").write_text("")
+    Path("out").mkdir(exist_ok=True)
+    sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    faulty = ["env", f"LD_PRELOAD={build}/libdisk_faults.so", f"DISK_LOG={Path('log').resolve()}", f"ASAN_OPTIONS={sanitizer}"]
+    command = [f"{build}/{program}", *words, *options]
+    line = [*faulty, f"DISK_FAULT={fault}", *command]
+    if ranks:
+        parts = [[":", "-n", "1", *faulty, *command] for _ in range(ranks - 1)]
+        parts.insert(rng.randrange(ranks), [":", "-n", "1", *line])
+        line = launcher + [word for part in parts for word in part][2:]
+    return subprocess.run(line, capture_output=True, timeout=120, stdin=subprocess.DEVNULL)
+
+
+def calls():
+    return [line.split() for line in Path("log").read_text().splitlines()]
+
+
+def result_of(finished):
+    """All that a user gets, but for what is said of speed."""
+    assert finished.returncode == 0, finished.stderr.decode()
+    said = [line for line in finished.stderr.decode().splitlines()
+            if re.search("warning|skipped|started again|accepted|dropped|no tweet", line) and "threads share" not in line]
+    files = {str(path): re.sub(rb"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}", b"", path.read_bytes())
+             for path in Path("out").rglob("*") if path.is_file() and ".muster-" not in str(path)}
+    return finished.stdout, files, said
+
+
+def start_afresh():
+    for folder in ("ck", "out"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def layout():
+    threads = rng.choice([1, 2, 3, 5])
+    small = "16M" if name == "spectra" else "2M" if "zst" not in str(words) else "32M"
+    return ["--threads", str(threads), "--memory", rng.choice([small, "256M"]),
+            "--split-size", rng.choice(["3K", "10K", "50K"])]
+
+
+def some_ranks():
+    return rng.choice([2, 3]) if launcher and rng.random() < 0.12 else 0
+
+
+def cut_the_power(synced):
+    """Takes away every byte that no fsync has covered."""
+    for call in calls():
+        if call[0] == "fsync":
+            synced[call[1].removesuffix(".part")] = int(call[2])
+    for path in Path("ck").glob("*"):
+        if path.name in synced:
+            os.truncate(path, min(synced[path.name], path.stat().st_size))
+        else:
+            path.unlink()
+
+
+def kills():
+    seen = Counter()
+    for _ in range(int(trials)):
+        start_afresh()
+        synced = {}
+        for attempt in range(rng.randint(2, 4), -1, -1):
+            call = rng.choice(list(usual))
+            how = rng.choice([signal.SIGKILL] * 3 + [signal.SIGTERM, signal.SIGUSR1, signal.SIGXCPU])
+            fault = f"{call}:{rng.randint(1, usual[call] // 2 + 1)}:{-how}" if attempt else ""
+            options, ranks = OFTEN + layout(), some_ranks()
+            print(options, ranks, fault, flush=True)
+            finished = run(options, fault, ranks)
+            assert b"damaged" not in finished.stderr, finished.stderr.decode()
+            if finished.returncode == 0:
+                break
+            if how == signal.SIGKILL:
+                assert ["fault"] in calls() and b"muster: " not in finished.stderr.replace(b"muster: warning", b""), finished
+            else:
+                assert finished.returncode == 75 and b"stopped by " + how.name.encode() in finished.stderr, finished
+            seen["interrupted"] += 1
+            cut_the_power(synced)
+        assert result_of(finished) == expected, finished.stderr.decode()
+        assert not os.listdir("ck"), os.listdir("ck")
+        seen["taken over"] += b"took over" in finished.stderr
+    print(dict(seen))
+    assert seen["interrupted"] >= int(trials) and seen["taken over"] > 0
+
+
+def faults():
+    """Each call in turn, of the first few saves, fails."""
+    for call, how in (("write", errno.ENOSPC), ("fsync", errno.EIO), ("rename", errno.EACCES)):
+        met = 0
+        for number in range(1, int(trials) + 1):
+            start_afresh()
+            finished = run(OFTEN + ["--threads", "2", "--split-size", "10K"], f"{call}:{number}:{how}", some_ranks())
+            stdout, files, said = result_of(finished)
+            told = [line for line in said if os.strerror(how) in line and "the job goes on" in line]
+            assert (stdout, files, [line for line in said if line not in told]) == expected, (call, number)
+            assert len(told) == (["fault"] in calls()), (call, number, finished.stderr.decode())
+            assert not os.listdir("ck"), os.listdir("ck")
+            met += len(told)
+        assert met > 0, call
+
+
+make_inputs([f"{build}/muster"])
+expected = result_of(run([]))
+assert expected[0] or expected[1]
+start_afresh()
+assert result_of(run(OFTEN + ["--threads", "2", "--split-size", "10K"])) == expected
+usual = Counter(call[0] for call in calls())
+{"kills": kills, "faults": faults}[mode]()
