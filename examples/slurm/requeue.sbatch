@@ -16,6 +16,7 @@ set -uo pipefail
 srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
   muster "$@" --checkpoint "checkpoint-$SLURM_JOB_ID"
 status=$?
-if ((status == 75)); then scontrol requeue "$SLURM_JOB_ID"; fi
+# A job gets no further if a part that cannot be saved outlasts the limit, so it does not try for ever.
+if ((status == 75 && ${SLURM_RESTART_COUNT:-0} < 20)); then scontrol requeue "$SLURM_JOB_ID"; fi
 if ((status == 0)); then rmdir "checkpoint-$SLURM_JOB_ID"; fi
 exit $status

@@ -16,7 +16,7 @@ namespace {
 
 auto WriterTo(Job& job, const std::string& path) {
   return [&job, &file = job.CreateOutput(path)](std::string_view bytes) {
-    job.main_worker().Checkpoint();
+    job.main_worker().Poll();
     file.Write(job.main_worker(), bytes);
     job.cluster().progress()->done += bytes.size();
   };

@@ -11,7 +11,7 @@ class SideThread final : private Stage {
  public:
   SideThread(Cluster& cluster, std::function<void(Worker&)> body);
 
-  // The body's next checkpoint or wait throws Cancelled, and it is waited for.
+  // The body's next poll or wait throws Cancelled, and it is waited for.
   ~SideThread() override;
 
  private:

@@ -43,10 +43,10 @@ void Worker::WaitUntil(FunctionRef<bool()> condition) {
 }
 
 void Worker::Doze(FunctionRef<bool()> ready, Recorder::Clock::duration longest) {
-  Checkpoint();
+  Poll();
   const PhaseScope phase(recorder_, Phase::kWait);
   network_->WaitFor(ready, Recorder::Clock::now() + longest);
-  Checkpoint();
+  Poll();
 }
 
 bool Worker::Serve() {

@@ -43,12 +43,12 @@ class alignas(128) Worker {
   void Run(std::span<Stage* const> stages);
 
   // Call it every few milliseconds of work: it throws Cancelled if the job has failed, and serves the stages.
-  void Checkpoint() { Serve(); }
+  void Poll() { Serve(); }
 
   // For where co_await cannot reach. Stages are served meanwhile, but the worker's other tasks stand still.
   void WaitUntil(FunctionRef<bool()> condition);
 
-  // For a side thread: sleeps as Network::WaitFor does, for at most `longest`, between two checkpoints.
+  // For a side thread: sleeps as Network::WaitFor does, for at most `longest`, between two polls.
   void Doze(FunctionRef<bool()> ready, Recorder::Clock::duration longest = std::chrono::milliseconds(100));
 
  private:

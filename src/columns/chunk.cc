@@ -70,7 +70,7 @@ void ChunkDivider::PassPart(Worker& worker, const Chunk& chunk, size_t first, si
   part_.input = chunk.input;
   part_.offsets = chunk.offsets == nullptr ? nullptr : chunk.offsets + first;
   next.Consume(worker, part_);
-  worker.Checkpoint();
+  worker.Poll();
 }
 
 }  // namespace muster

@@ -153,7 +153,7 @@ void Checkpoint::Read(std::span<const SavedFile> files, int part, int parts, Wor
       const PhaseScope phase(worker.recorder(), Phase::kSpill);
       return reader.Next(block);
     };
-    for (; next(); worker.Checkpoint()) visit(block.view());
+    for (; next(); worker.Poll()) visit(block.view());
   }
 }
 

@@ -44,7 +44,7 @@ class Replay final : public Stage {
   Task Run(Worker& worker) override {
     RowLog& log = rows_[worker];
     log.Seal(worker);
-    for (Buffer holder; log.blocks() > 0; worker.Checkpoint()) {
+    for (Buffer holder; log.blocks() > 0; worker.Poll()) {
       if (!next_.Ready(worker)) co_await Until([&] { return next_.Ready(worker); });
       next_.Consume(worker, log.TakeBlock(worker, holder));
     }

@@ -19,7 +19,7 @@ inline Lane LaneOf(Worker& worker) { return {&worker, static_cast<size_t>(worker
 inline detail::Inlet InletTo(RowSink& sink) {
   return {[&sink](Lane lane, std::string_view block) {
             sink.Consume(*lane.worker, block);
-            lane.worker->Checkpoint();
+            lane.worker->Poll();
           },
           [&sink](Lane lane) { sink.Finish(*lane.worker); }};
 }

@@ -99,7 +99,7 @@ void GraphPlan::generate(uint64_t count, std::function<void(Lane, uint64_t)> tak
       const uint64_t end = std::min(count, first + run);
       for (uint64_t index = first; index < end; ++index) take(LaneOf(worker), index);
       worker.counters().records += end - first;
-      worker.Checkpoint();
+      worker.Poll();
     }
     finish(LaneOf(worker));
   });

@@ -165,7 +165,7 @@ Task ListJoin<Id>::Run(Worker& worker, ListVisitor<Id>& visitor) {
         visitor.Visit(worker, segment, lists_);
         if (!visitor.Ready(worker)) co_await Until([&] { return visitor.Ready(worker); });
       }
-      worker.Checkpoint();
+      worker.Poll();
     }
     if (last_pass_) break;
     ++visits_ended_;

@@ -79,7 +79,7 @@ class CandidateCounter {
         if (gathered_.size() < most_gathered_) continue;
         whole = false;
         CountGathered(user, {}, put_aside);
-        worker.Checkpoint();
+        worker.Poll();
       }
     }
     const std::span<const Id> friends = segment.Linked(kFriend, scratch_);

@@ -162,7 +162,7 @@ void TableOutput::Encode(Worker& worker, Block& block) const {
   const auto for_each_piece = [&](BlockEncoder::Take take) {
     for (const Buffer& piece : held) take(piece.view());
     block.pieces.ForEachBlock(worker, take);
-    worker.Checkpoint();
+    worker.Poll();
   };
   block.summary = encoder_->Encode(for_each_piece, [&](std::string_view bytes) { block.encoded.Add(worker, bytes); });
   block.pieces.Clear();

@@ -88,7 +88,7 @@ void Aggregate::Restore(Worker& worker, std::string_view block) {
   const PhaseScope phase(worker.recorder(), Phase::kSend);
   tables_[worker].partitioned = true;
   for (const Row row : Rows(block)) shuffle_.Send(worker, shuffle_.PartitionOf(row.key()), row);
-  worker.Checkpoint();
+  worker.Poll();
 }
 
 bool Aggregate::Serve(Worker& worker) {
@@ -144,7 +144,7 @@ Task Aggregate::Run(Worker& worker) {
 
   tables.partial.Release([&](std::string_view block) {
     out_.Consume(worker, block);
-    worker.Checkpoint();
+    worker.Poll();
   });
   for (Partition& partition : tables.owned) Emit(worker, partition);
   tables.final.Free();
@@ -165,7 +165,7 @@ void Aggregate::Emit(Worker& worker, Partition& partition) {
   }
   tables.final.Drain([&](std::string_view block) {
     out_.Consume(worker, block);
-    worker.Checkpoint();
+    worker.Poll();
   });
 }
 

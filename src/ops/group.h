@@ -35,7 +35,7 @@ class GroupReader {
   std::optional<Row> Next() {
     if (std::exchange(row_taken_, false)) row_ = sorter_.Next(worker_);
     row_taken_ = row_ && SamePadded(group_of_(row_->key()), key_.view());
-    if (row_taken_ && ++rows_ % kRowsPerCheckpoint == 0) worker_.Checkpoint();
+    if (row_taken_ && ++rows_ % kRowsPerCheckpoint == 0) worker_.Poll();
     return row_taken_ ? row_ : std::nullopt;
   }
 

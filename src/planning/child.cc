@@ -12,7 +12,7 @@ Exit RunChild(Worker& worker, const std::vector<std::string>& words, FunctionRef
   const auto start = Recorder::Clock::now();
   ChildProcess child(words, {.pipe_errors = true});
   std::array<pollfd, 2> open = {{{child.output().get(), POLLIN, 0}, {child.errors().get(), POLLIN, 0}}};
-  for (std::string bytes(size_t{1} << 16, '\0'); open[0].fd >= 0 || open[1].fd >= 0; worker.Checkpoint()) {
+  for (std::string bytes(size_t{1} << 16, '\0'); open[0].fd >= 0 || open[1].fd >= 0; worker.Poll()) {
     if (poll(open.data(), open.size(), 100) <= 0) continue;
     for (pollfd& one : open) {
       if (one.revents == 0) continue;

@@ -34,7 +34,7 @@ class Digest {
 void ForEachPiece(Worker& worker, const std::string& path, FunctionRef<void(std::string_view)> take) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw SystemError("cannot read", path);
-  for (std::string piece(kMiB, '\0'); file.read(piece.data(), std::ssize(piece)).gcount() > 0; worker.Checkpoint()) {
+  for (std::string piece(kMiB, '\0'); file.read(piece.data(), std::ssize(piece)).gcount() > 0; worker.Poll()) {
     take({piece.data(), static_cast<size_t>(file.gcount())});
   }
 }

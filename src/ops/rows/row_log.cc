@@ -87,13 +87,13 @@ void RowLog::ForEachBlock(Worker& worker, FunctionRef<void(std::string_view bloc
   Buffer loaded;
   for (size_t index = 0; index < blocks(); ++index) {
     visit(Block(worker, index, loaded));
-    worker.Checkpoint();
+    worker.Poll();
   }
 }
 
 void RowLog::Drain(Worker& worker, FunctionRef<void(std::string_view block)> visit) {
   Seal(worker);
-  for (Buffer holder; blocks() > 0; worker.Checkpoint()) visit(TakeBlock(worker, holder));
+  for (Buffer holder; blocks() > 0; worker.Poll()) visit(TakeBlock(worker, holder));
 }
 
 std::string_view RowLog::TakeBlock(Worker& worker, Buffer& holder) {

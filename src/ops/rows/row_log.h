@@ -29,7 +29,7 @@ class RowLog {
   void Seal(Worker& worker);
   void Clear();
 
-  // Shows `visit` each block of a sealed log, with a checkpoint after each. Many threads may do so at once.
+  // Shows `visit` each block of a sealed log, with a poll after each. Many threads may do so at once.
   void ForEachBlock(Worker& worker, FunctionRef<void(std::string_view block)> visit) const;
 
   // Seals the log and does the same, but frees each block as it goes and leaves the log empty.

@@ -152,7 +152,7 @@ class RowWriter {
     if (!block_.empty()) sink_->Consume(worker, block_.view());
     block_.Clear();
     if (block_.capacity() > 16 * block_bytes_) block_ = {};  // It has held a long row.
-    worker.Checkpoint();
+    worker.Poll();
   }
 
   bool Ready(Worker& worker) { return sink_->Ready(worker); }

@@ -96,7 +96,7 @@ void Analyser::AnalyseTable(const TableEvents& events, ByteReader& handed, Resul
     table_.Save(accepted, result.parameters);
   }
   table_.Clear();
-  worker_.Checkpoint();
+  worker_.Poll();
 }
 
 void Analyser::AppendOrdered(RowSet accepted, uint64_t events_before, Buffer& out) {

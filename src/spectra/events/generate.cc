@@ -118,7 +118,7 @@ uint64_t GeneratePaced(const GenerateOptions& options, uint64_t events_per_secon
       const std::chrono::duration<double> due(static_cast<double>(written) / kEventBytes /
                                               static_cast<double>(events_per_second));
       std::this_thread::sleep_until(start + due);
-      worker.Checkpoint();
+      worker.Poll();
       const std::string_view part = bytes.substr(0, step);
       file.Write(worker, part);
       file.PublishSoFar(worker);

@@ -59,7 +59,7 @@ Interp::Interp(Worker& worker) : worker_(worker) {
   // A time limit that is always put off is how Tcl lets us look up from any script or wait.
   const auto look_up = [](ClientData data, Tcl_Interp* /*raw*/) {
     auto& self = *static_cast<Interp*>(data);
-    self.Guard([&] { self.worker_.Checkpoint(); });
+    self.Guard([&] { self.worker_.Poll(); });
     self.CheckSoon();
   };
   Tcl_LimitAddHandler(raw_, TCL_LIMIT_TIME, look_up, this, nullptr);

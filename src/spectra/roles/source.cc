@@ -258,7 +258,7 @@ void Source::Queue(Worker& worker, Block block) {
   block.usual_bytes = block_bytes_;
   blocks_.Push(std::move(block));
   links_.cluster.network().Notify();
-  worker.Checkpoint();
+  worker.Poll();
 }
 
 Buffer Source::SpareBuffer() {

@@ -210,7 +210,7 @@ class OrderedResultLane {
     for (Column& results : results_) results.Clear();
     waiting_.Clear();
     chunk_.rows = 0;
-    worker.Checkpoint();
+    worker.Poll();
   }
 
   double FindQuantile(Worker& worker, GroupReader& group, double fraction, Int count) {

@@ -19,7 +19,7 @@ class ByteStream {
     for (Buffer scrap; bytes > 0; bytes -= scrap.size()) {
       scrap.Resize(std::min(bytes, kAtOnce));
       if (Read(scrap.data(), scrap.size()) < scrap.size()) return;
-      worker.Checkpoint();
+      worker.Poll();
     }
   }
 };

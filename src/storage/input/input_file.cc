@@ -21,7 +21,7 @@ int OpenForReading(Worker& worker, const std::string& path) {
   while (true) {
     const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd >= 0 || errno != EWOULDBLOCK) return fd;
-    worker.Checkpoint();
+    worker.Poll();
     const PhaseScope phase(worker.recorder(), Phase::kWait);
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
@@ -101,7 +101,7 @@ size_t InputFile::ReadPipe(char* out, size_t size, Recorder::Clock::time_point d
   while (got < size) {
     pollfd readable{.fd = descriptor_.get(), .events = POLLIN};
     if (poll(&readable, 1, 0) <= 0) {
-      worker_.Checkpoint();
+      worker_.Poll();
       if (Recorder::Clock::now() >= deadline) break;
       const PhaseScope phase(worker_.recorder(), Phase::kWait);
       poll(&readable, 1, kPipePatienceMs);

@@ -48,7 +48,7 @@ Window::Slid Window::Slide(uint64_t keep_from, size_t least_limit) {
   const size_t kept = end() - keep_from;
   const size_t limit = std::max(limit_, least_limit);
   if (kept >= limit) return Slid::kFull;
-  worker_.Checkpoint();
+  worker_.Poll();
 
   const size_t wanted = std::min(std::max(chunk_bytes_, kept), limit - kept);
   const size_t old_front = front_ + (keep_from - begin_);

@@ -112,7 +112,7 @@ class ParquetReader final : public PartReader {
       return most;
     };
     const uint64_t end = std::min(first_row + group.rows, RowsWanted());
-    for (uint64_t row = first_row; row < end; worker_.Checkpoint()) {
+    for (uint64_t row = first_row; row < end; worker_.Poll()) {
       size_t left = read(tested, std::min<uint64_t>(end - row, kChunkRows));
       const auto may_hold = [&](const ScanRequest::Range& range) {
         return MayHaveRowsIn(range, request_.fields[range.field].type, values[range.field], left);

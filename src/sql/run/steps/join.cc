@@ -111,7 +111,7 @@ class ProbeLane {
     right_.Unpack(values);
     right_.Show(out_);
     divider_.Pass(worker, out_, next_);
-    worker.Checkpoint();
+    worker.Poll();
   }
 
   const JoinKind kind_;

@@ -84,7 +84,7 @@ class UnnestLane {
       passed_.Apply(chunk, std::exchange(count, 0), out_);
       divider_.Pass(worker, out_, next_);
       items_.arena().Clear();
-      worker.Checkpoint();
+      worker.Poll();
     };
     for (size_t row = 0; row < chunk.rows; ++row) {
       Int ordinal = 0;
@@ -161,7 +161,7 @@ void AddSeries(const Wiring& wiring, const SeriesStep& step, ChunkSink& next) {
       chunk.rows = std::min<uint64_t>(step.count - first, kChunkRows);
       for (size_t row = 0; row < chunk.rows; ++row) positions.Set(row, static_cast<Int>(first + row));
       next.Consume(worker, chunk);
-      worker.Checkpoint();
+      worker.Poll();
     }
     next.Finish(worker);
   });

@@ -39,7 +39,7 @@ class WindowOutput {
     }
     rows_.Clear();
     chunk_.rows = 0;
-    worker.Checkpoint();
+    worker.Poll();
   }
 
   const size_t block_bytes_;
