@@ -8,6 +8,7 @@ option(MUSTER_WITH_PARQUET "Read and write Parquet" ON)
 # A project that includes this one wants the library, which has neither.
 option(MUSTER_WITH_SQL "Build muster sql and muster plan" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_WITH_SPECTRA "Build muster spectra and muster events" ${PROJECT_IS_TOP_LEVEL})
+option(MUSTER_WITH_PYTHON "Build the Python package, which needs SQL" OFF)
 option(MUSTER_BUILD_TESTS "Build the tests" OFF)
 option(MUSTER_WERROR "Treat compiler warnings as errors" OFF)
 option(MUSTER_ONE_UNIT_PER_TARGET "In a unity build, join the folders too, which speeds clang-tidy up" OFF)
@@ -96,6 +97,7 @@ target_compile_features(muster_plugin INTERFACE cxx_std_20)
 
 muster_sources(product_sources src tweets graph planning)
 add_library(muster_products STATIC ${product_sources})
+set_target_properties(muster_products PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(muster_products PUBLIC muster_engine PRIVATE absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::strings
   nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::utf8proc PkgConfig::xxhash)
 
@@ -115,11 +117,17 @@ if(MUSTER_WITH_SQL)
   muster_sources(sql_sources src sql)
   include(cmake/grammar.cmake)
   add_library(muster_sql STATIC ${sql_sources})
-  set_target_properties(muster_sql PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_target_properties(muster_sql PROPERTIES UNITY_BUILD_MODE GROUP POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_compile_definitions(muster_sql INTERFACE MUSTER_WITH_SQL)
   target_link_libraries(muster_sql PUBLIC muster_engine muster_flow
     PRIVATE muster_grammar absl::strings absl::time PkgConfig::crypto PkgConfig::highway PkgConfig::re2 PkgConfig::utf8proc)
   target_link_libraries(muster_cli PRIVATE muster_sql)
+
+  muster_sources(embed_sources src embed)
+  add_library(muster_embed OBJECT ${embed_sources})
+  set_target_properties(muster_embed PROPERTIES UNITY_BUILD_MODE GROUP POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(muster_embed PUBLIC muster_sql)
+  target_link_libraries(muster PRIVATE muster_embed)
 endif()
 
 if(MUSTER_WITH_SPECTRA)
@@ -138,6 +146,10 @@ if(MUSTER_WITH_SPECTRA)
   target_include_directories(muster_spectra PRIVATE ${PROJECT_BINARY_DIR}/embedded)
   target_link_libraries(muster_cli PRIVATE muster_spectra)
   include(cmake/spectcl.cmake)
+endif()
+
+if(MUSTER_WITH_PYTHON)
+  include(cmake/python.cmake)
 endif()
 
 set_target_properties(muster_engine muster_flow muster_products muster_cli PROPERTIES UNITY_BUILD_MODE GROUP)

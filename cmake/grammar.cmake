@@ -9,7 +9,7 @@ add_custom_command(OUTPUT ${generated}/lexer.cc DEPENDS ${parse}/lexer.re
   COMMAND ${MUSTER_RE2C} -W -Werror --no-generation-date ${parse}/lexer.re -o ${generated}/lexer.cc)
 
 add_library(muster_grammar OBJECT ${generated}/grammar.cc ${generated}/lexer.cc)
-set_target_properties(muster_grammar PROPERTIES UNITY_BUILD OFF)
+set_target_properties(muster_grammar PROPERTIES UNITY_BUILD OFF POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_compile_options(muster_grammar PRIVATE -w -O1)
 target_include_directories(muster_grammar SYSTEM PUBLIC ${generated})
 target_link_libraries(muster_grammar PRIVATE muster_engine)

@@ -67,6 +67,11 @@ class Dataset {
     return with<T>(detail::order_by(node_, std::move(key_of), false));
   }
 
+  template <std::invocable<const T&> KeyOf = std::identity>
+  Dataset sort_descending(KeyOf key_of = {}) const {
+    return with<T>(detail::order_by(node_, std::move(key_of), true));
+  }
+
   Dataset distinct() const {
     return map([](const T& element) { return std::pair(element, std::tuple()); })
         .reduce_by_key([](std::tuple<> nothing, std::tuple<>) { return nothing; })

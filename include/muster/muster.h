@@ -216,7 +216,8 @@ class Context {
 };
 
 // All of main: reads the options of every job, joins the ranks that a launcher started, calls `body` on each rank, and
-// returns the exit code. If anything throws on any rank, all ranks end and its what() is printed once. Call it once.
+// returns the exit code. If anything throws on any rank, all ranks end and its what() is printed once. It has the
+// signals that end a job only until it returns, and may then be called again.
 inline int run(int argc, char** argv, const std::function<void(Context&)>& body) {
   return detail::run(argc, argv, [&](detail::Session& session) {
     Context context(session);

@@ -2,27 +2,15 @@
 #pragma once
 
 #include <cstdint>
-#include <stdexcept>
-#include <string>
 #include <string_view>
+
+#include <muster/error.h>
 
 namespace muster {
 
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
 inline constexpr int kExitStopped = 75;  // At a checkpoint. EX_TEMPFAIL of sysexits.h: try again.
-
-// Ends the job. what() is the one line that the user sees.
-class Error : public std::runtime_error {
- public:
-  explicit Error(const std::string& message, int exit_code = kExitFailure)
-      : std::runtime_error(message), exit_code_(exit_code) {}
-
-  int exit_code() const { return exit_code_; }
-
- private:
-  int exit_code_;
-};
 
 // Unwinds a thread because the job has already failed elsewhere. It is never shown.
 class Cancelled : public std::exception {

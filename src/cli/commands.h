@@ -4,11 +4,11 @@
 #include <span>
 #include <string_view>
 
+#include "job/command_line.h"
+
 namespace muster::cli {
 
 inline constexpr std::string_view kProgram = "muster";
-
-using Arguments = std::span<char* const>;
 
 struct Command {
   std::string_view name;

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cluster/collectives.h"
 #include "cluster/transport/launcher.h"
 #include "sql/parse/refusal.h"
 #include "storage/output/output_file.h"
@@ -37,7 +36,7 @@ int Sql(Arguments arguments) {
                      const size_t mark = text.find('=');
                      if (mark == std::string::npos || mark == 0 || ValidUtf8Bytes(text) < text.size())
                        throw UsageError("--param takes NAME=VALUE in UTF-8, not " + Excerpt(text));
-                     options.parameters[LowerCase(text.substr(0, mark))] = text.substr(mark + 1);
+                     options.parameters.values[LowerCase(text.substr(0, mark))] = sql::Parameters::Text(text.substr(mark + 1));
                    });
   line.AddFlag("--spreadsheet-safe",
                "In CSV, put an apostrophe before formulas and digits that a spreadsheet would change",
@@ -66,10 +65,6 @@ int Sql(Arguments arguments) {
 
   return RunJob(kProgram, job_options, [&](Job& job) {
     if (!file.empty()) options.script = job.ReadSmallInput(file, 1, "a script");
-    std::string given = options.script;
-    for (const auto& [name, value] : options.parameters) given += '\0' + name + '=' + value;
-    if (Broadcast(job.network(), job.main_worker(), given) != given)
-      throw UsageError("the ranks were given different queries");
     sql::RunScript(job, options);
   });
 }

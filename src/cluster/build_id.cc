@@ -3,6 +3,7 @@
 #include <link.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
@@ -15,8 +16,12 @@ namespace {
 int AppendNotes(dl_phdr_info* object, size_t /*size*/, void* out) {
   const std::string_view name = object->dlpi_name;
   const bool is_program = name.empty();
-  if (!is_program && name.find("/libmuster") == std::string_view::npos) return 0;
-  for (const auto& header : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+  const std::span headers(object->dlpi_phdr, object->dlpi_phnum);
+  const auto holds_this_code = [&](const auto& header) {
+    return reinterpret_cast<uintptr_t>(&AppendNotes) - object->dlpi_addr - header.p_vaddr < header.p_memsz;
+  };
+  if (!is_program && std::ranges::none_of(headers, holds_this_code)) return 0;
+  for (const auto& header : headers) {
     if (header.p_type != PT_NOTE) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const auto* bytes = reinterpret_cast<const char*>(object->dlpi_addr + header.p_vaddr);

@@ -240,6 +240,12 @@ void Checkpoint::Post(Worker& worker, uint64_t finished_steps, std::optional<std
   for (;;) worker.Doze([&] { return runtime_.cluster.network().cancelled(); });
 }
 
+void Checkpoint::SaveNow(Worker& worker) {
+  committer_.MakeDue();
+  Post(worker, next_step_, std::nullopt);
+  committer_.WaitForCommit();
+}
+
 std::optional<std::string> Checkpoint::DescribeTakenOver() const {
   if (!is_taken_over(0)) return std::nullopt;
   return fmt::format("took over the work on {} of input from the checkpoint in {}", FormatSize(taken_bytes_),

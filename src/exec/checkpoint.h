@@ -71,6 +71,9 @@ class Checkpoint {
   // Offers the state for saving. If the job is being stopped, `worker` waits for that, and this throws Cancelled.
   void Post(Worker& worker, uint64_t finished_steps, std::optional<std::string> cut);
 
+  // Between steps, at the end of the history: puts all of that on the disk.
+  void SaveNow(Worker& worker);
+
   // For the summary: what earlier runs had read, and this one need not.
   void CountTakenOver(uint64_t bytes) { taken_bytes_ += bytes; }
   std::optional<std::string> DescribeTakenOver() const;

@@ -14,15 +14,11 @@ void PartScanner::Step() {
   asked_ = false;
   if (deal.kind == Deal::Kind::kFinished) return set_state(State::kFinished);
   if (deal.kind == Deal::Kind::kPaused) return set_state(State::kPaused);
-  if (!file_ || file_input_ != deal.input) {
-    file_ = std::make_unique<InputFile>(worker_, plan_.inputs[deal.input].path, plan_.inputs[deal.input].size);
-    file_input_ = deal.input;
-  }
   deal.kind == Deal::Kind::kOpen ? Open(deal.input) : Read(deal, message->payload.view());
 }
 
 void PartScanner::Open(uint64_t input) {
-  const PartReader::Index index = reader_->ReadIndex(*file_);
+  const PartReader::Index index = reader_->ReadIndex(plan_.inputs[input]);
   Buffer payload(index.layout);
   for (const InputPart& part : index.parts) payload.Put(part);
   dealer_.TellLedger(worker_,
@@ -37,7 +33,7 @@ void PartScanner::Open(uint64_t input) {
 
 void PartScanner::Read(Deal split, std::string_view layout) {
   Counters& counters = worker_.counters();
-  counters.bytes += reader_->Read(*file_, layout, split.part, [&](Batch& batch) {
+  counters.bytes += reader_->Read(plan_.inputs[split.input], layout, split.part, [&](Batch& batch) {
     const PhaseScope phase(worker_.recorder(), Phase::kCompute);
     batch.input = split.input;
     counters.records += batch.rows();

@@ -22,8 +22,6 @@ class PartScanner final : public Scan::Reader {
   Dealer& dealer_;
   Worker& worker_;
   std::unique_ptr<PartReader> reader_;
-  std::unique_ptr<InputFile> file_;
-  uint64_t file_input_ = 0;
   bool asked_ = false;
 };
 

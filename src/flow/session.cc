@@ -97,13 +97,13 @@ int detail::run(int argc, char** argv, const std::function<void(Session&)>& body
     options.AddTo(line);
     line.Parse(std::span(argv, argc).subspan(1));
   } catch (const Error& error) {
-    return EndWithoutJob(program, error);
+    return EndWithoutJob(program, error, MoreJobs::kPerhaps);
   }
   return RunJob(program, options, [&](Job& job) {
     JobSession session(job, arguments);
     body(session);
     session.Finish();
-  });
+  }, MoreJobs::kPerhaps);
 }
 
 }  // namespace muster

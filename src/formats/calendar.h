@@ -12,6 +12,9 @@ inline constexpr int64_t kMinute = 60 * kSecond;
 inline constexpr int64_t kHour = 60 * kMinute;
 inline constexpr int64_t kDay = 24 * kHour;
 
+inline constexpr int64_t kFirstDay = -719'162;  // 0001-01-01, in days from 1970.
+inline constexpr int64_t kEndDay = 2'932'897;   // 10000-01-01.
+
 // Rounds towards the past.
 inline int64_t FloorTo(int64_t time, int64_t unit) { return (time / unit - (time % unit < 0 ? 1 : 0)) * unit; }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/units.h"
+#include "graph/line_table.h"
 #include "graph/mutual.h"
 #include "graph/one_pair.h"
 #include "graph/suggest.h"
@@ -25,11 +26,13 @@ class Analysis {
         output_(output),
         edges_(edges),
         census_(census),
-        style_(census, WritesCsv(options)),
-        writer_(style_, output.file()) {}
+        style_(census, job.gives_tables() ? LineStyle::Form::kEscaped : WritesCsv(options) ? LineStyle::Form::kCsv : LineStyle::Form::kText),
+        writer_(style_, [this](Worker& worker, std::string_view text) { Write(worker, text); }) {
+    if (job.gives_tables()) table_.emplace(job, options, census);
+  }
 
   void Run() {
-    if (WritesCsv(options_)) WriteOnFirstRank(options_.suggest > 0 ? "user,candidate,count\n" : "a,b,count,mutual\n");
+    if (WritesCsv(options_) && !table_) WriteOnFirstRank(options_.suggest > 0 ? "user,candidate,count\n" : "a,b,count,mutual\n");
     if (options_.pair) {
       Graph graph(job_.runtime());
       RunOnePair<Id>(graph, edges_, census_, options_.directed, *options_.pair, style_, AddOutput(graph, false));
@@ -46,13 +49,7 @@ class Analysis {
     using Need = ListJoin<Id>::Need;
     ListJoin<Id> join(job_.runtime(), adjacency,
                       options_.suggest > 0 ? Need::kFolloweesFollowers : Need::kFriendsFollowees);
-    if (options_.count) {
-      const uint64_t mutual = CountMutual(job_.runtime(), adjacency, join, options_.directed);
-      WriteOnFirstRank(fmt::format("nodes {}\nedges {}\npairs {}\nmutual {}\n", adjacency.nodes, adjacency.edge_count,
-                                   adjacency.pairs, mutual));
-      if (!options_.directed) WriteOnFirstRank(fmt::format("triangles {}\n", mutual / 3));
-      return;
-    }
+    if (options_.count) return WriteCounts(adjacency, CountMutual(job_.runtime(), adjacency, join, options_.directed));
     Graph graph(job_.runtime());
     if (options_.suggest > 0) {
       AddSuggestions(graph, join, options_.suggest, style_, AddOutput(graph, false));
@@ -67,8 +64,22 @@ class Analysis {
                          [this](Worker& worker, Row row) { writer_.Take(worker, row); });
   }
 
+  void WriteCounts(const Adjacency<Id>& adjacency, uint64_t mutual) {
+    const std::string triangles = options_.directed ? "" : std::to_string(mutual / 3);
+    if (table_) {
+      return WriteOnFirstRank(fmt::format("{},{},{},{},{}\n", adjacency.nodes, adjacency.edge_count, adjacency.pairs, mutual, triangles));
+    }
+    WriteOnFirstRank(fmt::format("nodes {}\nedges {}\npairs {}\nmutual {}\n", adjacency.nodes, adjacency.edge_count,
+                                 adjacency.pairs, mutual));
+    if (!options_.directed) WriteOnFirstRank("triangles " + triangles + '\n');
+  }
+
+  void Write(Worker& worker, std::string_view text) {
+    table_ ? table_->Write(worker, text) : output_.file()->Write(worker, text);
+  }
+
   void WriteOnFirstRank(std::string_view text) {
-    if (job_.is_first_rank()) output_.file()->Write(job_.main_worker(), text);
+    if (job_.is_first_rank()) Write(job_.main_worker(), text);
   }
 
   void Describe(const Adjacency<Id>& adjacency) {
@@ -91,6 +102,7 @@ class Analysis {
   EdgeStore& edges_;
   const Census& census_;
   const LineStyle style_;
+  std::optional<LineTable> table_;
   LineWriter writer_;
 };
 
@@ -103,7 +115,7 @@ void FindFriends(Job& job, const Options& options) {
   if (hints.separator) spec.options.push_back(TableOption::Character("delim", *hints.separator));
   if (hints.comment_marks) spec.options.push_back({"comment", *hints.comment_marks});
   const std::unique_ptr<TableSource> source = OpenTable(job, spec).source;
-  const OrderedOutput output(job, options.out, WritesCsv(options) ? ".csv" : ".txt");
+  const OrderedOutput output = job.gives_tables() ? OrderedOutput(options.out.ends_with('/')) : OrderedOutput(job, options.out, WritesCsv(options) ? ".csv" : ".txt");
   EdgeStore edges(job.runtime());
   {
     ScanRequest request = ScanRequest::OfEdges(hints.columns);

@@ -23,6 +23,9 @@ struct Options {
   uint64_t suggest = 0;
 };
 
+// Those of muster friends. Throws as CommandLine::Parse does.
+Options ReadArguments(Arguments arguments, JobOptions& job_options);
+
 // Collective.
 void FindFriends(Job& job, const Options& options);
 

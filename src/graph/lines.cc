@@ -24,6 +24,13 @@ void LineStyle::AppendName(Buffer& out, uint64_t id, bool /*in_list*/) const {
 
 void LineStyle::AppendName(Buffer& out, std::string_view id, bool in_list) const {
   if (!csv_ || ParseInteger(id)) return out.Append(id);
+  if (form_ == Form::kEscaped) {
+    for (const char c : id) {
+      if (c == ',' || c == ' ' || c == '\n' || c == kEscape) out.Put(kEscape);
+      out.Put(c);
+    }
+    return;
+  }
   const std::string field = CsvWriter{.guard = CsvWriter::Guard::kFormulas}.Field(id);
   const size_t quote = in_list && field.front() == '"' ? 1 : 0;  // The whole list has one pair around it.
   out.Append(std::string_view(field).substr(quote, field.size() - 2 * quote));
@@ -40,7 +47,7 @@ void LineWriter::Take(Worker& worker, Row row) {
   ByteReader in(row.value());
   const auto piece = in.Get<Piece>();
   if (!open_key_.empty() && GroupOf(row.key()) != open_key_) EndOpenLine(worker);
-  if (piece == Piece::kLines) return file_->Write(worker, in.rest());
+  if (piece == Piece::kLines) return write_(worker, in.rest());
   if (piece == Piece::kCount) {
     count_ += in.Get<uint64_t>();
     if (open_key_.empty()) unwritten_.Append(in.rest());
@@ -49,17 +56,17 @@ void LineWriter::Take(Worker& worker, Row row) {
   }
   if (!std::exchange(names_begun_, true)) {
     in.Take(style_.BeginNames(unwritten_, count_));
-    file_->Write(worker, unwritten_.view());
+    write_(worker, unwritten_.view());
     unwritten_.Clear();
   }
-  file_->Write(worker, in.rest());
+  write_(worker, in.rest());
 }
 
 void LineWriter::EndOpenLine(Worker& worker) {
   if (open_key_.empty()) return;
   if (!std::exchange(names_begun_, false)) style_.BeginNames(unwritten_, count_);
   style_.EndLine(unwritten_, std::exchange(count_, 0));
-  file_->Write(worker, unwritten_.view());
+  write_(worker, unwritten_.view());
   unwritten_.Clear();
   open_key_.clear();
 }

@@ -8,7 +8,6 @@
 
 #include "graph/edge_store.h"
 #include "ops/group.h"
-#include "storage/output/output_file.h"
 
 namespace muster::graph {
 
@@ -21,8 +20,12 @@ enum class Piece : uint8_t {
 // How ids and lines are spelt.
 class LineStyle {
  public:
-  LineStyle(const Census& census, bool csv)
-      : bias_(census.bias), csv_(csv), quoted_lists_(csv && census.ids_need_quotes) {}
+  // kEscaped is CSV without quotes, for LineTable: a name has kEscape before each byte that would end it.
+  enum class Form : uint8_t { kText, kCsv, kEscaped };
+  static constexpr char kEscape = '\\';
+
+  LineStyle(const Census& census, Form form)
+      : bias_(census.bias), form_(form), csv_(form != Form::kText), quoted_lists_(form == Form::kCsv && census.ids_need_quotes) {}
 
   // `in_list` says that the name is one of a field's several.
   void AppendName(Buffer& out, uint64_t id, bool in_list = false) const;
@@ -47,6 +50,7 @@ class LineStyle {
 
  private:
   uint64_t bias_;
+  Form form_;
   bool csv_;
   bool quoted_lists_;
 };
@@ -66,14 +70,16 @@ void SetLineKey(Buffer& key, Id a, Id b, std::optional<Id> name = std::nullopt) 
 // Writes rows of pieces that come in order.
 class LineWriter {
  public:
-  LineWriter(const LineStyle& style, OutputFile* file) : style_(style), file_(file) {}
+  using Write = std::function<void(Worker&, std::string_view text)>;
+
+  LineWriter(const LineStyle& style, Write write) : style_(style), write_(std::move(write)) {}
 
   void Take(Worker& worker, Row row);
   void EndOpenLine(Worker& worker);
 
  private:
   const LineStyle& style_;
-  OutputFile* file_;
+  const Write write_;
   std::string open_key_;  // Empty between lines.
   Buffer unwritten_;
   uint64_t count_ = 0;

@@ -107,7 +107,7 @@ void CommandLine::Record(Given& record) {
   });
 }
 
-void CommandLine::Parse(std::span<char* const> arguments) {
+void CommandLine::Parse(Arguments arguments) {
   try {
     app_->parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {

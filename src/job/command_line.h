@@ -13,6 +13,8 @@ class App;
 
 namespace muster {
 
+using Arguments = std::span<const char* const>;
+
 // The options of one command. It wraps CLI11, whose header is too slow to compile more than once.
 // Targets keep their value when an option is absent, and must outlive Parse.
 class CommandLine {
@@ -56,7 +58,7 @@ class CommandLine {
   void Record(Given& record);
 
   // Throws a usage error or, for --help, an Error with exit code 0 that holds the help.
-  void Parse(std::span<char* const> arguments);
+  void Parse(Arguments arguments);
 
  private:
   static size_t ChoiceOf(const Option& option, const std::string& text);

@@ -14,12 +14,13 @@ std::string ProgressLine(uint64_t done, std::optional<uint64_t> total, double el
 class Console {
  public:
   explicit Console(std::string_view program);
+  virtual ~Console() = default;
 
   // Prints "PROGRAM: text" and a line break, unless `text` is empty.
-  void Say(std::string_view text);
+  virtual void Say(std::string_view text);
 
   // Replaces the progress bar, if standard error is a terminal.
-  void DrawProgress(std::string_view line);
+  virtual void DrawProgress(std::string_view line);
 
   // Takes the bar away for good, for when results are about to use the terminal.
   void EndProgress();

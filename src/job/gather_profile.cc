@@ -42,6 +42,12 @@ Profile OwnPart(const Job& job, MemoryTrace* memory) {
     part.ranks[0].sent_bytes = cluster.network().SentBytes();
     part.ranks[0].memory = memory->Stop();
   }
+  // What a host held before is none of the job's.
+  if (std::vector<MemorySample>& samples = part.ranks[0].memory; job.options().is_hosted) {
+    const uint64_t before = samples.front().bytes;
+    for (MemorySample& sample : samples) sample.bytes -= std::min(sample.bytes, before);
+    part.ranks[0].peak_memory_bytes = std::ranges::max(samples, {}, &MemorySample::bytes).bytes;
+  }
   return part;
 }
 
@@ -86,7 +92,7 @@ Profile GatherProfile(Job& job, MemoryTrace* memory) {
   detail::Bytes packed;
   detail::encode(packed, mine);
 
-  Profile whole{.command = OwnCommand(),
+  Profile whole{.command = job.options().is_hosted ? job.options().command : OwnCommand(),
                 .inputs = job.input_paths(),
                 .spill_location = job.runtime().spill.location(),
                 .spill_in_memory = job.runtime().spill.IsInMemory()};

@@ -98,7 +98,8 @@ OutputFile& Job::CreateOutput(const std::string& path) {
 OutputFolder& Job::CreateFolder(const std::string& path, const std::string& file_name, bool replaced) {
   namespace fs = std::filesystem;
   // A run that was killed may have put it there already.
-  if (checkpoint_ != nullptr && checkpoint_->Recall("the folder " + path, "") && fs::is_directory(path)) {
+  const bool was_begun = checkpoint_ != nullptr && checkpoint_->Recall("the folder " + path, "");
+  if (was_begun && fs::is_directory(path)) {
     replaced |= std::ranges::all_of(fs::recursive_directory_iterator(path), [&](const fs::directory_entry& entry) {
       return entry.is_directory() || entry.path().filename() == file_name;
     });
@@ -117,6 +118,7 @@ OutputFolder& Job::CreateFolder(const std::string& path, const std::string& file
       throw Error(path + " is not empty; COPY's option OVERWRITE replaces all of it");
   }
   MakeFolder(full.parent_path());
+  if (checkpoint_ != nullptr && !was_begun) checkpoint_->SaveNow(main_worker());
   return folders_.emplace_back(full);
 }
 

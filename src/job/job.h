@@ -4,6 +4,7 @@
 #include <list>
 #include <set>
 
+#include "formats/arrow/arrow_table.h"
 #include "job/console.h"
 #include "job/input_drain.h"
 #include "job/job_options.h"
@@ -95,6 +96,11 @@ class Job {
   }
   const std::vector<std::string>& notes() const { return notes_; }
 
+  // A job that has a host gives it tables, in place of what it would print. They end with the job.
+  bool gives_tables() const { return options_.is_hosted; }
+  arrow::TableBuilder MakeTable(arrow::Fields columns) const { return {cluster(), options_.spill, std::move(columns)}; }
+  std::list<arrow::TableBuilder>& tables() { return tables_; }
+
   // For the profile.
   std::vector<StepProfile>& steps() { return steps_; }
 
@@ -119,16 +125,20 @@ class Job {
   std::vector<std::string> notes_;
   std::vector<StepProfile> steps_;
   std::set<std::string> warnings_;
+  std::list<arrow::TableBuilder> tables_;
 };
 
+// Whether MPI ends with the job, within its time limits, or when the process does.
+enum class MoreJobs : bool { kNo, kPerhaps };
+
 // All of a job's life: joins the ranks that the launcher started, runs `body` on each, and shows progress and the
-// summary. If any rank throws or gets SIGINT or SIGTERM, all end and rank 0 prints the cause; with
-// --checkpoint, SIGTERM saves first. Returns the exit code.
-// At most once in a process. Messages begin with `program`.
-int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body);
+// summary. If any rank throws or gets SIGINT or SIGTERM, all end and rank 0 prints the cause; with --checkpoint, SIGTERM
+// saves first. Returns the exit code. One at a time. Messages begin with `program`.
+int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body,
+           MoreJobs more = MoreJobs::kNo);
 
 // Ends a program that never got as far as RunJob, printing `error` once however many ranks were launched. One with
 // exit code 0 is an answer such as --help: it goes to standard output, and MPI is not started for it.
-int EndWithoutJob(std::string_view program, const Error& error);
+int EndWithoutJob(std::string_view program, const Error& error, MoreJobs more = MoreJobs::kNo);
 
 }  // namespace muster

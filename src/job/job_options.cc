@@ -54,7 +54,10 @@ void JobOptions::AddTo(CommandLine& line) {
   line.AddCount({"--rank-timeout", "SECONDS", "End the job if a rank is silent this long; 0 never does (default: 60)"},
                 0, 1'000'000, rank_timeout_s);
   // Not a variable of the environment, which the ranks of a later mpirun would inherit.
-  line.AddFlag("--no-launcher", "Run alone, even with the variables of mpirun or srun set", ForgetLaunch);
+  line.AddFlag("--no-launcher", "Run alone, even with the variables of mpirun or srun set", [this] {
+    is_alone = true;
+    if (!is_hosted) ForgetLaunch();
+  });
   line.AddText({"--checkpoint", "DIR", "Save progress there, and go on from what is there"}, checkpoint);
   line.Add({"--checkpoint-every", "SECONDS", "How often to save (default: 30)"}, [this](const std::string& text) {
     if (!absl::SimpleAtod(text, &checkpoint_every_s) || !(checkpoint_every_s > 0 && checkpoint_every_s <= 1e6))

@@ -24,6 +24,11 @@ struct JobOptions {
   // Those, the command and its other arguments, as far as they bear on what a checkpoint holds.
   CommandLine::Given BearingOnResult() const;
 
+  bool wants_profile() const { return is_hosted || !run_files.paths().empty(); }
+
+  bool is_hosted = false;  // It is for RunHosted. Set it before AddTo.
+  std::string command;     // What its profile says that it was, if so.
+  bool is_alone = false;
   uint64_t threads = 0;
   uint64_t memory = 0;
   std::string spill;

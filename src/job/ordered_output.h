@@ -19,8 +19,9 @@ class OrderedOutput {
   // Collective. `extension` is for the parts, such as ".csv".
   OrderedOutput(Job& job, const std::string& path, std::string_view extension);
 
-  // For rows that go to rank 0, which has its own files for them.
+  // For rows that the caller has its own place for.
   OrderedOutput() = default;
+  explicit OrderedOutput(bool in_parts) : in_parts_(in_parts) {}
 
   // Null on a rank that writes nothing.
   OutputFile* file() const { return file_; }

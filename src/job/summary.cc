@@ -53,7 +53,7 @@ std::string Summary(const Job& job, const Profile& profile) {
   const uint64_t skipped = profile.Total(&Counters::skipped);
   const std::string skips = FormatCountOf(skipped, "record") + " with a bad value skipped";
   // No record is dropped uncounted, not even quietly.
-  if (job.options().quiet) return skipped > 0 ? "warning: " + skips : "";
+  if (job.options().quiet || job.options().is_hosted) return skipped > 0 ? "warning: " + skips : "";
 
   std::string text = "done in " + FormatDuration(profile.wall_s);
   if (const uint64_t bytes = profile.Total(&Counters::bytes); bytes > 0) {

@@ -1,6 +1,5 @@
 #include "job/watch.h"
 
-#include <csignal>
 #include <cstdlib>
 
 #include <fmt/core.h>
@@ -19,46 +18,11 @@ constexpr auto kProgressAfter = 300ms;
 // The launcher ends the others as soon as one rank exits, so the rank that should speak goes first.
 std::chrono::seconds TimeToWindDown(int rank) { return 5s + 2s * std::min(rank, 2); }
 
-std::atomic<int> received_signal = 0;
-
-void Handle(int signal, void (*handler)(int)) {
-  struct sigaction action{};
-  sigaction(signal, nullptr, &action);
-  if (action.sa_handler == SIG_IGN) return;  // As under nohup.
-  action = {};
-  action.sa_handler = handler;
-  action.sa_flags = SA_RESTART;
-  sigaction(signal, &action, nullptr);
-}
-
-std::string_view SignalName(int signal) {
-  switch (signal) {
-    case SIGINT: return "SIGINT";
-    case SIGTERM: return "SIGTERM";
-    case SIGUSR1: return "SIGUSR1";
-    case SIGUSR2: return "SIGUSR2";
-    case SIGXCPU: return "SIGXCPU";
-    default: return "SIGHUP";
-  }
-}
-
-bool HasDefaultAction(int signal) {
-  struct sigaction action{};
-  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL;
-}
-
 }  // namespace
 
-Watch::Watch(Network& network, Console& console, std::chrono::seconds rank_timeout)
+Watch::Watch(Network& network, Console& console, std::chrono::seconds rank_timeout, Process process)
     : network_(network), console_(console), rank_timeout_(rank_timeout) {
-  const auto note = [](int received) { received_signal = received; };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) Handle(signal, note);
-  // Schedulers end jobs with these too, but a user's program may have its own use for them.
-  for (const int signal : {SIGUSR1, SIGUSR2, SIGXCPU}) {
-    if (HasDefaultAction(signal)) Handle(signal, note);
-  }
-  // With these ignored the write fails instead, and the job cleans up after itself.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) Handle(signal, SIG_IGN);
+  if (process == Process::kOwn) traps_.emplace();
   thread_ = std::thread([this] {
     std::unique_lock lock(mutex_);
     while (!stop_requested_.wait_for(lock, kLookEvery, [&] { return stopping_; })) Look();
@@ -91,18 +55,20 @@ void Watch::JobEnded() {
   console_.EndProgress();
 }
 
-void Watch::Look() {
+void Watch::LookForSignal() {
+  const std::optional<SignalTraps::Received> signal = SignalTraps::Take();
+  if (!signal) return;
   // A scheduler signals every rank, and may do so again; a job that saves ends in its own time.
-  const int signal = received_signal.exchange(0);
-  const bool is_stop = saves_on_stop_ && (signal == SIGTERM || signal == SIGUSR1 || signal == SIGXCPU);
-  if (is_stop && on_stop_) on_stop_(SignalName(signal));
-  if (signal != 0 && !is_stop) {
-    if (job_ended_) std::quick_exit(kExitFailure);
-    network_.FailHere(fmt::format("stopped by {}", SignalName(signal)));
-  }
+  if (saves_on_stop_ && signal->is_of_scheduler) return on_stop_ ? on_stop_(signal->name) : void();
+  if (job_ended_) std::quick_exit(kExitFailure);
+  network_.FailHere(fmt::format("stopped by {}", signal->name));
+}
+
+void Watch::Look() {
+  if (traps_) LookForSignal();
   if (job_ended_) return;
   const Clock::time_point now = Clock::now();
-  if (!network_.cancelled()) {
+  if (!network_.cancelled() || !traps_) {
     last_healthy_ = now;
     LookForLostRank();
   }
@@ -127,6 +93,7 @@ void Watch::LookForLostRank() {
           : fmt::format("{} has not answered {} for {} s: it is stopped or dead, or the network between them is down",
                         network_.NameOf(*verdict.lost), here, seconds);
   network_.Fail({cause + "; --rank-timeout sets the wait"});
+  if (!traps_) network_.Abandon();
 }
 
 // Some thread is stuck, perhaps in a user's code or on a dead disk, or another rank is.

@@ -5,6 +5,7 @@
 
 #include "cluster/transport/network.h"
 #include "job/console.h"
+#include "job/signal_traps.h"
 #include "profile/progress.h"
 
 namespace muster {
@@ -13,8 +14,11 @@ namespace muster {
 // into the job's failure, draws progress, and ends the process if a failed job has not wound down within a few seconds.
 class Watch {
  public:
+  // In a host's process it leaves signals alone, and never exits: it abandons a network that has lost a rank.
+  enum class Process : bool { kOwn, kHosts };
+
   // A `rank_timeout` of zero waits for other ranks for ever.
-  Watch(Network& network, Console& console, std::chrono::seconds rank_timeout);
+  Watch(Network& network, Console& console, std::chrono::seconds rank_timeout, Process process = Process::kOwn);
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;
   ~Watch();
@@ -44,6 +48,7 @@ class Watch {
 
   OnStop Exchange(OnStop on_stop);
   void Look();
+  void LookForSignal();
   void LookForLostRank();
   [[noreturn]] void GiveUp();
 
@@ -53,6 +58,7 @@ class Watch {
   const Clock::time_point start_ = Clock::now();
   Clock::time_point last_healthy_ = start_;
   Clock::time_point last_beat_ = start_;
+  std::optional<SignalTraps> traps_;
   std::mutex mutex_;
   std::condition_variable stop_requested_;
   bool stopping_ = false;

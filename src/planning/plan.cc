@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/units.h"
+#include "columns/nested.h"
 #include "job/text_table.h"
 #include "report/chart.h"
 
@@ -81,6 +82,26 @@ class Comparison {
     for (const auto& one : all)
       text += (text.size() > 1 ? ",\n" : "\n") + one.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     return text + "\n]\n";
+  }
+
+  static arrow::Fields Columns() {
+    return {{"key", Type::kText},        {"workers", Type::kInt},    {"loads", Type::ListOf(Type::kInt)},
+            {"idle_workers", Type::kInt}, {"skew", Type::kDouble},    {"makespan", Type::kInt},
+            {"total_work", Type::kInt},  {"moved", Type::kInt},      {"intermediate_rows", Type::kInt},
+            {"distinct_keys", Type::kInt}, {"recommended", Type::kBool}};
+  }
+
+  void AddRowsTo(arrow::TableBuilder& table, Worker& worker) const {
+    const auto of = [](auto value) { return Scalar::Of(value); };
+    for (const Choice& choice : choices_) {
+      Buffer loads;
+      for (const uint64_t load : *choice.loads) AppendItem(loads, Type::kInt, of(load));
+      const Int is_best = &choice == &Best(choice.workers, &Choice::makespan) ? 1 : 0;
+      table.AddRow(worker, std::array{of(std::string_view(choice.key)), of(choice.workers), of(loads.view()),
+                                      of(choice.idle), of(choice.skew), of(choice.makespan), of(choice.total_work),
+                                      of(choice.moved), options_.question.group_by ? of(choice.intermediate_rows) : Scalar(),
+                                      of(uint64_t{choice.answer->distinct}), of(is_best)});
+    }
   }
 
   std::string Text() const {
@@ -259,9 +280,11 @@ void ComparePartitionKeys(Job& job, const KeySource& source, PlanOptions options
   options.question.worker_counts.push_back(1);
   OutputFile* const page = options.report.empty() || !job.is_first_rank() ? nullptr : &job.CreateOutput(options.report);
   const std::vector<KeyAnswer> answers = CountPartitions(job.cluster(), source, options.question);
+  if (job.gives_tables()) job.tables().push_back(job.MakeTable(Comparison::Columns()));
   if (!job.is_first_rank()) return;
   const Comparison comparison(options, answers);
   if (page != nullptr) page->Write(job.main_worker(), comparison.ToPage());
+  if (job.gives_tables()) return comparison.AddRowsTo(job.tables().back(), job.main_worker());
   job.CreateOutput(std::string(kStandardOutput))
       .Write(job.main_worker(), options.json ? comparison.Json() : comparison.Text());
 }

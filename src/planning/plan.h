@@ -7,6 +7,7 @@
 namespace muster::planning {
 
 struct PlanOptions {
+  std::vector<std::string> inputs;
   Question question;
   uint64_t task_overhead = 50;
   uint64_t network_cost = 3;
@@ -15,7 +16,10 @@ struct PlanOptions {
   std::string command;  // For its top.
 };
 
-// Collective. Prints to standard output.
+// Those of muster plan. Throws as CommandLine::Parse does.
+PlanOptions ReadPlanArguments(Arguments arguments, JobOptions& job_options);
+
+// Collective. Prints to standard output, or gives a table.
 void ComparePartitionKeys(Job& job, const KeySource& source, PlanOptions options);
 
 }  // namespace muster::planning

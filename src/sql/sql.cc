@@ -57,7 +57,7 @@ struct Bound {
 
 class Script {
  public:
-  Script(Job& job, const Options& options) : job_(job), options_(options), catalog_(job) {}
+  Script(Job& job, const Options& options) : job_(job), options_(options), catalog_(job, options.tables) {}
 
   void Run() {
     std::vector<Statement> all = Parse(options_.script, options_.parameters);
@@ -230,7 +230,7 @@ class Script {
     const std::vector<Result> results = ResultsFor(bound, outputs, printed);
     std::optional<StepMeters> meters;
     const auto analyses = [](const Bound& one) { return one.statement.kind == StatementKind::kExplainAnalyze; };
-    if (!job_.options().run_files.paths().empty() || std::ranges::any_of(bound, analyses))
+    if (job_.options().wants_profile() || std::ranges::any_of(bound, analyses))
       meters.emplace(job_.cluster());
     if (!executor.Run(plan, results, holds, meters ? &*meters : nullptr)) {
       for (Bound& one : bound) {
@@ -260,8 +260,18 @@ class Script {
       std::copy_n(totals.begin(), std::min(totals.size(), kMostProfiledSteps - job_.steps().size()),
                   std::back_inserter(job_.steps()));
     }
-    if (Explains(bound.statement) && job_.is_first_rank())
-      output.ordered.file()->Write(job_.main_worker(), bound.lead + text);
+    if (!Explains(bound.statement)) return;
+    if (output.destination.is_of_host()) return GiveLines(text);
+    if (job_.is_first_rank()) output.ordered.file()->Write(job_.main_worker(), bound.lead + text);
+  }
+
+  void GiveLines(std::string_view text) {
+    job_.tables().clear();
+    arrow::TableBuilder& table = job_.tables().emplace_back(job_.MakeTable({{"plan", Type::kText}}));
+    for (size_t end = 0; job_.is_first_rank() && !text.empty(); text.remove_prefix(end + 1)) {
+      end = text.find('\n');
+      table.AddRow(job_.main_worker(), std::array{Scalar::Of(text.substr(0, end))});
+    }
   }
 
   Output OpenOutput(const Statement& statement) {
@@ -276,6 +286,7 @@ class Script {
           {},
           job_.is_first_rank() ? &job_.CreateFolder(path, NameOfPartitionFile(*sink), destination.overwrite) : nullptr};
     }
+    if (destination.is_of_host()) return {destination, OrderedOutput(path.ends_with('/'))};
     if (Explains(statement) && sink->encoder() != nullptr)
       throw Refusal{"EXPLAIN writes plain text, which --out is not", statement.query->at};
     if (!main_output_) {
@@ -299,7 +310,10 @@ class Script {
 }  // namespace
 
 void RunScript(Job& job, const Options& options) {
-  job.RequireUnchanged("the query", options.script);
+  const std::string given = options.script + options.parameters.Spelling();
+  if (Broadcast(job.network(), job.main_worker(), given) != given)
+    throw UsageError("the ranks were given different queries");
+  job.RequireUnchanged("the query", given);
   // Rows are saved as text if they need no sorting. A tab in place of a comma shows in the extension.
   job.RequireUnchanged("the format of the output",
                        std::string(options.out.format->name) + options.out.MakeSink()->extension());

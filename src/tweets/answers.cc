@@ -39,10 +39,11 @@ std::string Answers::Listing::Render(std::string_view title, std::string_view fi
   return text;
 }
 
-Answers::Answers(Job& job, const std::string& folder, const std::vector<std::string>& city_codes)
+Answers::Answers(Job& job, const std::string& folder, const std::vector<std::string>& city_codes, AnswerTables* for_host)
     : job_(job),
       folder_(folder),
       city_codes_(city_codes),
+      for_host_(for_host),
       task1_(CreateCsv("task1.csv", "Rank,Author Id,Number of Tweets Made")),
       task2_(CreateCsv("task2.csv", "Greater Capital City,Number of Tweets Made")),
       task3_(CreateCsv("task3.csv", "Rank,Author Id,Number of Unique City Locations and #Tweets")),
@@ -62,6 +63,7 @@ OutputFile* Answers::CreateCsv(const std::string& name, std::string_view header)
 }
 
 void Answers::AddBusiestAuthor(Worker& worker, uint64_t place, uint64_t author, uint64_t tweets) {
+  if (for_host_ != nullptr) for_host_->AddAuthor(worker, place, author, tweets);
   WriteLine(task1_, worker, fmt::format("#{},{},{}", place, author, tweets));
   busiest_.Add({std::to_string(place), std::to_string(author), FormatCount(tweets)});
 }
@@ -77,15 +79,18 @@ void Answers::AddTravelledAuthor(Worker& worker, uint64_t place, uint64_t author
   std::string coded;
   std::string named;
   Buffer rows;
+  std::vector<std::pair<std::string_view, uint64_t>> by_city;
   for (const size_t city : cities) {
     const std::string_view comma = total == 0 ? "" : ", ";
     coded += fmt::format("{}#{}{}", comma, tweets[city], city_codes_[city].substr(1));
     named += fmt::format("{}{} {}", comma, ShortCityName(city_codes_[city]), FormatCount(tweets[city]));
     total += tweets[city];
+    by_city.emplace_back(city_codes_[city], tweets[city]);
     Buffer key;
     for (const uint64_t part : {~tweets[city], ~author, uint64_t{city}}) PutKey(key, part);
     AppendRow(rows, key.view(), "");
   }
+  if (for_host_ != nullptr) for_host_->AddTraveller(worker, place, author, by_city);
   author_cities_.Add(worker, rows.view());
   const std::string field = CsvWriter().Field(fmt::format("{} (#{} tweets - {})", cities.size(), total, coded));
   WriteLine(task3_, worker, fmt::format("{},{},{}", place, author, field));
@@ -94,6 +99,7 @@ void Answers::AddTravelledAuthor(Worker& worker, uint64_t place, uint64_t author
 }
 
 void Answers::AddPlace(Worker& worker, std::string_view name, uint64_t tweets, PlaceMatch match) {
+  if (for_host_ != nullptr) for_host_->AddPlace(worker, name, tweets, match.text);
   const std::string field = name.empty() ? "" : CsvWriter{.guard = CsvWriter::Guard::kFormulas}.Field(name);
   WriteLine(places_, worker, fmt::format("{},{},{}", field, tweets, match.text));
   if (match.is_city()) {
@@ -118,6 +124,7 @@ void Answers::PrintTables() {
 
 void Answers::WriteCities() {
   for (const auto& [code, tweets] : tweets_by_city_) {
+    if (for_host_ != nullptr) for_host_->AddCity(job_.main_worker(), code, CityLabel(code), tweets);
     WriteLine(task2_, job_.main_worker(), fmt::format("{},{}", code, tweets));
     cities_.Add({std::string(code), std::string(CityLabel(code)), FormatCount(tweets)});
   }

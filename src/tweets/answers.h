@@ -6,6 +6,7 @@
 #include "job/job.h"
 #include "job/text_table.h"
 #include "ops/rows/sorter.h"
+#include "tweets/answer_tables.h"
 #include "tweets/place_rule.h"
 
 namespace muster::tweets {
@@ -14,8 +15,8 @@ namespace muster::tweets {
 // standard output. Each of the three Add functions may run on another thread, one call at a time.
 class Answers {
  public:
-  // `folder` may be empty.
-  Answers(Job& job, const std::string& folder, const std::vector<std::string>& city_codes);
+  // `folder` may be empty, and `for_host` null.
+  Answers(Job& job, const std::string& folder, const std::vector<std::string>& city_codes, AnswerTables* for_host);
 
   void AddBusiestAuthor(Worker& worker, uint64_t place, uint64_t author, uint64_t tweets);
   // `tweets` has a count for each city code.
@@ -44,6 +45,7 @@ class Answers {
   Job& job_;
   const std::string folder_;
   const std::vector<std::string>& city_codes_;
+  AnswerTables* for_host_;
   OutputFile* task1_;
   OutputFile* task2_;
   OutputFile* task3_;

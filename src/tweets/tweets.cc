@@ -214,7 +214,8 @@ void Analyse(Job& job, const Options& options) {
   const std::vector<std::string> city_codes = CityCodes(gazetteer);
   const auto rule = options.rule == Rule::kState ? MakeStateRule(gazetteer) : MakeOriginalRule(gazetteer);
   PlaceMatcher matcher(cluster, *rule, city_codes);
-  const auto answers = job.is_first_rank() ? std::make_unique<Answers>(job, options.folder, city_codes) : nullptr;
+  const auto for_host = job.gives_tables() ? std::make_unique<AnswerTables>(job) : nullptr;
+  const auto answers = job.is_first_rank() ? std::make_unique<Answers>(job, options.folder, city_codes, for_host.get()) : nullptr;
 
   const SumCombiner author_sums(1 + city_codes.size());
   const SumCombiner place_sums(1);
@@ -236,7 +237,7 @@ void Analyse(Job& job, const Options& options) {
   const uint64_t tweets = CheckCensus(job, inputs, census);
   if (answers) answers->Finish(tweets);
   job.PublishOutputs();  // First, so that the files appear even if nobody reads the tables to their end.
-  if (answers) answers->PrintTables();
+  if (answers && !for_host) answers->PrintTables();
 }
 
 }  // namespace muster::tweets

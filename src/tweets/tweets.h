@@ -16,6 +16,9 @@ struct Options {
   uint64_t top = 10;
 };
 
+// Those of muster tweets. Throws as CommandLine::Parse does.
+Options ReadArguments(Arguments arguments, JobOptions& job_options);
+
 // Collective.
 void Analyse(Job& job, const Options& options);
 

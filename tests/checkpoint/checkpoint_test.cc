@@ -28,7 +28,7 @@ class Interrupted : public ShellInFolder, public ::testing::WithParamInterface<c
   }
 };
 
-TEST_P(Interrupted, AtRandomGivesTheUnbrokenResult) { Try("kills", kSanitized ? 2 : Thorough() ? 100 : 12); }
+TEST_P(Interrupted, AtRandomGivesTheUnbrokenResult) { Try("kills", kSanitized ? 2 : Thorough() ? 200 : 20); }
 
 INSTANTIATE_TEST_SUITE_P(Checkpoints, Interrupted,
                          ::testing::Values("tweets", "friends", "spectra", "page_rank", "word_count", "mutual_friends",
@@ -55,7 +55,7 @@ class Stopped : public ShellInFolder {
 
   static std::string WithFault(std::string_view fault) {
     return fmt::format("ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD={} DISK_FAULT={} ",
-                       BuiltFile("libdisk_faults.so"), fault);
+                       BuiltFile("tests/libdisk_faults.so"), fault);
   }
 
   // The signal comes in a worker's write, and so while the input is being read.
@@ -151,8 +151,8 @@ TEST_F(Stopped, DamageToBothStartsAgain) {
 }
 
 TEST_F(Stopped, AProgramGoesOnAtItsLastRound) {
-  const std::string program = Program("page_rank") + " g.txt --threads 1 --checkpoint ck";
-  const std::string whole = Sh("muster gen graph --users 2000 --out g.txt; " + Program("page_rank") + " g.txt").out;
+  const std::string program = Program("examples/page_rank") + " g.txt --threads 1 --checkpoint ck";
+  const std::string whole = Sh("muster gen graph --users 2000 --out g.txt; " + Program("examples/page_rank") + " g.txt").out;
   const auto files_written = [&](std::string_view fault) {
     const Finished run =
         Sh("rm -f log; DISK_LOG=$PWD/log " + WithFault(fault) + program + " --checkpoint-every 0.0001");

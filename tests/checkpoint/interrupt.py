@@ -2,7 +2,8 @@
 
     interrupt.py kills|faults JOB BUILD_FOLDER TRIALS [LAUNCHER...]
 
-The launcher is all that goes before the number of ranks.
+TRIALS is how often it is to be interrupted, or how many calls of each kind are to fail. The launcher is all that goes
+before the number of ranks.
 """
 
 import errno
@@ -29,7 +30,8 @@ def run(options, fault="", ranks=0):
     Path("log").write_text("")
     Path("out").mkdir(exist_ok=True)
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    faulty = ["env", f"LD_PRELOAD={build}/libdisk_faults.so", f"DISK_LOG={Path('log').resolve()}", f"ASAN_OPTIONS={sanitizer}"]
+    faulty = ["env", f"LD_PRELOAD={build}/tests/libdisk_faults.so", f"DISK_LOG={Path('log').resolve()}",
+              f"ASAN_OPTIONS={sanitizer}"]
     command = [f"{build}/{program}", *words, *options]
     line = [*faulty, f"DISK_FAULT={fault}", *command]
     if ranks:
@@ -47,7 +49,8 @@ def result_of(finished):
     """All that a user gets, but for what is said of speed."""
     assert finished.returncode == 0, finished.stderr.decode()
     said = [line for line in finished.stderr.decode().splitlines()
-            if re.search("warning|skipped|started again|accepted|dropped|no tweet", line) and "threads share" not in line]
+            if re.search("warning|skipped|started again|accepted|dropped|no tweet", line)
+            and "threads share" not in line]
     files = {str(path): re.sub(rb"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}", b"", path.read_bytes())
              for path in Path("out").rglob("*") if path.is_file() and ".muster-" not in str(path)}
     return finished.stdout, files, said
@@ -83,7 +86,9 @@ def cut_the_power(synced):
 
 def kills():
     seen = Counter()
-    for _ in range(int(trials)):
+    for _ in range(20 * int(trials)):
+        if seen["interrupted"] >= int(trials) and seen["taken over"] > 0:
+            break
         start_afresh()
         synced = {}
         for attempt in range(rng.randint(2, 4), -1, -1):
@@ -97,7 +102,7 @@ def kills():
             if finished.returncode == 0:
                 break
             if how == signal.SIGKILL:
-                assert ["fault"] in calls() and b"muster: " not in finished.stderr.replace(b"muster: warning", b""), finished
+                assert ["fault"] in calls() and not re.search(b"muster: (?!warning)", finished.stderr), finished
             else:
                 assert finished.returncode == 75 and b"stopped by " + how.name.encode() in finished.stderr, finished
             seen["interrupted"] += 1

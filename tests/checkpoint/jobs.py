@@ -67,11 +67,11 @@ JOBS = {
     "tweets": (tweets, ["muster", "tweets", "t.json", "u.json.gz", "--places", "t.places.json", "--out", "out"]),
     "friends": (graph, ["muster", "friends", "stray.txt", "g.txt", "--out", "out/mutual.txt"]),
     "spectra": (events, ["muster", "spectra", "runs.tcl", "--batch", "--no-rc", "--out", "out/all.spec"]),
-    "page_rank": (graph, ["page_rank", "g.txt"]),
-    "word_count": (tables, ["word_count", "s.csv.gz", "d.csv"]),
-    "mutual_friends": (graph, ["mutual_friends", "g.txt"]),
-    "sql_groups": sql("SELECT k, count(*), avg(x), min(id), count(DISTINCT g), median(x), string_agg(w::TEXT, '' ORDER BY id),"
-                      " list(DISTINCT g ORDER BY g) FROM 's.csv.gz' GROUP BY k"),
+    "page_rank": (graph, ["examples/page_rank", "g.txt"]),
+    "word_count": (tables, ["examples/word_count", "s.csv.gz", "d.csv"]),
+    "mutual_friends": (graph, ["examples/mutual_friends", "g.txt"]),
+    "sql_groups": sql("SELECT k, count(*), avg(x), min(id), count(DISTINCT g), median(x),"
+                      " string_agg(w::TEXT, '' ORDER BY id), list(DISTINCT g ORDER BY g) FROM 's.csv.gz' GROUP BY k"),
     "sql_widens": sql("SELECT g, sum(w) FROM 'late.csv' GROUP BY g"),
     "sql_skips": sql("SELECT a, sum(b::INT) FROM 'bad.csv' GROUP BY a", "--on-error", "skip"),
     "sql_sort": sql("FROM 's.csv.zst' ORDER BY x, k", "--out", "out/sorted.csv.gz"),
@@ -82,11 +82,12 @@ JOBS = {
     "sql_windows": sql("SELECT id, sum(w) OVER (PARTITION BY g ORDER BY id ROWS 3 PRECEDING) FROM 's.csv'"
                        " UNION ALL SELECT id, rank() OVER (PARTITION BY g ORDER BY x) FROM 's.parquet'"
                        " UNION ALL SELECT id, w FROM 's.csv' WHERE g = 1 UNION ALL SELECT range, 0 FROM range(99)"),
-    "sql_recursion": sql("WITH RECURSIVE r(n, depth) AS (SELECT 0, 0 UNION SELECT b, depth + 1 FROM r JOIN 'e.csv' ON a = n)"
+    "sql_recursion": sql("WITH RECURSIVE r(n, depth) AS"
+                         " (SELECT 0, 0 UNION SELECT b, depth + 1 FROM r JOIN 'e.csv' ON a = n)"
                          " SELECT depth, count(*), sum(n) FROM r GROUP BY depth"),
     "sql_script": sql("CREATE TABLE t AS SELECT g % 3 AS p, k, x FROM 's.csv' WHERE w < 30;"
                       " COPY t TO 'out/parts' (FORMAT csv, PARTITION_BY p); SELECT count(*) FROM t;"
                       " COPY (SELECT k, max(x) m FROM t GROUP BY k) TO 'out/max.csv';"
-                      " PIVOT (SELECT g % 4 AS c, w % 5 AS v, m FROM 'out/max.csv' JOIN 's.csv' USING (k)) ON c USING sum(m)"
-                      " GROUP BY v; FROM 's.csv' WHERE x > 99 LIMIT 20"),
+                      " PIVOT (SELECT g % 4 AS c, w % 5 AS v, m FROM 'out/max.csv' JOIN 's.csv' USING (k))"
+                      " ON c USING sum(m) GROUP BY v; FROM 's.csv' WHERE x > 99 LIMIT 20"),
 }

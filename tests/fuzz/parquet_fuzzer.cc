@@ -23,11 +23,10 @@ void ReadAllColumns(const Input& input) {
 
   const Readers readers = source->Read(request);
   const std::unique_ptr<PartReader> reader = std::get<PartFormat>(readers)(cluster.worker(0));
-  InputFile file(cluster.worker(0), input.path, input.size);
-  const PartReader::Index index = reader->ReadIndex(file);
+  const PartReader::Index index = reader->ReadIndex(input);
   size_t rows = 0;
   for (const InputPart& part : index.parts) {
-    reader->Read(file, index.layout, part, [&](Batch& batch) {
+    reader->Read(input, index.layout, part, [&](Batch& batch) {
       rows += batch.rows();
       if (rows > kMostRows) throw Error("enough");
       Buffer text;

@@ -33,7 +33,7 @@ class Parquet : public ::testing::Test {
 
   // With pyarrow's Python, or nothing.
   static std::optional<Finished> Oracle(const std::string& arguments) {
-    for (const std::string& python : {SourceFile("build/pyarrow/bin/python3"), std::string("python3")}) {
+    for (const std::string& python : {SourceFile("build/peer-python/bin/python3"), std::string("python3")}) {
       if (Shell(python + " -c 'import pyarrow.parquet'").exit_code != 0) continue;
       return Shell(
           fmt::format("{} {} \"$(echo {})\" {}", python, SourceFile("tests/parquet/oracle.py"), Program(), arguments));

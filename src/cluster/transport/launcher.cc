@@ -142,13 +142,14 @@ bool IsSpareCopy() {
   return launch && launch->rank > 0 && !launch->inherited;
 }
 
-std::unique_ptr<Transport> JoinLaunchedRanks() {
-  const Launch launch = FindLaunch().value_or(Launch{.size = 1});
+std::unique_ptr<Transport> JoinLaunchedRanks(FunctionRef<void()> waiting) {
+  Launch launch = FindLaunch().value_or(Launch{.size = 1});
+  if (const std::optional<WorldPlace> place = PlaceInMpi(); place && place->ranks > 1) launch.size = place->ranks;
   const bool several = launch.size ? *launch.size > 1 : launch.rank > 0 || launch.local_size > 1;
   const bool only_mpi_knows = !launch.size && MpiLibrary();
   if (!several && !only_mpi_knows) return std::move(MakeInProcessTransports(1).front());
 
-  std::unique_ptr<Transport> transport = MakeMpiTransport();
+  std::unique_ptr<Transport> transport = MakeMpiTransport(waiting);
   if (several && transport->ranks() == 1) {
     transport->Close();
     throw Error(
@@ -157,6 +158,14 @@ std::unique_ptr<Transport> JoinLaunchedRanks() {
                     launch.size ? std::to_string(*launch.size) : "several"));
   }
   return transport;
+}
+
+WorldPlace FindPlace() {
+  if (const std::optional<WorldPlace> place = PlaceInMpi()) return *place;
+  const Launch launch = FindLaunch().value_or(Launch{.size = 1});
+  if (launch.size) return {static_cast<int>(launch.rank), static_cast<int>(*launch.size)};
+  JoinLaunchedRanks([] {})->Close();
+  return PlaceInMpi().value_or(WorldPlace());
 }
 
 }  // namespace muster

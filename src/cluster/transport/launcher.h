@@ -30,7 +30,10 @@ void ForgetLaunch();
 // Of the copies that a launcher started itself, all but the first are spare to a command that needs no ranks.
 bool IsSpareCopy();
 
-// MPI when this process was launched as one of several, else a lone in-process rank.
-std::unique_ptr<Transport> JoinLaunchedRanks();
+// MPI when this process is one of several, else a lone in-process rank. `waiting` is as for MakeMpiTransport.
+std::unique_ptr<Transport> JoinLaunchedRanks(FunctionRef<void()> waiting);
+
+// Where that would put this process. It is collective only under a launcher that does not say.
+WorldPlace FindPlace();
 
 }  // namespace muster

@@ -4,7 +4,9 @@
 #ifdef MUSTER_WITH_MPI
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <cstdlib>
 #include <list>
 #include <thread>
 
@@ -19,15 +21,109 @@ bool Completed(MPI_Request& request) {
   return done != 0;
 }
 
+bool Holds(int (*question)(int*)) {
+  int answer = 0;
+  question(&answer);
+  return answer != 0;
+}
+
+// This process's part in MPI, which outlasts its jobs. They have a communicator of their own, so that the program
+// around them can use the others.
+class World {
+ public:
+  static World& Get() {
+    static auto* const world = new World;  // MPI may be ended by the last of the exit handlers.
+    return *world;
+  }
+
+  MPI_Comm Enter(FunctionRef<void()> waiting) {
+    if (in_job_.exchange(true)) throw Error("among several ranks, only one job can run at a time");
+    try {
+      if (is_broken_) throw Error("an earlier job lost a rank, so MPI cannot be used again");
+      Start();
+      if (!Meet(true, waiting)) throw Error("another rank has ended; all ranks must run the same jobs");
+    } catch (...) {
+      in_job_ = false;
+      throw;
+    }
+    return communicator_;
+  }
+
+  void Exit(bool closed) {
+    is_broken_ = !closed;
+    in_job_ = false;
+  }
+
+  void End() const {
+    if (is_own_ && !Holds(MPI_Finalized)) MPI_Finalize();
+  }
+
+ private:
+  void Start() {
+    if (Holds(MPI_Finalized)) throw Error("this process has ended MPI, which cannot be started again");
+    if (communicator_ != MPI_COMM_NULL) return;
+    // Serialized, not funneled: the main thread starts and ends MPI, and the network thread makes the other calls.
+    int provided = 0;
+    if (Holds(MPI_Initialized)) {
+      MPI_Query_thread(&provided);
+    } else {
+      MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+      is_own_ = true;
+      std::atexit([] { Get().End(); });
+    }
+    if (provided < MPI_THREAD_SERIALIZED) {
+      throw Error(is_own_ ? "this MPI library was built without thread support"
+                          : "MPI was started without threads; call MPI_Init_thread with MPI_THREAD_SERIALIZED");
+    }
+    MPI_Comm_dup(MPI_COMM_WORLD, &communicator_);
+    MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
+    // Whoever calls MPI_Finalize, it first deletes the attributes of MPI_COMM_SELF.
+    const auto leave = [](MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
+      Get().Leave();
+      return MPI_SUCCESS;
+    };
+    int key = 0;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave, &key, nullptr);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+  }
+
+  void Leave() {
+    if (is_broken_ || in_job_ || meeting_ != MPI_REQUEST_NULL) MPI_Abort(MPI_COMM_WORLD, kExitFailure);
+    Meet(false, [] {});
+  }
+
+  // Ranks meet before each job, however long each takes to get there, and as they leave. Returns whether all stay.
+  bool Meet(bool stays, FunctionRef<void()> waiting) {
+    if (meeting_ == MPI_REQUEST_NULL) {
+      if (all_stay_ == 0) return false;
+      all_stay_ = stays ? 1 : 0;
+      MPI_Iallreduce(MPI_IN_PLACE, &all_stay_, 1, MPI_INT, MPI_MIN, communicator_, &meeting_);
+    }
+    for (int nap_us = 10; !Completed(meeting_); nap_us = std::min(nap_us * 2, 1000)) {
+      std::this_thread::sleep_for(std::chrono::microseconds(nap_us));
+      waiting();
+    }
+    return all_stay_ != 0;
+  }
+
+  std::atomic<bool> in_job_ = false;
+  bool is_own_ = false;
+  bool is_broken_ = false;
+  MPI_Comm communicator_ = MPI_COMM_NULL;
+  MPI_Request meeting_ = MPI_REQUEST_NULL;
+  int all_stay_ = 1;
+};
+
 class MpiTransport final : public Transport {
  public:
-  MpiTransport() {
-    // Serialized, not funneled: the main thread starts and ends MPI, and the network thread makes every other call.
-    int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
-    if (provided < MPI_THREAD_SERIALIZED) throw Error("this MPI library was built without thread support");
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
+  explicit MpiTransport(FunctionRef<void()> waiting) : communicator_(World::Get().Enter(waiting)) {
+    MPI_Comm_rank(communicator_, &rank_);
+    MPI_Comm_size(communicator_, &ranks_);
+  }
+  MpiTransport(const MpiTransport&) = delete;
+  MpiTransport& operator=(const MpiTransport&) = delete;
+  ~MpiTransport() override {
+    if (!closed_) World::Get().Exit(false);
   }
 
   int rank() const override { return rank_; }
@@ -36,7 +132,7 @@ class MpiTransport final : public Transport {
   void Send(int to, Buffer frame) override {
     const Buffer& bytes = send_buffers_.emplace_back(std::move(frame));
     // A synchronous send completes only once it is matched, which lets Close tell that nothing is left in flight.
-    MPI_Issend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, to, kTag, MPI_COMM_WORLD,
+    MPI_Issend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, to, kTag, communicator_,
                &send_requests_.emplace_back());
   }
 
@@ -61,9 +157,10 @@ class MpiTransport final : public Transport {
   void Close() override {
     DiscardUntil([&] { return send_requests_.empty(); });
     MPI_Request barrier{};
-    MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
+    MPI_Ibarrier(communicator_, &barrier);
     DiscardUntil([&] { return Completed(barrier) && receives_.empty(); });
-    MPI_Finalize();
+    closed_ = true;
+    World::Get().Exit(true);
   }
 
  private:
@@ -95,7 +192,7 @@ class MpiTransport final : public Transport {
       int found = 0;
       MPI_Message message{};
       MPI_Status status;
-      MPI_Improbe(MPI_ANY_SOURCE, kTag, MPI_COMM_WORLD, &found, &message, &status);
+      MPI_Improbe(MPI_ANY_SOURCE, kTag, communicator_, &found, &message, &status);
       if (found == 0) {
         ++misses;
         continue;
@@ -115,6 +212,8 @@ class MpiTransport final : public Transport {
     }
   }
 
+  MPI_Comm communicator_;
+  bool closed_ = false;
   int rank_ = 0;
   int ranks_ = 1;
   std::vector<MPI_Request> send_requests_;
@@ -124,7 +223,21 @@ class MpiTransport final : public Transport {
 
 }  // namespace
 
-std::unique_ptr<Transport> MakeMpiTransport() { return std::make_unique<MpiTransport>(); }
+std::unique_ptr<Transport> MakeMpiTransport(FunctionRef<void()> waiting) { return std::make_unique<MpiTransport>(waiting); }
+
+std::optional<WorldPlace> PlaceInMpi() {
+  if (!Holds(MPI_Initialized) || Holds(MPI_Finalized)) return std::nullopt;
+  WorldPlace place;
+  MPI_Comm_rank(MPI_COMM_WORLD, &place.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &place.ranks);
+  return place;
+}
+
+void EndMpi() { World::Get().End(); }
+
+void AbortMpi() {
+  if (PlaceInMpi()) MPI_Abort(MPI_COMM_WORLD, kExitFailure);
+}
 
 std::optional<std::string> MpiLibrary() {
   std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
@@ -140,10 +253,13 @@ std::optional<std::string> MpiLibrary() {
 
 #else
 
-std::unique_ptr<muster::Transport> muster::MakeMpiTransport() {
+std::unique_ptr<muster::Transport> muster::MakeMpiTransport(FunctionRef<void()> /*waiting*/) {
   throw Error("started as several ranks, but built without MPI; use --threads, or build with -DMUSTER_WITH_MPI=ON");
 }
 
+std::optional<muster::WorldPlace> muster::PlaceInMpi() { return std::nullopt; }
+void muster::EndMpi() {}
+void muster::AbortMpi() {}
 std::optional<std::string> muster::MpiLibrary() { return std::nullopt; }
 
 #endif

@@ -89,9 +89,14 @@ void Network::SetHosts(std::vector<std::string> hosts) {
 std::optional<Failure> Network::Leave() {
   SendControl(0, Control::kLeaving);
   Doorbell& bell = DoorbellOf(0);
-  for (uint64_t seen = bell.rings(); !all_left_; seen = bell.rings()) bell.Wait(seen);
+  for (uint64_t seen = bell.rings(); !all_left_ && !abandoned_; seen = bell.rings()) bell.Wait(seen);
   StopPump();
-  return failure();
+  return failure() || !abandoned_ ? failure() : own_failure();
+}
+
+void Network::Abandon() {
+  abandoned_ = true;
+  Notify();
 }
 
 Doorbell& Network::DoorbellOf(int thread) {

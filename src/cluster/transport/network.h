@@ -72,6 +72,10 @@ class Network {
   // Collective, and the last call: waits until every rank has got here, failed or not. All get the same answer.
   std::optional<Failure> Leave();
 
+  // Has Leave wait no more, for a rank that is lost. The transport must then not be closed.
+  void Abandon();
+  bool abandoned() const { return abandoned_; }
+
   // The bytes of all messages so far to each rank, this one included.
   std::vector<uint64_t> SentBytes() const { return {sent_bytes_.begin(), sent_bytes_.end()}; }
 
@@ -157,6 +161,7 @@ class Network {
 
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> all_left_ = false;
+  std::atomic<bool> abandoned_ = false;
   std::map<int, Buffer> partial_;  // By source; the pump's alone.
   std::thread pump_;
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/buffer.h"
+#include "base/function_ref.h"
 
 namespace muster {
 
@@ -35,8 +36,24 @@ class Transport {
 // `ranks` connected transports inside this process: one for a run on threads, more for tests.
 std::vector<std::unique_ptr<Transport>> MakeInProcessTransports(int ranks);
 
-// Starts MPI. At most once in a process; throws in a build without MPI.
-std::unique_ptr<Transport> MakeMpiTransport();
+// Collective, and for one job at a time. Starts MPI, unless this process has; throws in a build without it, or if a rank
+// has left MPI. `waiting` is called now and then until all ranks have come, and may throw. A transport that is destroyed
+// before Close leaves MPI unfit for another.
+std::unique_ptr<Transport> MakeMpiTransport(FunctionRef<void()> waiting);
+
+struct WorldPlace {
+  int rank = 0;
+  int ranks = 1;
+};
+
+// In MPI_COMM_WORLD, if this process has started MPI and not ended it.
+std::optional<WorldPlace> PlaceInMpi();
+
+// Collective. Ends MPI if MakeMpiTransport started it, which otherwise happens as the process exits.
+void EndMpi();
+
+// Ends this process and all ranks, if it is in MPI.
+void AbortMpi();
 
 // The name and version of the MPI library, or nothing in a build without one. It does not start MPI.
 std::optional<std::string> MpiLibrary();

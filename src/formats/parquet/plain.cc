@@ -14,8 +14,6 @@
 namespace muster::parquet {
 namespace {
 
-constexpr Int kFirstDay = -719'162;  // 0001-01-01, from 1970.
-constexpr Int kEndDay = 2'932'897;   // 10000-01-01.
 constexpr Int kJulianDayOf1970 = 2'440'588;
 constexpr Int kMillisecond = 1000;
 

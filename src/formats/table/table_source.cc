@@ -30,14 +30,13 @@ double TableSource::Sample(const ScanRequest& request, RecordReader::Emit emit) 
   if (context().cluster.rank() != (first.ranks.empty() ? 0 : first.ranks.front())) return 0;
   double rows = 0;
   try {
-    InputFile file(worker, first.path, first.size);
     const std::unique_ptr<PartReader> reader = std::get<PartFormat>(readers)(worker);
-    const PartReader::Index index = reader->ReadIndex(file);
+    const PartReader::Index index = reader->ReadIndex(first);
     rows = static_cast<double>(index.rows) * static_cast<double>(TableSource::EstimateBytes()) /
            static_cast<double>(first.size);
     size_t seen = 0;
     for (const InputPart& part : index.parts) {
-      reader->Read(file, index.layout, part, [&](Batch& batch) {
+      reader->Read(first, index.layout, part, [&](Batch& batch) {
         emit(batch);
         seen += batch.rows();
         if (seen >= Batch::kFullRows) throw Enough();

@@ -30,4 +30,10 @@ SavedSpectrum ReadAscii(std::istream& in);
 // Reads to the end: one array, or several in a row.
 std::vector<SavedSpectrum> ReadJson(std::istream& in);
 
+// Throws if a channel lies outside the axes, or has more counts than its type holds.
+void CheckChannels(const SavedSpectrum& saved);
+
+// All the spectra of a file in either format, with their channels checked.
+std::vector<SavedSpectrum> ReadWholeFile(const std::string& path);
+
 }  // namespace muster::spectra

@@ -9,18 +9,6 @@
 namespace muster::spectra {
 namespace {
 
-void CheckChannels(const SavedSpectrum& saved) {
-  const SpectrumSpec& spec = saved.spec;
-  const uint64_t columns = IsSummary(spec.type) ? spec.ParametersAlong(0).size() : spec.axes[0].bins;
-  const uint64_t rows = IsSummary(spec.type) || spec.axes.size() == 2 ? spec.axes.back().bins : 1;
-  for (const auto [x, y, count] : saved.channels) {
-    const bool exists = x < columns && y < rows;
-    if (exists && count <= LargestCount(spec.cell_type) && count >= -LargestCount(spec.cell_type)) continue;
-    throw Error(fmt::format("the channel ({}{}) of {} {}", x, rows > 1 ? fmt::format(" {}", y) : "", Excerpt(spec.name),
-                            exists ? "has more counts than its type holds" : "lies outside it"));
-  }
-}
-
 std::string AddSaved(Root& root, SavedSpectrum& saved, const ReadOptions& options) {
   Catalog& catalog = root.catalog();
   SpectrumSpec& spec = saved.spec;

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "grammar.h"
+#include "base/buffer.h"
+#include "base/units.h"
 #include "sql/parse/refusal.h"
 
 namespace muster::sql {
@@ -30,7 +32,11 @@ FromItem Around(FromItem::Kind kind, size_t at, FromItem first) {
 }  // namespace
 
 Builder::Builder(const std::string& script, const Parameters& parameters)
-    : script_(script), parameters_(parameters), tokens_(Tokenise(script)) {}
+    : script_(script), parameters_(parameters), tokens_(Tokenise(script)) {
+  for (size_t token = 0; token < tokens_.size(); ++token) {
+    if (tokens_[token].kind == Parser::token::PARAMETER && Spelling(token) == "?") question_marks_.push_back(token);
+  }
+}
 
 std::string Builder::Name(size_t token) const {
   const std::string_view spelt = Spelling(token);
@@ -210,7 +216,25 @@ std::vector<Statement> Parse(const std::string& script, const Parameters& parame
   Parser(builder).parse();
   std::vector<Statement> statements = builder.TakeStatements();
   if (statements.empty()) throw Refusal{"there is no statement to run"};
+  if (const size_t used = builder.used_parameters(); parameters.are_all_needed && used < parameters.values.size())
+    throw Refusal{fmt::format("{} given, but the script has a place for {}", FormatCountOf(parameters.values.size(), "parameter"), used)};
   return statements;
+}
+
+std::string Parameters::Spelling() const {
+  Buffer text;
+  for (const auto& [name, value] : values) {
+    text.PutText(name);
+    for (std::vector<const Term*> left = {&value}; !left.empty();) {
+      const Term& term = *left.back();
+      left.pop_back();
+      text.Put(term.kind);
+      text.PutText(term.text);
+      text.Put<uint64_t>(term.args.size());
+      for (const Term& arg : term.args) left.push_back(&arg);
+    }
+  }
+  return std::string(text.view());
 }
 
 }  // namespace muster::sql

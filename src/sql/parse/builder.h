@@ -1,6 +1,8 @@
 // What the actions of grammar.y call to make syntax. A `token` is the number of one. All throw Refusal.
 #pragma once
 
+#include <set>
+
 #include <array>
 
 #include "sql/parse/syntax.h"
@@ -93,7 +95,11 @@ class Builder {
   static Terms Named(std::vector<SelectItem> items);
   FrameClause Frame(size_t token, FrameClause::Bound first, FrameClause::Bound last) const;
 
+  size_t used_parameters() const { return used_parameters_.size(); }
+
  private:
+  Term Parameter(size_t token);
+
   std::string_view Spelling(size_t token) const {
     return std::string_view(script_).substr(tokens_[token].at, tokens_[token].size);
   }
@@ -101,6 +107,8 @@ class Builder {
 
   const std::string& script_;
   const Parameters& parameters_;
+  std::vector<size_t> question_marks_;  // Their tokens.
+  std::set<std::string> used_parameters_;
   const std::vector<Token> tokens_;
   size_t next_ = 0;
   std::vector<QueryPointer> selects_;

@@ -35,17 +35,32 @@ Term Builder::Literal(size_t token) {
   switch (tokens_[token].kind) {
     case Parser::token::LITERALS: return {Term::Kind::kLiterals, std::move(text), At(token)};
     case Parser::token::STRING: return {Term::Kind::kString, strings_.emplace_back(Name(token)), At(token)};
-    case Parser::token::PARAMETER: {
-      const auto given = parameters_.find(LowerCase(text.substr(1)));
-      if (given == parameters_.end())
-        throw Refusal{fmt::format("{} has no value; give --param {}=VALUE", text, text.substr(1)), At(token)};
-      return {Term::Kind::kString, strings_.emplace_back(given->second), At(token)};
-    }
+    case Parser::token::PARAMETER: return Parameter(token);
     default:
       std::erase(text, '_');
       if (std::ranges::all_of(text, IsDigit)) text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
       return {Term::Kind::kNumber, std::move(text), At(token)};
   }
+}
+
+Term Builder::Parameter(size_t token) {
+  const std::string_view spelt = Spelling(token);
+  const std::string name = spelt == "?" ? std::to_string(std::ranges::lower_bound(question_marks_, token) - question_marks_.begin() + 1)
+                                        : std::string(spelt.substr(1));
+  const auto given = parameters_.values.find(LowerCase(name));
+  if (given == parameters_.values.end())
+    throw Refusal{fmt::format("{} has no value; give --param {}=VALUE", spelt, name), At(token)};
+  used_parameters_.insert(given->first);
+  Term value = given->second;
+  for (std::vector<Term*> left = {&value}; !left.empty();) {
+    Term& term = *left.back();
+    left.pop_back();
+    term.at = At(token);
+    if (ValidUtf8Bytes(term.text) < term.text.size()) throw Refusal{"the value of this parameter is not UTF-8", term.at};
+    if (term.kind == Term::Kind::kString) strings_.push_back(term.text);
+    for (Term& arg : term.args) left.push_back(&arg);
+  }
+  return value;
 }
 
 Term Builder::Subquery(QueryPointer query) {

@@ -85,7 +85,7 @@ class Lexer {
         digits letter { Fail("a name cannot begin with a digit, unless it is in double quotes"); }
         [nN]? plain | [eE] escaped | [uU] "&" plain { return kString; }
         "$" (letter (letter | [0-9])*)? "$" { SkipToClosingTag(); return kString; }
-        "$" (letter | [0-9])+ { return kParameter; }
+        "$" (letter | [0-9])+ | "?" { return kParameter; }
         "::" | ":=" | "=>" | "<>" | "!=" | "<=" | ">=" | "==" | "||" | "//" | "**" | "->" | "->>" | "!~" | "<<" | ">>"
           | [-+*/%^<>=~&|#()[\]{},;.:] { return kSymbol; }
 
@@ -93,7 +93,6 @@ class Lexer {
         ["]["] { Fail("a name cannot be empty; text goes in single quotes"); }
         ["] { Fail("this name is never closed"); }
         "`" { Fail("a name goes in double quotes, and a file's name in single ones"); }
-        "?" { Fail("a parameter is written $name, and given with --param name=VALUE"); }
         * { Fail("syntax error: this character has no meaning here"); }
       */
     }

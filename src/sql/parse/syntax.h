@@ -12,6 +12,7 @@ namespace muster::sql {
 // The name in GROUP BY ALL and ORDER BY ALL, and the function that FROM 'file' calls.
 inline constexpr std::string_view kAllMarker = "\1all";
 inline constexpr std::string_view kReadAnything = "\1read";
+inline constexpr std::string_view kReadGiven = "\1given";  // For a table of the job's host.
 // [1, 2], {'a': 1}, MAP {'a': 1} and (1, 2) are calls. The two in braces have each key before its value.
 inline constexpr std::string_view kListFunction = "list_value";
 inline constexpr std::string_view kStructFunction = "struct of";
@@ -198,8 +199,20 @@ struct Statement {
   std::vector<std::string> strings;  // Every string in it, and so every path that it reads.
 };
 
-// The values of $name, by the name in lower case.
-using Parameters = std::map<std::string, std::string>;
+// The values of $name, by the name in lower case; each ? stands for $1, $2 and so on in turn. A value is a string, NULL,
+// a string that is cast, or a list of values.
+struct Parameters {
+  static Term Text(std::string text) { return {Term::Kind::kString, std::move(text)}; }
+  static Term OfType(std::string_view type, std::string text) {
+    return CallOf(type, 0, TermsOf(Text(std::move(text))), Term::Kind::kCast);
+  }
+
+  // The same for the same values.
+  std::string Spelling() const;
+
+  std::map<std::string, Term> values;
+  bool are_all_needed = false;  // So that one which the script does not use is a fault.
+};
 
 // Throws Refusal.
 std::vector<Statement> Parse(const std::string& script, const Parameters& parameters = {});

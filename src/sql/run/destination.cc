@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/arrow/arrow_table.h"
 #include "formats/registry/formats.h"
 #include "formats/text/text_sink.h"
 #include "sql/parse/refusal.h"
@@ -66,6 +67,8 @@ Destination Destination::OfCopy(const std::string& path, const std::vector<Term>
   if (!destination.partition_by.empty() && path == "-") throw Refusal{"PARTITION_BY needs a folder to write to"};
   return destination;
 }
+
+Destination Destination::OfHost(bool in_parts) { return {in_parts ? "/" : "", &arrow::PieceFormat()}; }
 
 std::unique_ptr<TableSink> Destination::MakeSink() const {
   std::unique_ptr<TableSink> sink = format->make_sink();

@@ -16,6 +16,10 @@ struct Destination {
   static Destination Of(const std::string& path, std::string_view format_name = "");
   static Destination OfCopy(const std::string& path, const std::vector<Term>& options);
 
+  // A table for the job's host, on rank 0 or in parts.
+  static Destination OfHost(bool in_parts);
+  bool is_of_host() const { return format->name == "arrow"; }
+
   // With its options set, but not opened.
   std::unique_ptr<TableSink> MakeSink() const;
   bool is_aligned() const { return format->name == "table"; }

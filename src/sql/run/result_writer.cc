@@ -151,6 +151,11 @@ ResultWriter::ResultWriter(Job& job, const Table& table, const Output& output, s
       kept_(job.runtime()),
       unsorted_(job.runtime()) {
   if (output.destination.is_aligned()) aligned_.emplace(table);
+  if (output.destination.is_of_host()) {
+    arrow::Fields columns;
+    for (const NamedExpr& column : table.columns) columns.push_back({column.name, column.expr->type});
+    for_host_.emplace(job.MakeTable(std::move(columns)));
+  }
   const Source* const source = SourceThatOrders(table.node);
   if (source == nullptr) return;
   // A worker takes the splits of one input in order, but not several inputs.
@@ -159,7 +164,7 @@ ResultWriter::ResultWriter(Job& job, const Table& table, const Output& output, s
   if (const Checkpoint* saved = job.checkpoint(); saved != nullptr && saved->is_taken_over(saved->next_step()))
     route_ = Route::kSortedPieces;
   if (route_ == Route::kSortedPieces || !is_next) return;
-  const bool can_truncate = job.is_first_rank() && output.ordered.file()->can_truncate();
+  const bool can_truncate = job.is_first_rank() && (for_host_ || output.ordered.file()->can_truncate());
   if (AllSum(job.network(), job.main_worker(), {can_truncate ? 1U : 0U}).front() > 0) route_ = Route::kStreamedPieces;
 }
 
@@ -171,7 +176,7 @@ ChunkSink& ResultWriter::AddSink(const Wiring& wiring) {
   RowSink* pieces = &unsorted_;
   if (route_ == Route::kKeptPieces) pieces = &kept_;
   if (route_ == Route::kStreamedPieces) {
-    if (job_.is_first_rank()) streamed_from_ = output_.ordered.file()->size();
+    if (job_.is_first_rank() && !for_host_) streamed_from_ = output_.ordered.file()->size();
     pieces = &AddGather(wiring.graph);
   }
   return wiring.AddChunkSink<PiecesOfChunksLane>(&table_, sink_.get(), &wiring.graph.SaveResult(*pieces, leases_));
@@ -200,6 +205,9 @@ void ResultWriter::Finish() {
   }
   if (aligned_ && job_.is_first_rank()) files_.Write(job_.main_worker(), aligned_->Finish());
   files_.Finish();
+  if (!for_host_) return;
+  job_.tables().clear();
+  job_.tables().push_back(*std::move(for_host_));
 }
 
 RowSink& ResultWriter::AddGather(Graph& graph) {
@@ -217,6 +225,7 @@ void ResultWriter::BeginOnlyFile() {
 }
 
 void ResultWriter::Take(Worker& worker, std::string_view piece) {
+  if (for_host_) return for_host_->AddPiece(worker, piece);
   if (!is_partitioned()) return Write(worker, piece);
   const size_t end = piece.size() - sizeof(uint64_t);
   const size_t size = Load<uint64_t>(piece.data() + end);

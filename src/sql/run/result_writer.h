@@ -55,6 +55,7 @@ class ResultWriter {
   std::optional<uint64_t> streamed_from_;  // In the file.
   std::string open_folder_;
   std::optional<AlignedTable> aligned_;
+  std::optional<arrow::TableBuilder> for_host_;
   KeptRows kept_;
   UnsortedRows unsorted_;
   Leases leases_;

@@ -1,6 +1,7 @@
 // What the statements of a script can name.
 #pragma once
 
+#include "formats/arrow/arrow_source.h"
 #include "sql/sources/source.h"
 #include "sql/sources/stored_rows.h"
 
@@ -32,11 +33,15 @@ struct Definition {
 class Catalog {
  public:
   // Collective.
-  explicit Catalog(Job& job);
+  explicit Catalog(Job& job, std::span<const arrow::GivenTable> given = {});
 
   // Collective. Equal sources are shared, and so are their scans.
   Source& Open(const SourceSpec& spec);
   std::deque<Source>& sources() { return sources_; }
+
+  // The tables of the job's host, which any definition hides. OpenGiven is as Open.
+  std::span<const arrow::GivenTable> given() const { return given_; }
+  Source& OpenGiven(const std::string& name);
 
   // In the order of the script. A statement or a view sees those before it, and of one name the last.
   std::vector<Definition>& definitions() { return definitions_; }
@@ -49,7 +54,9 @@ class Catalog {
 
  private:
   Job& job_;
+  std::span<const arrow::GivenTable> given_;
   Int now_;
+  std::map<std::string, arrow::HeldTable> held_;
   std::deque<Source> sources_;
   std::vector<Definition> definitions_;
   std::map<const void*, std::vector<std::string>> pivot_values_;

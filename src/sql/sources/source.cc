@@ -29,8 +29,8 @@ std::string SuggestPaths(const Shape& unseen) {
 
 }  // namespace
 
-Source::Source(Job& job, SourceSpec spec)
-    : job_(job), spec_(std::move(spec)), table_(OpenTable(job, spec_.table, kOptionsOfAnyTable)) {
+Source::Source(Job& job, SourceSpec spec, OpenedTable table)
+    : job_(job), spec_(std::move(spec)), table_(std::move(table)) {
   sampled_whole_ = table_.source->Describe(shapes_);
   AddPathColumns();
 }

@@ -15,7 +15,7 @@ class Source {
   using Field = ScanRequest::Field;
 
   // Collective. Learns the types, or guesses them from the start of the first input that has any records.
-  Source(Job& job, SourceSpec spec);
+  Source(Job& job, SourceSpec spec, OpenedTable table);
 
   const SourceSpec& spec() const { return spec_; }
   const TableFormat& format() const { return *table_.format; }

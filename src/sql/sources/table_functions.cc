@@ -11,6 +11,9 @@ namespace {
 
 TableOption ValueOf(std::string name, const Term& value) {
   using enum TableOption::Kind;
+  // As a parameter's number is.
+  if (value.kind == Term::Kind::kCast && value.args[0].kind == Term::Kind::kString)
+    return {std::move(name), value.args[0].text, kWord, {}, value.at};
   TableOption option{std::move(name), value.text, value.kind == Term::Kind::kString ? kText : kWord, {}, value.at};
   if (value.kind != Term::Kind::kCall || (value.text != kListFunction && value.text != kStructFunction)) return option;
   option.kind = value.text == kListFunction ? kList : kStruct;

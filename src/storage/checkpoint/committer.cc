@@ -69,6 +69,12 @@ bool Committer::Post(Manifest state) {
   return stopping_;
 }
 
+void Committer::WaitForCommit() {
+  std::unique_lock lock(mutex_);
+  while (!changed_.wait_for(lock, std::chrono::milliseconds(100), [&] { return given_up_ || !(uncommitted_ || committing_); }))
+    network_.ThrowIfCancelled();
+}
+
 void Committer::Stop(std::string_view signal) { Send(0, Kind::kStop, signal); }
 
 void Committer::GiveUp(std::string_view cause) {
@@ -112,6 +118,7 @@ void Committer::Follow() {
 void Committer::Lead() {
   bool warned = false;
   for (std::unique_lock lock(mutex_);; lock.lock()) {
+    if (std::exchange(committing_, false)) changed_.notify_all();
     const auto has_new_fault = [&] { return !warned && !fault_.empty(); };
     const auto must_stop = [&] { return stopping_ && (warned || (!can_cut_ && !given_up_)); };
     changed_.wait_for(lock, kSweepEvery, [&] { return closing_ || urgent_ || has_new_fault() || must_stop(); });
@@ -122,6 +129,7 @@ void Committer::Lead() {
     const bool sweeps = std::exchange(unswept_, false) || commits;
     const std::shared_ptr<const Manifest> posted = given_up_ ? nullptr : posted_;
     uncommitted_ &= !commits;
+    committing_ = commits;
     urgent_ = false;
     lock.unlock();
 

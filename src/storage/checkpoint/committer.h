@@ -42,6 +42,10 @@ class Committer {
   // is about to be stopped.
   [[nodiscard]] bool Post(Manifest state);
 
+  // On rank 0, around a Post that must be on the disk before the job goes on. The wait ends too if saving fails.
+  void MakeDue() { next_due_ = Clock::now(); }
+  void WaitForCommit();
+
   // From any rank: commit what can be had, and then end the job with kExitStopped.
   void Stop(std::string_view signal);
 
@@ -79,6 +83,7 @@ class Committer {
   int synced_ranks_ = 0;
   std::shared_ptr<const Manifest> posted_;
   bool uncommitted_ = false;
+  bool committing_ = false;
   bool urgent_ = false;
   bool unswept_ = false;
   bool can_cut_ = false;

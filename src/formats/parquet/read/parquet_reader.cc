@@ -13,8 +13,6 @@
 namespace muster::parquet {
 namespace {
 
-// For ScanRequest::end, which is in bytes of text.
-constexpr uint64_t kBytesOfUsualRow = 128;
 // What the pages of a rank's workers may always take, of the 32 MiB above the budget.
 constexpr uint64_t kLeastRoomForPages = 12 * kMiB;
 
@@ -33,7 +31,8 @@ class ParquetReader final : public PartReader {
       batch_.columns.emplace_back(request.fields[i].type);
   }
 
-  Index ReadIndex(InputFile& file) override {
+  Index ReadIndex(const Input& input) override {
+    InputFile& file = Open(input);
     try {
       Buffer bytes;
       const uint64_t footer_at = ReadFooter(file, source_.cluster.budget(), bytes);
@@ -55,7 +54,8 @@ class ParquetReader final : public PartReader {
     }
   }
 
-  uint64_t Read(InputFile& file, std::string_view layout, const InputPart& part, RecordReader::Emit emit) override {
+  uint64_t Read(const Input& input, std::string_view layout, const InputPart& part, RecordReader::Emit emit) override {
+    InputFile& file = Open(input);
     try {
       Match(layout);
       group_.file = &file;
@@ -76,8 +76,11 @@ class ParquetReader final : public PartReader {
  private:
   static constexpr int64_t kMostRows = int64_t{1} << 40;
 
-  uint64_t RowsWanted() const {
-    return request_.end && *request_.end != kEndOfInput ? *request_.end / kBytesOfUsualRow : UINT64_MAX;
+  uint64_t RowsWanted() const { return RowsWithin(request_.end); }
+
+  InputFile& Open(const Input& input) {
+    if (std::exchange(open_input_, &input) != &input) file_ = std::make_unique<InputFile>(worker_, input.path, input.size);
+    return *file_;
   }
 
   void Match(std::string_view layout) {
@@ -171,6 +174,8 @@ class ParquetReader final : public PartReader {
   const TableSource::Context& source_;
   const ScanRequest& request_;
   Worker& worker_;
+  const Input* open_input_ = nullptr;
+  std::unique_ptr<InputFile> file_;
   GroupContext group_;
   std::string layout_;
   std::optional<Schema> schema_;

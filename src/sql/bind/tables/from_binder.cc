@@ -70,10 +70,14 @@ Table FromBinder::BindTable(const FromItem& item) {
 
   std::vector<std::string> names;
   if (std::optional<Table> table = scope_.BindNamedTable(term.text, term.at, names)) return *std::move(table);
-  if (term.text.find_first_of("./") != std::string::npos) {
-    return BindSource(plan_, scope_.catalog(),
-                      {Term::Kind::kCall, std::string(kReadAnything), term.at, {{Term::Kind::kString, term.text}}});
+  const auto read = [&](std::string_view function, const std::string& name) {
+    return BindSource(plan_, scope_.catalog(), CallOf(function, term.at, {{Term::Kind::kString, name}}));
+  };
+  for (const arrow::GivenTable& given : scope_.catalog().given()) {
+    if (EqualsIgnoringCase(given.name, term.text)) return read(kReadGiven, given.name);
+    names.push_back(given.name);
   }
+  if (term.text.find_first_of("./") != std::string::npos) return read(kReadAnything, term.text);
   throw Refusal{fmt::format("there is no table {}{}", Excerpt(term.text),
                             names.empty() ? "; a file's name goes in single quotes" : SuggestNames(term.text, names)),
                 term.at};
