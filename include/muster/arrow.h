@@ -1,6 +1,6 @@
 // The structures of Arrow's C data and C stream interfaces, by which tables pass between libraries without a copy:
-// https://arrow.apache.org/docs/format/CDataInterface.html. Their layout and their guards are fixed by that standard, so
-// this header may be included beside any other library's.
+// https://arrow.apache.org/docs/format/CDataInterface.html. Their layout and their guards are fixed by that standard,
+// so this header may be included beside any other library's.
 #pragma once
 
 #include <cstdint>

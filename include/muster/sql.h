@@ -26,7 +26,8 @@ struct SqlOptions {
   // it. Among several ranks, those that do not have the table give null.
   std::map<std::string, ArrowArrayStream*> tables{};
 
-  // Whether each rank keeps a part of the result, rather than rank 0 all of it. The parts are in the order of the ranks.
+  // Whether each rank keeps a part of the result, rather than rank 0 all of it. The parts are in the order of the
+  // ranks.
   bool in_parts = false;
 
   // These run on the calling thread. If one throws, the job is stopped on all ranks, and run_sql throws the same.
@@ -56,8 +57,8 @@ class SqlResult {
   std::shared_ptr<const Contents> contents_;
 };
 
-// Runs the statements, and returns the result of the last query; if there is none, a table without columns. Throws Error.
-// It never ends the process, prints nothing, and leaves signals alone.
+// Runs the statements, and returns the result of the last query; if there is none, a table without columns. Throws
+// Error. It never ends the process, prints nothing, and leaves signals alone.
 //
 // Under a launcher, or if the program has started MPI, it is collective: all ranks make the same calls, one at a time,
 // and a failure is thrown on all. Otherwise several threads may each run a job.

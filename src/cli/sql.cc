@@ -36,7 +36,8 @@ int Sql(Arguments arguments) {
                      const size_t mark = text.find('=');
                      if (mark == std::string::npos || mark == 0 || ValidUtf8Bytes(text) < text.size())
                        throw UsageError("--param takes NAME=VALUE in UTF-8, not " + Excerpt(text));
-                     options.parameters.values[LowerCase(text.substr(0, mark))] = sql::Parameters::Text(text.substr(mark + 1));
+                     options.parameters.values[LowerCase(text.substr(0, mark))] =
+                         sql::Parameters::Text(text.substr(mark + 1));
                    });
   line.AddFlag("--spreadsheet-safe",
                "In CSV, put an apostrophe before formulas and digits that a spreadsheet would change",

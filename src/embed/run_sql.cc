@@ -29,10 +29,12 @@ std::string SqlResult::report() const { return contents_->profile.workers.empty(
 
 SqlResult run_sql(const std::string& script, const SqlOptions& options) {
   sql::Options own{script, sql::Destination::OfHost(options.in_parts)};
-  for (const auto& [name, value] : options.parameters) own.parameters.values[LowerCase(name)] = std::visit(AsParameter(), value);
+  for (const auto& [name, value] : options.parameters)
+    own.parameters.values[LowerCase(name)] = std::visit(AsParameter(), value);
   for (const auto& [name, stream] : options.tables) own.tables.push_back({name, stream});
   Outcome outcome = RunHostedSql(own, options.arguments, {options.on_warning, options.on_progress});
-  return SqlResult(std::make_shared<SqlResult::Contents>(SqlResult::Contents{outcome.tables[0], std::move(outcome.profile)}));
+  return SqlResult(
+      std::make_shared<SqlResult::Contents>(SqlResult::Contents{outcome.tables[0], std::move(outcome.profile)}));
 }
 
 }  // namespace muster

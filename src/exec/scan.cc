@@ -46,10 +46,14 @@ std::vector<Ledger::Input> ForLedger(std::span<const Input> inputs) {
 
 Scan::Scan(Cluster& cluster, std::span<const Input> inputs, const Readers& readers, uint64_t split_bytes,
            std::vector<BatchSink*> sinks, Speculation* speculation)
-    : plan_{cluster,          inputs,
-            readers,          split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, readers),
-            std::move(sinks), CountStreamsAtOnce(cluster, std::holds_alternative<Format>(readers) ? inputs : inputs.first(0)),
-            speculation,      cluster.worker(0).recorder().observations().scans++},
+    : plan_{cluster,
+            inputs,
+            readers,
+            split_bytes > 0 ? split_bytes : ChooseSplitBytes(cluster, inputs, readers),
+            std::move(sinks),
+            CountStreamsAtOnce(cluster, std::holds_alternative<Format>(readers) ? inputs : inputs.first(0)),
+            speculation,
+            cluster.worker(0).recorder().observations().scans++},
       dealer_(cluster, ForLedger(inputs), plan_.split_bytes),
       lanes_(cluster.threads()) {}
 

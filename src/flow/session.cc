@@ -99,11 +99,14 @@ int detail::run(int argc, char** argv, const std::function<void(Session&)>& body
   } catch (const Error& error) {
     return EndWithoutJob(program, error, MoreJobs::kPerhaps);
   }
-  return RunJob(program, options, [&](Job& job) {
-    JobSession session(job, arguments);
-    body(session);
-    session.Finish();
-  }, MoreJobs::kPerhaps);
+  return RunJob(
+      program, options,
+      [&](Job& job) {
+        JobSession session(job, arguments);
+        body(session);
+        session.Finish();
+      },
+      MoreJobs::kPerhaps);
 }
 
 }  // namespace muster

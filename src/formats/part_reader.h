@@ -8,8 +8,8 @@
 
 namespace muster {
 
-// For a format whose inputs say themselves where their parts are. An offset is the number of a row. One for each worker.
-// Faults in the input throw Error.
+// For a format whose inputs say themselves where their parts are. An offset is the number of a row. One for each
+// worker. Faults in the input throw Error.
 class PartReader {
  public:
   struct Index {
@@ -23,7 +23,8 @@ class PartReader {
   virtual Index ReadIndex(const Input& input) = 0;
 
   // Returns how many bytes of the input it needed.
-  virtual uint64_t Read(const Input& input, std::string_view layout, const InputPart& part, RecordReader::Emit emit) = 0;
+  virtual uint64_t Read(const Input& input, std::string_view layout, const InputPart& part,
+                        RecordReader::Emit emit) = 0;
 
  protected:
   // How many rows stand for ScanRequest::end, which is in bytes of text.

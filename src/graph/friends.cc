@@ -26,13 +26,16 @@ class Analysis {
         output_(output),
         edges_(edges),
         census_(census),
-        style_(census, job.gives_tables() ? LineStyle::Form::kEscaped : WritesCsv(options) ? LineStyle::Form::kCsv : LineStyle::Form::kText),
+        style_(census, job.gives_tables()   ? LineStyle::Form::kEscaped
+                       : WritesCsv(options) ? LineStyle::Form::kCsv
+                                            : LineStyle::Form::kText),
         writer_(style_, [this](Worker& worker, std::string_view text) { Write(worker, text); }) {
     if (job.gives_tables()) table_.emplace(job, options, census);
   }
 
   void Run() {
-    if (WritesCsv(options_) && !table_) WriteOnFirstRank(options_.suggest > 0 ? "user,candidate,count\n" : "a,b,count,mutual\n");
+    if (WritesCsv(options_) && !table_)
+      WriteOnFirstRank(options_.suggest > 0 ? "user,candidate,count\n" : "a,b,count,mutual\n");
     if (options_.pair) {
       Graph graph(job_.runtime());
       RunOnePair<Id>(graph, edges_, census_, options_.directed, *options_.pair, style_, AddOutput(graph, false));
@@ -67,7 +70,8 @@ class Analysis {
   void WriteCounts(const Adjacency<Id>& adjacency, uint64_t mutual) {
     const std::string triangles = options_.directed ? "" : std::to_string(mutual / 3);
     if (table_) {
-      return WriteOnFirstRank(fmt::format("{},{},{},{},{}\n", adjacency.nodes, adjacency.edge_count, adjacency.pairs, mutual, triangles));
+      return WriteOnFirstRank(
+          fmt::format("{},{},{},{},{}\n", adjacency.nodes, adjacency.edge_count, adjacency.pairs, mutual, triangles));
     }
     WriteOnFirstRank(fmt::format("nodes {}\nedges {}\npairs {}\nmutual {}\n", adjacency.nodes, adjacency.edge_count,
                                  adjacency.pairs, mutual));
@@ -115,7 +119,9 @@ void FindFriends(Job& job, const Options& options) {
   if (hints.separator) spec.options.push_back(TableOption::Character("delim", *hints.separator));
   if (hints.comment_marks) spec.options.push_back({"comment", *hints.comment_marks});
   const std::unique_ptr<TableSource> source = OpenTable(job, spec).source;
-  const OrderedOutput output = job.gives_tables() ? OrderedOutput(options.out.ends_with('/')) : OrderedOutput(job, options.out, WritesCsv(options) ? ".csv" : ".txt");
+  const OrderedOutput output = job.gives_tables()
+                                   ? OrderedOutput(options.out.ends_with('/'))
+                                   : OrderedOutput(job, options.out, WritesCsv(options) ? ".csv" : ".txt");
   EdgeStore edges(job.runtime());
   {
     ScanRequest request = ScanRequest::OfEdges(hints.columns);

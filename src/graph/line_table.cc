@@ -7,7 +7,11 @@ namespace {
 
 arrow::Fields ColumnsFor(const Options& options, const Census& census) {
   if (options.count) {
-    return {{"nodes", Type::kInt}, {"edges", Type::kInt}, {"pairs", Type::kInt}, {"mutual", Type::kInt}, {"triangles", Type::kInt}};
+    return {{"nodes", Type::kInt},
+            {"edges", Type::kInt},
+            {"pairs", Type::kInt},
+            {"mutual", Type::kInt},
+            {"triangles", Type::kInt}};
   }
   const bool may_be_large = census.id_type == Census::IdType::kWide && census.bias == 0;
   const Type id = census.id_type == Census::IdType::kText ? Type::kText : Type::Integer(64, !may_be_large);

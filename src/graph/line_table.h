@@ -5,8 +5,8 @@
 
 namespace muster::graph {
 
-// Turns lines of the form kEscaped into the rows of a table for the job's host. The workers spell lines faster than they
-// could make lists, and a hub's comes in pieces anyway.
+// Turns lines of the form kEscaped into the rows of a table for the job's host. The workers spell lines faster than
+// they could make lists, and a hub's comes in pieces anyway.
 class LineTable {
  public:
   // On every rank.

@@ -25,7 +25,10 @@ class LineStyle {
   static constexpr char kEscape = '\\';
 
   LineStyle(const Census& census, Form form)
-      : bias_(census.bias), form_(form), csv_(form != Form::kText), quoted_lists_(form == Form::kCsv && census.ids_need_quotes) {}
+      : bias_(census.bias),
+        form_(form),
+        csv_(form != Form::kText),
+        quoted_lists_(form == Form::kCsv && census.ids_need_quotes) {}
 
   // `in_list` says that the name is one of a field's several.
   void AppendName(Buffer& out, uint64_t id, bool in_list = false) const;

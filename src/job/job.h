@@ -132,8 +132,8 @@ class Job {
 enum class MoreJobs : bool { kNo, kPerhaps };
 
 // All of a job's life: joins the ranks that the launcher started, runs `body` on each, and shows progress and the
-// summary. If any rank throws or gets SIGINT or SIGTERM, all end and rank 0 prints the cause; with --checkpoint, SIGTERM
-// saves first. Returns the exit code. One at a time. Messages begin with `program`.
+// summary. If any rank throws or gets SIGINT or SIGTERM, all end and rank 0 prints the cause; with --checkpoint,
+// SIGTERM saves first. Returns the exit code. One at a time. Messages begin with `program`.
 int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body,
            MoreJobs more = MoreJobs::kNo);
 

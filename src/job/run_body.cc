@@ -26,7 +26,7 @@ std::unique_ptr<Checkpoint> OpenCheckpoint(Runtime runtime, const JobOptions& op
 }  // namespace
 
 Outcome RunBody(Network& network, Watch& watch, const JobOptions& options, Recorder::Clock::time_point started,
-                    FunctionRef<void(Job&)> body) {
+                FunctionRef<void(Job&)> body) {
   if (options.memory > 0 && options.memory / kLeastMemoryPerThread < options.threads) {
     throw UsageError(fmt::format("{} threads need at least --memory {}", options.threads,
                                  FormatSizeOption(options.threads * kLeastMemoryPerThread)));

@@ -16,6 +16,6 @@ struct Outcome {
 
 // Collective. From agreeing on the workers to publishing the outputs.
 Outcome RunBody(Network& network, Watch& watch, const JobOptions& options, Recorder::Clock::time_point started,
-                        FunctionRef<void(Job&)> body);
+                FunctionRef<void(Job&)> body);
 
 }  // namespace muster

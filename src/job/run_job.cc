@@ -18,14 +18,16 @@ constexpr std::chrono::seconds kClosingTimeAfterFailure{5};
 std::vector<Descriptor> ReserveStandardStreams() {
   std::vector<Descriptor> reserved;
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) reserved.emplace_back(open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY));
+    if (fcntl(stream, F_GETFD) < 0)
+      reserved.emplace_back(open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY));
   }
   return reserved;
 }
 
 // Runs `action` between joining the other ranks and leaving them, and turns the job's failure into an exit code.
 // Rank 0 says what `action` returned, or else the failure.
-int AmongRanks(std::string_view program, uint64_t rank_timeout_s, MoreJobs more, FunctionRef<std::string(Network&, Watch&)> action) {
+int AmongRanks(std::string_view program, uint64_t rank_timeout_s, MoreJobs more,
+               FunctionRef<std::string(Network&, Watch&)> action) {
   const std::vector<Descriptor> reserved = ReserveStandardStreams();
   Console console(program);
   std::unique_ptr<Transport> transport;
@@ -66,8 +68,9 @@ int AmongRanks(std::string_view program, uint64_t rank_timeout_s, MoreJobs more,
 
 int RunJob(std::string_view program, const JobOptions& options, FunctionRef<void(Job&)> body, MoreJobs more) {
   const Recorder::Clock::time_point started = Recorder::Clock::now();
-  return AmongRanks(program, options.rank_timeout_s, more,
-                    [&](Network& network, Watch& watch) { return RunBody(network, watch, options, started, body).summary; });
+  return AmongRanks(program, options.rank_timeout_s, more, [&](Network& network, Watch& watch) {
+    return RunBody(network, watch, options, started, body).summary;
+  });
 }
 
 int EndWithoutJob(std::string_view program, const Error& error, MoreJobs more) {

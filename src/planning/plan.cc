@@ -85,9 +85,9 @@ class Comparison {
   }
 
   static arrow::Fields Columns() {
-    return {{"key", Type::kText},        {"workers", Type::kInt},    {"loads", Type::ListOf(Type::kInt)},
-            {"idle_workers", Type::kInt}, {"skew", Type::kDouble},    {"makespan", Type::kInt},
-            {"total_work", Type::kInt},  {"moved", Type::kInt},      {"intermediate_rows", Type::kInt},
+    return {{"key", Type::kText},          {"workers", Type::kInt},     {"loads", Type::ListOf(Type::kInt)},
+            {"idle_workers", Type::kInt},  {"skew", Type::kDouble},     {"makespan", Type::kInt},
+            {"total_work", Type::kInt},    {"moved", Type::kInt},       {"intermediate_rows", Type::kInt},
             {"distinct_keys", Type::kInt}, {"recommended", Type::kBool}};
   }
 
@@ -97,10 +97,11 @@ class Comparison {
       Buffer loads;
       for (const uint64_t load : *choice.loads) AppendItem(loads, Type::kInt, of(load));
       const Int is_best = &choice == &Best(choice.workers, &Choice::makespan) ? 1 : 0;
-      table.AddRow(worker, std::array{of(std::string_view(choice.key)), of(choice.workers), of(loads.view()),
-                                      of(choice.idle), of(choice.skew), of(choice.makespan), of(choice.total_work),
-                                      of(choice.moved), options_.question.group_by ? of(choice.intermediate_rows) : Scalar(),
-                                      of(uint64_t{choice.answer->distinct}), of(is_best)});
+      table.AddRow(worker,
+                   std::array{of(std::string_view(choice.key)), of(choice.workers), of(loads.view()), of(choice.idle),
+                              of(choice.skew), of(choice.makespan), of(choice.total_work), of(choice.moved),
+                              options_.question.group_by ? of(choice.intermediate_rows) : Scalar(),
+                              of(uint64_t{choice.answer->distinct}), of(is_best)});
     }
   }
 

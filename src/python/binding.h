@@ -1,4 +1,5 @@
-// The parts of muster._core. python/muster/_core.pyi declares what they add; the package's own files are the public face.
+// The parts of muster._core. python/muster/_core.pyi declares what they add; the package's own files are the public
+// face.
 #pragma once
 
 #include <pybind11/pybind11.h>

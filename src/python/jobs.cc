@@ -44,12 +44,15 @@ Outcome Sql(std::string script, const py::dict& parameters, bool are_all_needed,
             const Words& arguments, const py::object& listener) {
   sql::Options options{std::move(script), sql::Destination::OfHost(in_parts)};
   options.parameters.are_all_needed = are_all_needed;
-  for (const auto& [name, value] : parameters) options.parameters.values[LowerCase(name.cast<std::string>())] = ParameterOf(value);
+  for (const auto& [name, value] : parameters)
+    options.parameters.values[LowerCase(name.cast<std::string>())] = ParameterOf(value);
   for (const auto& [name, table] : tables) {
     const auto& [capsule, is_in_parts] = table;
-    auto* const stream = static_cast<ArrowArrayStream*>(capsule ? PyCapsule_GetPointer(capsule->ptr(), kStreamCapsule) : nullptr);
+    auto* const stream =
+        static_cast<ArrowArrayStream*>(capsule ? PyCapsule_GetPointer(capsule->ptr(), kStreamCapsule) : nullptr);
     if (capsule && stream == nullptr) throw py::error_already_set();
-    if (capsule && stream->release == nullptr) throw Error("the stream of the table " + Excerpt(name) + " has been used up");
+    if (capsule && stream->release == nullptr)
+      throw Error("the stream of the table " + Excerpt(name) + " has been used up");
     options.tables.push_back({name, stream, is_in_parts});
   }
   return WithoutLock(listener, [&](const HostCalls& host) { return RunHostedSql(options, arguments, host); });

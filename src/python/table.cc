@@ -10,8 +10,9 @@ py::capsule StreamOf(const std::shared_ptr<arrow::Table>& table) {
   using Stream = arrow::Owned<ArrowArrayStream>;
   auto stream = std::make_unique<Stream>();
   arrow::ExportStream(table, *stream);
-  return {stream.release(), kStreamCapsule,
-          [](PyObject* capsule) { delete static_cast<Stream*>(PyCapsule_GetPointer(capsule, kStreamCapsule)); }};
+  return py::capsule(stream.release(), kStreamCapsule, [](PyObject* capsule) {
+    delete static_cast<Stream*>(PyCapsule_GetPointer(capsule, kStreamCapsule));
+  });
 }
 
 // One batch, whose rows are made a few at a time.

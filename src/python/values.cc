@@ -70,9 +70,9 @@ py::object ValueMaker::MakeTime(Type type, const Scalar& value) const {
   if (type == Type::kTime) return Adopt(PyTime_FromTime(seconds / 3600, seconds / 60 % 60, seconds % 60, rest));
   const auto [year, month, day] = DateOf(time);
   if (type == Type::kDate) return Adopt(PyDate_FromDate(year, month, day));
-  return Adopt(PyDateTimeAPI->DateTime_FromDateAndTime(year, month, day, seconds / 3600, seconds / 60 % 60, seconds % 60,
-                                                       rest, type.is_narrowed() ? PyDateTime_TimeZone_UTC : Py_None,
-                                                       PyDateTimeAPI->DateTimeType));
+  return Adopt(PyDateTimeAPI->DateTime_FromDateAndTime(
+      year, month, day, seconds / 3600, seconds / 60 % 60, seconds % 60, rest,
+      type.is_narrowed() ? PyDateTime_TimeZone_UTC : Py_None, PyDateTimeAPI->DateTimeType));
 }
 
 // A dict can have neither a list for a key, nor a key twice; such a map is a list of pairs.

@@ -52,6 +52,6 @@ struct Options {
 void RunSpectra(Job& job, const Options& options);
 
 // All of `muster spectra`, or of a tailored program. Returns the exit code, or throws a usage error.
-int SpectraMain(std::string_view command, std::span<char* const> arguments, Tailoring* tailoring = nullptr);
+int SpectraMain(std::string_view command, Arguments arguments, Tailoring* tailoring = nullptr);
 
 }  // namespace muster::spectra

@@ -2,7 +2,7 @@
 
 namespace muster::spectra {
 
-int SpectraMain(std::string_view command, std::span<char* const> arguments, Tailoring* tailoring) {
+int SpectraMain(std::string_view command, Arguments arguments, Tailoring* tailoring) {
   Options options{.tailoring = tailoring};
   JobOptions job_options;
   CommandLine line(std::string(command), "Histograms NSCLDAQ events, driven by SpecTcl's Tcl commands.");

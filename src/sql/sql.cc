@@ -230,8 +230,7 @@ class Script {
     const std::vector<Result> results = ResultsFor(bound, outputs, printed);
     std::optional<StepMeters> meters;
     const auto analyses = [](const Bound& one) { return one.statement.kind == StatementKind::kExplainAnalyze; };
-    if (job_.options().wants_profile() || std::ranges::any_of(bound, analyses))
-      meters.emplace(job_.cluster());
+    if (job_.options().wants_profile() || std::ranges::any_of(bound, analyses)) meters.emplace(job_.cluster());
     if (!executor.Run(plan, results, holds, meters ? &*meters : nullptr)) {
       for (Bound& one : bound) {
         if (one.writer) one.writer->Discard();

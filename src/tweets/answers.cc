@@ -39,7 +39,8 @@ std::string Answers::Listing::Render(std::string_view title, std::string_view fi
   return text;
 }
 
-Answers::Answers(Job& job, const std::string& folder, const std::vector<std::string>& city_codes, AnswerTables* for_host)
+Answers::Answers(Job& job, const std::string& folder, const std::vector<std::string>& city_codes,
+                 AnswerTables* for_host)
     : job_(job),
       folder_(folder),
       city_codes_(city_codes),

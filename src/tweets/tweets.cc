@@ -215,7 +215,8 @@ void Analyse(Job& job, const Options& options) {
   const auto rule = options.rule == Rule::kState ? MakeStateRule(gazetteer) : MakeOriginalRule(gazetteer);
   PlaceMatcher matcher(cluster, *rule, city_codes);
   const auto for_host = job.gives_tables() ? std::make_unique<AnswerTables>(job) : nullptr;
-  const auto answers = job.is_first_rank() ? std::make_unique<Answers>(job, options.folder, city_codes, for_host.get()) : nullptr;
+  const auto answers =
+      job.is_first_rank() ? std::make_unique<Answers>(job, options.folder, city_codes, for_host.get()) : nullptr;
 
   const SumCombiner author_sums(1 + city_codes.size());
   const SumCombiner place_sums(1);

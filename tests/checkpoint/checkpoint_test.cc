@@ -152,7 +152,8 @@ TEST_F(Stopped, DamageToBothStartsAgain) {
 
 TEST_F(Stopped, AProgramGoesOnAtItsLastRound) {
   const std::string program = Program("examples/page_rank") + " g.txt --threads 1 --checkpoint ck";
-  const std::string whole = Sh("muster gen graph --users 2000 --out g.txt; " + Program("examples/page_rank") + " g.txt").out;
+  const std::string whole =
+      Sh("muster gen graph --users 2000 --out g.txt; " + Program("examples/page_rank") + " g.txt").out;
   const auto files_written = [&](std::string_view fault) {
     const Finished run =
         Sh("rm -f log; DISK_LOG=$PWD/log " + WithFault(fault) + program + " --checkpoint-every 0.0001");

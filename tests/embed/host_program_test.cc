@@ -11,7 +11,8 @@ Finished RunHost(int ranks, const std::string& mode) {
 
 void ExpectAllJobsRun(const Finished& run) {
   EXPECT_EQ(run.exit_code, 0) << run.err;
-  EXPECT_THAT(run.out, ::testing::MatchesRegex("6452301\nexit code 0\n5 rows\nexit code 1\n[^\n]*0x[^\n]*\n6 rows\nsignals as before\n"));
+  EXPECT_THAT(run.out, ::testing::MatchesRegex(
+                           "6452301\nexit code 0\n5 rows\nexit code 1\n[^\n]*0x[^\n]*\n6 rows\nsignals as before\n"));
   EXPECT_THAT(run.err, HasSubstr("host_program: as asked"));
 }
 

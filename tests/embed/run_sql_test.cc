@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+
 #include <muster/sql.h>
 
 #include "formats/arrow/array_reader.h"
@@ -61,19 +62,36 @@ std::string FailureOf(const std::string& script, const SqlOptions& options = {})
 std::string EveryType(int rows) {
   std::string columns;
   int prime = 2;
-  for (const char* value :
-       {"i % 2 = 0", "(i % 100)::TINYINT", "i::INTEGER", "-i", "i::UBIGINT", "i::HUGEINT * 99999999999999999999",
-        "(i / 8)::DECIMAL(9,3)", "i::DECIMAL(30,2)", "i / 3", "(i / 4)::FLOAT", "DATE '1969-12-01' + i::INT",
-        "TIMESTAMP '1969-12-31' + to_minutes(i)", "'12:00:01.5'::TIME", "to_months(i) + to_hours(-i)",
-        "md5(i::TEXT)::UUID", "i::TEXT::BLOB", "repeat('é', i % 40)", "[i, NULL]", "range(i % 3)",
-        "{'a': i, 'b': {'c': [i::TEXT]}}", "MAP {i: [i % 2 = 0]}", "NULL"})
+  for (const char* value : {"i % 2 = 0",
+                            "(i % 100)::TINYINT",
+                            "i::INTEGER",
+                            "-i",
+                            "i::UBIGINT",
+                            "i::HUGEINT * 99999999999999999999",
+                            "(i / 8)::DECIMAL(9,3)",
+                            "i::DECIMAL(30,2)",
+                            "i / 3",
+                            "(i / 4)::FLOAT",
+                            "DATE '1969-12-01' + i::INT",
+                            "TIMESTAMP '1969-12-31' + to_minutes(i)",
+                            "'12:00:01.5'::TIME",
+                            "to_months(i) + to_hours(-i)",
+                            "md5(i::TEXT)::UUID",
+                            "i::TEXT::BLOB",
+                            "repeat('é', i % 40)",
+                            "[i, NULL]",
+                            "range(i % 3)",
+                            "{'a': i, 'b': {'c': [i::TEXT]}}",
+                            "MAP {i: [i % 2 = 0]}",
+                            "NULL"})
     columns += fmt::format(", CASE WHEN i % {0} <> 1 THEN {1} END AS c{0}", ++prime, value);
   return fmt::format("SELECT i{} FROM range({}) AS t(i)", columns, rows);
 }
 
 TEST(RunSql, GivesTheLastResultWithItsParameters) {
-  const SqlResult result = run_sql("SELECT 0; SELECT ?, ?, ?, $name, ? FROM range(9) LIMIT ?",
-                                   {.parameters = {{"1", -5}, {"2", 0.1}, {"3", nullptr}, {"Name", "' OR 1 --"}, {"4", true}, {"5", 1}}});
+  const SqlResult result =
+      run_sql("SELECT 0; SELECT ?, ?, ?, $name, ? FROM range(9) LIMIT ?",
+              {.parameters = {{"1", -5}, {"2", 0.1}, {"3", nullptr}, {"Name", "' OR 1 --"}, {"4", true}, {"5", 1}}});
   EXPECT_THAT(LinesOf(result), ElementsAre("BIGINT|DOUBLE|NULL|VARCHAR|BOOLEAN|", "-5|0.1|NULL|' OR 1 --|true|"));
   EXPECT_THAT(result.report(), HasSubstr("FROM range(9)"));
   EXPECT_THAT(LinesOf(run_sql("CREATE VIEW v AS SELECT 1")), ElementsAre(""));
@@ -87,7 +105,8 @@ TEST(RunSql, EveryTypeComesBackAsItWent) {
     for (const char* memory : {"--memory=1M", "--memory=1G"}) {
       Stream stream;
       run_sql(EveryType(rows), {.arguments = {"--threads=2", memory}}).export_stream(&stream);
-      EXPECT_EQ(LinesOf(run_sql("FROM Given", {.arguments = {"--threads=3", memory}, .tables = {{"given", &stream}}})), expected);
+      EXPECT_EQ(LinesOf(run_sql("FROM Given", {.arguments = {"--threads=3", memory}, .tables = {{"given", &stream}}})),
+                expected);
     }
   }
 }
@@ -98,15 +117,17 @@ TEST(RunSql, AResultBeyondTheBudgetIsSpilledAndOutlivesItsJob) {
   Stream stream;
   run_sql("FROM range(300000)", {.arguments = {"--memory=1M", "--profile", profile}}).export_stream(&stream);
   EXPECT_THAT(ReadFile(profile), ::testing::ContainsRegex("\"spilled_bytes\": ?[0-9]{7}"));
-  EXPECT_THAT(LinesOf(run_sql("SELECT count(*), max(a.range) FROM t a JOIN t b USING (range)", {.tables = {{"t", &stream}}})),
-              ElementsAre("BIGINT|BIGINT|", "300000|299999|"));
+  EXPECT_THAT(
+      LinesOf(run_sql("SELECT count(*), max(a.range) FROM t a JOIN t b USING (range)", {.tables = {{"t", &stream}}})),
+      ElementsAre("BIGINT|BIGINT|", "300000|299999|"));
 }
 
 TEST(RunSql, ATypeThatWidensLateLeavesNoRowsOfTheFirstPass) {
   const TempDir dir;
   std::string text = "x\n";
   for (int row = 0; row < 200'000; ++row) text += "12345\n";
-  const std::vector<std::string> lines = LinesOf(run_sql("FROM ?", {.parameters = {{"1", dir.Write("x.csv", text + "0.5\n")}}}));
+  const std::vector<std::string> lines =
+      LinesOf(run_sql("FROM ?", {.parameters = {{"1", dir.Write("x.csv", text + "0.5\n")}}}));
   EXPECT_EQ(lines.size(), 200'002);
   EXPECT_EQ(lines.front() + lines[1] + lines.back(), "DOUBLE|12345.0|0.5|");
 }
@@ -121,10 +142,12 @@ TEST(RunSql, FailuresHaveTheProgramsWords) {
 TEST(RunSql, TheHostHearsWarningsAndCanStopAJob) {
   struct Stop {};
   const auto on_own_thread = [own = std::this_thread::get_id()] { EXPECT_EQ(std::this_thread::get_id(), own); };
-  EXPECT_THROW(run_sql("SELECT sum(range % 7) FROM range(1000000000000)", {.on_progress = [&](const std::string&) {
-                 on_own_thread();
-                 throw Stop();
-               }}), Stop);
+  EXPECT_THROW(run_sql("SELECT sum(range % 7) FROM range(1000000000000)", {.on_progress =
+                                                                               [&](const std::string&) {
+                                                                                 on_own_thread();
+                                                                                 throw Stop();
+                                                                               }}),
+               Stop);
   std::vector<std::string> warnings;
   const TempDir dir;
   run_sql("SELECT x::INT FROM ?", {.parameters = {{"1", dir.Write("x.csv", "x,y\n1,1\nz,2\n")}},

@@ -20,7 +20,7 @@ bool MayLeadElsewhere(const std::string& text) {
 void PlanAll(Job& job, const std::string& script) {
   Catalog catalog(job);
   catalog.definitions().push_back({{"t"}, Parse(std::string(kTable), {})[0].query});
-  for (const Statement& statement : Parse(script, {{"p", "1"}})) {
+  for (const Statement& statement : Parse(script, {.values = {{"p", Parameters::Text("1")}}})) {
     if (!statement.query || std::ranges::any_of(statement.strings, MayLeadElsewhere)) continue;
     Plan plan;
     const Table table = Bind(plan, catalog, *statement.query);

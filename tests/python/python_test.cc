@@ -10,16 +10,19 @@ TEST_P(PythonPackage, PassesPytest) {
   constexpr int kNothingCollected = 5;
   const std::string peer = SourceFile("build/peer-python/bin/python3");
   // The sanitizer must be the first library, and must find the C++ one there already.
-  const std::string preload = kAddressSanitizer ? "LD_PRELOAD=\"$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)\"" : "";
+  const std::string preload =
+      kAddressSanitizer ? "LD_PRELOAD=\"$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)\"" : "";
   const Finished run = Sh(fmt::format(
-      "{}{} LAUNCHER=\"{}\" PYTHONPATH={} PYTHONDONTWRITEBYTECODE=1 {} -m pytest -q -p no:cacheprovider --basetemp tmp {}/test_{}.py",
+      "{}{} LAUNCHER=\"{}\" PYTHONPATH={} PYTHONDONTWRITEBYTECODE=1 {} -m pytest -q -p no:cacheprovider --basetemp tmp "
+      "{}/test_{}.py",
       WithoutLeakCheck(), preload, HaveMpi() ? Launcher(3) : "", BuiltFile("python"),
       Shell("test -x " + peer).exit_code == 0 ? peer : "/usr/bin/python3", SourceFile("tests/python"), GetParam()));
   if (run.exit_code == kNothingCollected) GTEST_SKIP() << run.out;
   EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
 }
 
-INSTANTIATE_TEST_SUITE_P(Python, PythonPackage, ::testing::Values("sql", "frames", "jobs", "process", "ranks"),
+INSTANTIATE_TEST_SUITE_P(Python, PythonPackage,
+                         ::testing::Values("sql", "frames", "jobs", "process", "ranks", "manual"),
                          [](const auto& file) { return file.param; });
 
 }  // namespace

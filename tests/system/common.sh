@@ -110,6 +110,18 @@ same_bytes() {
   say "${all_jobs[*]}: the same bytes $1"
 }
 
+# python_works WHERE PYTHON...: the package's queries on JSON and Parquet give what the program's do. After make_inputs.
+python_works() {
+  local query="SELECT data.author_id, count(*) AS n FROM 'in/tweets' WHERE data.lang = \$1 GROUP BY 1 ORDER BY n DESC"
+  "$muster" sql "$query" --param 1=en --quiet >by-program.csv
+  rm -f by-package.*
+  "${@:2}" -c 'import muster, sys
+muster.sql(sys.argv[1], ["en"]).write("by-package.parquet")
+muster.sql("FROM ?", ["by-package.parquet"]).write("by-package.csv")' "$query" </dev/null
+  cmp by-program.csv by-package.csv || fail "the Python package $1"
+  say "Python: the same rows $1"
+}
+
 # build FOLDER CMAKE_OPTION...: the whole project, in build/FOLDER.
 build() {
   quietly cmake -S "$root" --preset release -B "$root/build/$1" -DMUSTER_WERROR=ON "${@:2}"

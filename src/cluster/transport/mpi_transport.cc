@@ -223,7 +223,9 @@ class MpiTransport final : public Transport {
 
 }  // namespace
 
-std::unique_ptr<Transport> MakeMpiTransport(FunctionRef<void()> waiting) { return std::make_unique<MpiTransport>(waiting); }
+std::unique_ptr<Transport> MakeMpiTransport(FunctionRef<void()> waiting) {
+  return std::make_unique<MpiTransport>(waiting);
+}
 
 std::optional<WorldPlace> PlaceInMpi() {
   if (!Holds(MPI_Initialized) || Holds(MPI_Finalized)) return std::nullopt;

@@ -36,9 +36,9 @@ class Transport {
 // `ranks` connected transports inside this process: one for a run on threads, more for tests.
 std::vector<std::unique_ptr<Transport>> MakeInProcessTransports(int ranks);
 
-// Collective, and for one job at a time. Starts MPI, unless this process has; throws in a build without it, or if a rank
-// has left MPI. `waiting` is called now and then until all ranks have come, and may throw. A transport that is destroyed
-// before Close leaves MPI unfit for another.
+// Collective, and for one job at a time. Starts MPI, unless this process has; throws in a build without it, or if a
+// rank has left MPI. `waiting` is called now and then until all ranks have come, and may throw. A transport that is
+// destroyed before Close leaves MPI unfit for another.
 std::unique_ptr<Transport> MakeMpiTransport(FunctionRef<void()> waiting);
 
 struct WorldPlace {

@@ -15,7 +15,9 @@ namespace {
 
 constexpr int kViewBytes = 16;
 
-const char* BufferOf(const ArrowArray& array, int64_t buffer) { return static_cast<const char*>(array.buffers[buffer]); }
+const char* BufferOf(const ArrowArray& array, int64_t buffer) {
+  return static_cast<const char*>(array.buffers[buffer]);
+}
 bool BitAt(const char* bits, int64_t at) { return (bits[at / 8] >> (at % 8) & 1) != 0; }
 bool HasNulls(const ArrowArray& array) { return array.null_count != 0 && array.buffers[0] != nullptr; }
 bool IsNullAt(const ArrowArray& array, int64_t at) { return HasNulls(array) && !BitAt(BufferOf(array, 0), at); }
@@ -32,7 +34,8 @@ double FromHalfFloat(uint16_t bits) {
 // The numbers after the colon of a format, such as "d:10,2".
 std::vector<int> ParametersOf(std::string_view format) {
   std::vector<int> numbers;
-  for (const std::string& part : std::vector<std::string>(absl::StrSplit(std::string(format.substr(format.find(':') + 1)), ','))) {
+  for (const std::string& part :
+       std::vector<std::string>(absl::StrSplit(std::string(format.substr(format.find(':') + 1)), ','))) {
     if (!absl::SimpleAtoi(part, &numbers.emplace_back()) || numbers.back() < 0) return {};
   }
   return numbers;
@@ -42,7 +45,8 @@ std::vector<int> ParametersOf(std::string_view format) {
 
 ArrayReader::ArrayReader(const ArrowSchema& schema, int depth) : name_(schema.name != nullptr ? schema.name : "") {
   if (depth > Type::kDeepest) throw Error("its types are nested over 100 deep, the limit");
-  for (const ArrowSchema* child : std::span(schema.children, schema.n_children)) children_.emplace_back(*child, depth + 1);
+  for (const ArrowSchema* child : std::span(schema.children, schema.n_children))
+    children_.emplace_back(*child, depth + 1);
   const std::string_view format = schema.format;
   if (depth == 0 && format != "+s") throw Error("it is one column, and not a table");
   if (depth == 0) {
@@ -96,7 +100,9 @@ bool ArrayReader::ParseTime(std::string_view format) {
   const Type::Id instant = unit == 'n' ? Type::kTimestampNs : Type::kTimestamp;
   switch (format[1]) {
     case 'd': Set(Layout::kWhole, unit == 'D' ? 4 : 8, Type::kDate); break;
-    case 't': Set(Layout::kWhole, unit_ns_ > 1000 ? 4 : 8, unit == 'n' ? Type::TimeInNanoseconds() : Type::kTime); break;
+    case 't':
+      Set(Layout::kWhole, unit_ns_ > 1000 ? 4 : 8, unit == 'n' ? Type::TimeInNanoseconds() : Type::kTime);
+      break;
     case 's': Set(Layout::kWhole, 8, format.size() > 4 ? Type::InUtc(instant) : instant); break;
     case 'D': Set(Layout::kWhole, 8, Type::kInterval); break;
     case 'i': Set(Layout::kInterval, unit == 'M' ? 4 : unit == 'D' ? 8 : 16, Type::kInterval); break;
@@ -217,12 +223,15 @@ Scalar ArrayReader::At(const ArrowArray& array, int64_t row, TextArena& arena) c
       return children_[0].At(*array.dictionary, static_cast<int64_t>(NumberAt(array, 1, at)), arena);
     case Layout::kFloat: {
       const char* const from = BytesAt(array, at).data();
-      return Scalar::Of(width_ == 2 ? FromHalfFloat(Load<uint16_t>(from)) : width_ == 4 ? Load<float>(from) : Load<double>(from));
+      return Scalar::Of(width_ == 2   ? FromHalfFloat(Load<uint16_t>(from))
+                        : width_ == 4 ? Load<float>(from)
+                                      : Load<double>(from));
     }
     case Layout::kInterval: {
       const char* const from = BytesAt(array, at).data();
       if (width_ == 4) return IntervalFrom(Load<int32_t>(from), 0);
-      if (width_ == 8) return IntervalFrom(0, Huge(Load<int32_t>(from)) * unit_ns_ + Huge(Load<int32_t>(from + 4)) * 1'000'000);
+      if (width_ == 8)
+        return IntervalFrom(0, Huge(Load<int32_t>(from)) * unit_ns_ + Huge(Load<int32_t>(from + 4)) * 1'000'000);
       const auto [months, days, nanoseconds] = Load<MonthsDaysNanos>(from);
       return IntervalFrom(months, Huge(days) * kDay * 1000 + nanoseconds);
     }
@@ -258,7 +267,7 @@ void ArrayReader::Read(const ArrowArray& array, int64_t first, size_t rows, Colu
     for (int64_t row = 0; row < count; ++row) out.SetScalar(row, At(array, first + row, out.arena()));
     return;
   }
-  std::memset(out.present(), 1, rows);
+  std::fill_n(out.present(), count, 1);
   for (int64_t row = 0; row < count && HasNulls(array); ++row) out.present()[row] = IsNullAt(array, at + row) ? 0 : 1;
 }
 

@@ -23,7 +23,8 @@ class ArrayReader {
   void Read(const ArrowArray& array, int64_t first, size_t rows, Column& out) const;
 
   // Likewise for a field inside structs, by the place of each among its siblings.
-  void ReadField(std::span<const size_t> places, const ArrowArray& array, int64_t first, size_t rows, Column& out) const;
+  void ReadField(std::span<const size_t> places, const ArrowArray& array, int64_t first, size_t rows,
+                 Column& out) const;
 
   // About how much memory the array takes.
   uint64_t BytesOf(const ArrowArray& array) const;

@@ -178,7 +178,8 @@ void HeldTable::TakeIn(ArrowArrayStream& stream, const std::string& spill) {
 }
 
 void HeldTable::AddParts(size_t batch, uint64_t rows) {
-  for (uint64_t first = 0; first < rows; first += kRowsOfPart) index_.parts.push_back({index_.rows + first, batch, first});
+  for (uint64_t first = 0; first < rows; first += kRowsOfPart)
+    index_.parts.push_back({index_.rows + first, batch, first});
   index_.rows += rows;
 }
 
@@ -191,7 +192,8 @@ void HeldTable::WithBatch(size_t batch, FunctionRef<void(const ArrayReader&, con
 
 // Enough of them to tell one rank's table from another's.
 std::string HeldTable::FirstRows() const {
-  Buffer packed(muster::BytesOf(index_.rows));
+  Buffer packed;
+  packed.Put(index_.rows);
   TextArena arena;
   uint64_t hash = 0;
   for (const InputPart& part : index_.parts) {
@@ -201,11 +203,12 @@ std::string HeldTable::FirstRows() const {
         for (size_t i = 0; i < columns_.size(); ++i)
           AppendItem(packed, columns_[i].type, reader.children()[i].At(*array.children[i], array.offset + row, arena));
         hash = HashBytes(packed.view());
-        packed = Buffer(muster::BytesOf(hash));
+        packed.Clear();
+        packed.Put(hash);
       }
     });
   }
-  return std::string(muster::BytesOf(hash));
+  return std::to_string(hash);
 }
 
 void HeldTable::Agree(bool in_parts) {
@@ -226,8 +229,8 @@ void HeldTable::Agree(bool in_parts) {
     if (columns != columns_) throw Error(fmt::format("rank {} has other columns in it than rank {}", rank, first));
     if (inputs_.empty()) first_rows = in.rest();
     if (first_rows != in.rest()) {
-      throw Error(fmt::format("rank {} has other rows in it than rank {}; if each has a part, give --local-inputs", rank,
-                              first));
+      throw Error(fmt::format("rank {} has other rows in it than rank {}; if each has a part, give --local-inputs",
+                              rank, first));
     }
     if (inputs_.empty() || in_parts) inputs_.push_back({.path = name_, .size = bytes, .ranks = {rank}});
   }

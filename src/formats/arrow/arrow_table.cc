@@ -202,10 +202,9 @@ std::shared_ptr<const Table> TableBuilder::Finish(Worker& worker) {
 }
 
 const TableFormat& PieceFormat() {
-  static const TableFormat format{
-      .name = "arrow", .title = "Arrow", .make_sink = []() -> std::unique_ptr<TableSink> {
-        return std::make_unique<PieceSink>();
-      }};
+  static const TableFormat format{.name = "arrow", .title = "Arrow", .make_sink = []() -> std::unique_ptr<TableSink> {
+                                    return std::make_unique<PieceSink>();
+                                  }};
   return format;
 }
 

@@ -28,7 +28,8 @@ std::vector<SavedSpectrum> ReadWholeFile(const std::string& path) {
     if ((in >> std::ws).peek() == '[') all = ReadJson(in);
     while (in.peek() != EOF) all.push_back(ReadAscii(in));
   } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", all.empty() ? path : fmt::format("{}, after {}", path, Excerpt(all.back().spec.name)), error.what()));
+    throw Error(fmt::format(
+        "{}: {}", all.empty() ? path : fmt::format("{}, after {}", path, Excerpt(all.back().spec.name)), error.what()));
   }
   std::ranges::for_each(all, CheckChannels);
   return all;

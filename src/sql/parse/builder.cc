@@ -3,11 +3,10 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
+#include "base/buffer.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "grammar.h"
-#include "base/buffer.h"
-#include "base/units.h"
 #include "sql/parse/refusal.h"
 
 namespace muster::sql {
@@ -217,7 +216,8 @@ std::vector<Statement> Parse(const std::string& script, const Parameters& parame
   std::vector<Statement> statements = builder.TakeStatements();
   if (statements.empty()) throw Refusal{"there is no statement to run"};
   if (const size_t used = builder.used_parameters(); parameters.are_all_needed && used < parameters.values.size())
-    throw Refusal{fmt::format("{} given, but the script has a place for {}", FormatCountOf(parameters.values.size(), "parameter"), used)};
+    throw Refusal{fmt::format("{} given, but the script has a place for {}",
+                              FormatCountOf(parameters.values.size(), "parameter"), used)};
   return statements;
 }
 

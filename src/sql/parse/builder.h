@@ -1,9 +1,8 @@
 // What the actions of grammar.y call to make syntax. A `token` is the number of one. All throw Refusal.
 #pragma once
 
-#include <set>
-
 #include <array>
+#include <set>
 
 #include "sql/parse/syntax.h"
 #include "sql/parse/tokens.h"

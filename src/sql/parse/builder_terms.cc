@@ -45,8 +45,9 @@ Term Builder::Literal(size_t token) {
 
 Term Builder::Parameter(size_t token) {
   const std::string_view spelt = Spelling(token);
-  const std::string name = spelt == "?" ? std::to_string(std::ranges::lower_bound(question_marks_, token) - question_marks_.begin() + 1)
-                                        : std::string(spelt.substr(1));
+  const std::string name =
+      spelt == "?" ? std::to_string(std::ranges::lower_bound(question_marks_, token) - question_marks_.begin() + 1)
+                   : std::string(spelt.substr(1));
   const auto given = parameters_.values.find(LowerCase(name));
   if (given == parameters_.values.end())
     throw Refusal{fmt::format("{} has no value; give --param {}=VALUE", spelt, name), At(token)};
@@ -56,7 +57,8 @@ Term Builder::Parameter(size_t token) {
     Term& term = *left.back();
     left.pop_back();
     term.at = At(token);
-    if (ValidUtf8Bytes(term.text) < term.text.size()) throw Refusal{"the value of this parameter is not UTF-8", term.at};
+    if (ValidUtf8Bytes(term.text) < term.text.size())
+      throw Refusal{"the value of this parameter is not UTF-8", term.at};
     if (term.kind == Term::Kind::kString) strings_.push_back(term.text);
     for (Term& arg : term.args) left.push_back(&arg);
   }

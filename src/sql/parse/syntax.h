@@ -199,8 +199,8 @@ struct Statement {
   std::vector<std::string> strings;  // Every string in it, and so every path that it reads.
 };
 
-// The values of $name, by the name in lower case; each ? stands for $1, $2 and so on in turn. A value is a string, NULL,
-// a string that is cast, or a list of values.
+// The values of $name, by the name in lower case; each ? stands for $1, $2 and so on in turn. A value is a string,
+// NULL, a string that is cast, or a list of values.
 struct Parameters {
   static Term Text(std::string text) { return {Term::Kind::kString, std::move(text)}; }
   static Term OfType(std::string_view type, std::string text) {

@@ -42,7 +42,8 @@ Source& Catalog::OpenGiven(const std::string& name) {
   arrow::GivenTable given = *std::ranges::find(given_, name, &arrow::GivenTable::name);
   given.in_parts |= job_.options().local_inputs;
   const arrow::HeldTable& held = held_.try_emplace(name, job_.cluster(), job_.options().spill, given).first->second;
-  return sources_.emplace_back(job_, spec, OpenedTable{&arrow::PieceFormat(), held.MakeSource(job_.options().on_error)});
+  return sources_.emplace_back(job_, spec,
+                               OpenedTable{&arrow::PieceFormat(), held.MakeSource(job_.options().on_error)});
 }
 
 }  // namespace muster::sql

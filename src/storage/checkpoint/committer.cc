@@ -71,7 +71,8 @@ bool Committer::Post(Manifest state) {
 
 void Committer::WaitForCommit() {
   std::unique_lock lock(mutex_);
-  while (!changed_.wait_for(lock, std::chrono::milliseconds(100), [&] { return given_up_ || !(uncommitted_ || committing_); }))
+  while (!changed_.wait_for(lock, std::chrono::milliseconds(100),
+                            [&] { return given_up_ || !(uncommitted_ || committing_); }))
     network_.ThrowIfCancelled();
 }
 

@@ -79,7 +79,8 @@ class ParquetReader final : public PartReader {
   uint64_t RowsWanted() const { return RowsWithin(request_.end); }
 
   InputFile& Open(const Input& input) {
-    if (std::exchange(open_input_, &input) != &input) file_ = std::make_unique<InputFile>(worker_, input.path, input.size);
+    if (std::exchange(open_input_, &input) != &input)
+      file_ = std::make_unique<InputFile>(worker_, input.path, input.size);
     return *file_;
   }
 

@@ -123,8 +123,9 @@ Table SummaryOf(Scope& scope, Table table, size_t at) {
   std::string script = "SELECT unnest([";
   Parameters names;
   for (NamedExpr& column : table.columns) {
-    names[fmt::format("name{}", names.size() + 1)] = column.name;
-    script += StatisticsOf(names.size(), column.expr->type);
+    const size_t number = names.values.size() + 1;
+    names.values[fmt::format("name{}", number)] = Parameters::Text(column.name);
+    script += StatisticsOf(number, column.expr->type);
     // It is shown as it is, so there is no call to warn of how text is ordered.
     Exprs copy = {scope.plan().exprs().CopyOf({column.expr}, column.name)};
     table.node = scope.plan().Add(ComputeStep{copy, {column.expr}}, {table.node}, table.node->order);

@@ -122,7 +122,8 @@ Table TableOf(Plan& plan, Source& source) {
 Table BindSource(Plan& plan, Catalog& catalog, const Term& call) {
   try {
     ColumnOptions options;
-    Source& source = call.Calls(kReadGiven) ? catalog.OpenGiven(call.args[0].text) : catalog.Open(ReadSpec(call, options));
+    Source& source =
+        call.Calls(kReadGiven) ? catalog.OpenGiven(call.args[0].text) : catalog.Open(ReadSpec(call, options));
     Table table = TableOf(plan, source);
     ColumnChanger(plan, source, table).Apply(options);
     return table;
