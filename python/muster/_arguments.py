@@ -34,8 +34,9 @@ def words_of(options: Mapping[str, object], own: Iterable[str]) -> list[bytes]:
 
 
 def input_words(inputs: Path | Iterable[Path]) -> list[bytes]:
-    """To go last."""
-    return [b"--", *map(os.fsencode, [inputs] if isinstance(inputs, (str, bytes, os.PathLike)) else inputs)]
+    """To go first."""
+    paths = map(os.fsencode, [inputs] if isinstance(inputs, (str, bytes, os.PathLike)) else inputs)
+    return [b"./" + path if path.startswith(b"-") and path != b"-" else path for path in paths]
 
 
 def _is_a(value: object, module: str, name: str) -> bool:
@@ -49,8 +50,7 @@ def _type_and_text(value: Any) -> tuple[str, str]:
     if isinstance(value, (bytes, bytearray, memoryview)):
         return "BLOB", "".join(f"\\x{byte:02X}" for byte in bytes(value))
     if isinstance(value, datetime.datetime):
-        name = "TIMESTAMP_NS" if getattr(value, "nanosecond", 0) else "TIMESTAMP"
-        return name if value.utcoffset() is None else name + " WITH TIME ZONE", value.isoformat()
+        return "TIMESTAMP_NS" if getattr(value, "nanosecond", 0) else "TIMESTAMP", value.isoformat()
     if isinstance(value, datetime.date):
         return "DATE", value.isoformat()
     if isinstance(value, datetime.time) and value.utcoffset() is None:

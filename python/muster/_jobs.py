@@ -42,7 +42,7 @@ def sql(query: str, params: Sequence[object] | Mapping[str, object] = (), *, tab
 def _run(job: Callable[[list[bytes], Listener], _core.Outcome], words: list[bytes], inputs: Path | Iterable[Path],
          options: Mapping[str, object], others: Sequence[str] = _FOR_TEXT) -> _core.Outcome:
     with Listener(bool(options.get("quiet"))) as listener:
-        return job(words + words_of(options, others) + input_words(inputs), listener)
+        return job(input_words(inputs) + words + words_of(options, others), listener)
 
 
 def _own_words(**own: object) -> list[bytes]:

@@ -18,8 +18,6 @@ def _series_of(column: Any, kind: str) -> Any:
             column = column.cast(pyarrow.int64())
         except pyarrow.ArrowInvalid:
             pass
-    if kind == "JSON":
-        column = column.cast(pyarrow.string())
     if column.null_count > 0 and (types.is_integer(column.type) or types.is_boolean(column.type)):
         name = str(column.type).replace("uint", "UInt").replace("int", "Int").replace("bool", "boolean")
         return column.to_pandas(types_mapper=lambda _: pandas.api.types.pandas_dtype(name))

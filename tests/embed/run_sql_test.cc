@@ -141,7 +141,7 @@ TEST(RunSql, FailuresHaveTheProgramsWords) {
 
 TEST(RunSql, TheHostHearsWarningsAndCanStopAJob) {
   struct Stop {};
-  const auto on_own_thread = [own = std::this_thread::get_id()] { EXPECT_EQ(std::this_thread::get_id(), own); };
+  const auto on_own_thread = [own = std::this_thread::get_id()] { EXPECT_TRUE(std::this_thread::get_id() == own); };
   EXPECT_THROW(run_sql("SELECT sum(range % 7) FROM range(1000000000000)", {.on_progress =
                                                                                [&](const std::string&) {
                                                                                  on_own_thread();

@@ -78,8 +78,8 @@ def test_a_stream_is_read_once_and_its_fault_is_the_jobs():
 
 
 def test_pandas_loses_nothing():
-    frame = muster.sql("""SELECT id, sum(id) OVER () AS small, 2::HUGEINT << 80 AS large, [id] AS ids, 1.10::DECIMAL(3,2) AS d,
-                          id > 0 AS b, 'x' AS t, DATE '0001-01-01' AS day FROM (VALUES (?), (NULL)) v(id)""", [2**62 + 1]).to_pandas()
+    frame = muster.sql("""SELECT id, sum(id) OVER () AS small, ? AS large, [id] AS ids, 1.10::DECIMAL(3,2) AS d,
+                          id > 0 AS b, 'x' AS t, DATE '0001-01-01' AS day FROM (VALUES (?), (NULL)) v(id)""", [2**81, 2**62 + 1]).to_pandas()
     assert [str(frame[name].dtype) for name in ("id", "small", "b")] == ["Int64", "int64", "boolean"]
     assert frame.iloc[0].tolist()[:7] == [2**62 + 1, 2**62 + 1, 2**81, [2**62 + 1], Decimal("1.10"), True, "x"]
     assert frame["id"].isna().tolist() == [False, True] and frame["day"][0].year == 1

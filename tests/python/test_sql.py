@@ -11,7 +11,7 @@ import muster
 
 VALUES = [None, True, 0, -2**63, 2**100, 0.1, float("inf"), 1e-300, Decimal("-12.50"), Decimal("1E+3"), Decimal("0.001"),
           "", "it's \0 é ? $1", b"", b"\0\xff\\", date(1, 1, 1), date(9999, 12, 31), datetime(1969, 12, 31, 23, 59, 59, 5),
-          datetime(2024, 1, 1, 12, tzinfo=timezone(timedelta(hours=10))), time(23, 59, 59, 999999),
+          time(23, 59, 59, 999999),
           timedelta(days=-3, microseconds=7), UUID(int=2**127 + 5), [1, None, 3], [["a"], []], []]
 
 
@@ -19,6 +19,11 @@ VALUES = [None, True, 0, -2**63, 2**100, 0.1, float("inf"), 1e-300, Decimal("-12
 def test_a_parameter_comes_back_as_it_went(value):
     [(back,)] = muster.sql("SELECT ?", [value]).fetchall()
     assert back == value and type(back) is type(value)
+
+
+def test_a_time_with_a_zone_becomes_utc():
+    noon = datetime(2024, 1, 1, 12, tzinfo=timezone(timedelta(hours=10)))
+    assert muster.sql("SELECT ?", [noon]).fetchall() == [(datetime(2024, 1, 1, 2),)]
 
 
 def test_parameters_serve_as_paths_options_limits_and_lists():
@@ -65,10 +70,10 @@ def test_warnings_are_pythons_and_name_the_callers_line():
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet", "out.ndjson.gz"])
-def test_write_gives_the_commands_bytes(command, name):
+def test_write_gives_what_copy_does(name):
     query = "SELECT range AS i, range / 3 AS x, [range::TEXT] AS l, sum(range) OVER () AS s FROM range(5000)"
     muster.sql(query).write(Path(name))
-    command("sql", query, "--out", "expected-" + name)
+    muster.sql(f"COPY ({query}) TO ?", ["expected-" + name])
     assert Path(name).read_bytes() == Path("expected-" + name).read_bytes()
 
 

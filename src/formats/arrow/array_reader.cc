@@ -141,6 +141,7 @@ void ArrayReader::ApplyMetadata(const char* metadata) {
     const std::string_view value = take_word();
     if (layout_ == Layout::kDictionary) return;
     if (key == kHugeKey && type_ == Type::Decimal(Type::kMostDigits, 0)) type_ = Type::kHuge;
+    if (key == kJsonKey && type_ == Type::kText) type_ = Type::kJson;
     if (key != kExtensionKey) continue;
     if (value == "arrow.uuid" && layout_ == Layout::kFixedBytes && width_ == sizeof(Huge)) type_ = Type::kUuid;
     if (value == "arrow.json" && type_ == Type::kText) type_ = Type::kJson;

@@ -40,8 +40,8 @@ std::string FormatOf(Type type) {
 
 std::string MetadataOf(Type type) {
   std::vector<std::string_view> words;
-  if (type == Type::kUuid || type == Type::kJson)
-    words = {kExtensionKey, type == Type::kUuid ? "arrow.uuid" : "arrow.json", "ARROW:extension:metadata", ""};
+  if (type == Type::kUuid) words = {kExtensionKey, "arrow.uuid", "ARROW:extension:metadata", ""};
+  if (type == Type::kJson) words = {kJsonKey, ""};
   if (type == Type::kHuge && !type.is_narrowed()) words = {kHugeKey, ""};
   Buffer bytes;
   if (!words.empty()) bytes.Put(static_cast<int32_t>(words.size() / 2));

@@ -51,9 +51,11 @@ struct MonthsDaysNanos {
   int64_t nanoseconds = 0;
 };
 
-// Keys of a field's metadata. Arrow has no integer of 128 bits, so a decimal is marked as standing for one.
+// Keys of a field's metadata. Arrow has no integer of 128 bits, so a decimal is marked as standing for one. JSON is
+// marked too, rather than made the extension arrow.json, of which Polars warns.
 inline constexpr std::string_view kExtensionKey = "ARROW:extension:name";
 inline constexpr std::string_view kHugeKey = "muster:hugeint";
+inline constexpr std::string_view kJsonKey = "muster:json";
 
 // A table's schema is that of a struct.
 void ExportSchema(std::span<const Type::Child> columns, ArrowSchema& out);
