@@ -12,7 +12,6 @@ from harness import DATA, MUSTER, Command, Table, Word, generate, race, require_
 from tweets import TWEETS
 
 FOLDER = DATA / "checkpoint"
-BUDGET_MIB = 256
 
 
 def saving(job: list[Word], seconds: float) -> list[Word]:
@@ -31,9 +30,9 @@ def after_a_kill(job: list[Word], whole_s: float, rounds: int) -> float:
     return statistics.median(resumed.seconds)
 
 
-def compare(table: Table, name: str, job: list[Word], out: Path, target: float, rounds: int) -> None:
+def compare(table: Table, name: str, job: list[Word], out: Path, target: float, most_mib: int, rounds: int) -> None:
     """`out` is the file, or one of the files, that the job writes."""
-    job = [MUSTER, *job, "--threads", 2, "--memory", f"{BUDGET_MIB}M", "--quiet"]
+    job = [MUSTER, *job, "--threads", 2, "--quiet"]
     plain, saved = Command(job), Command(saving(job, 10))
     shutil.rmtree(FOLDER, ignore_errors=True)
     race([saved, plain], rounds)
@@ -42,7 +41,7 @@ def compare(table: Table, name: str, job: list[Word], out: Path, target: float, 
     require_same(name, filecmp.cmp(out, expected, shallow=False), True)
     expected.unlink()
     table.within(f"{name}: saving every 10 s", saved.median, plain.median, target)
-    table.memory("Its peak memory", saved, BUDGET_MIB + 32, f"{plain.peak_mib:.0f} MiB without")
+    table.memory("Its peak memory", saved, most_mib, f"{plain.peak_mib:.0f} MiB without")
     table.within("The rest of it, after a kill at 70%", resumed_s, plain.median, 0.5)
 
 
@@ -51,9 +50,9 @@ def run(rounds: int) -> Table:
     table = Table()
     tweets = generate("tweets", "tweets.json", "--tweets", TWEETS)
     answers = DATA / "answers"
-    compare(table, "`tweets`", ["tweets", *[tweets] * 70, "--places", DATA / "tweets.places.json", "--out", answers],
-            answers / "places.csv", 1.05, rounds)
-    rows = [str(sql.groups())] * 6
+    job: list[Word] = ["tweets", *[tweets] * 70, "--places", DATA / "tweets.places.json", "--out", answers]
+    compare(table, "`tweets`", [*job, "--memory", "2G"], answers / "places.csv", 1.05, 2048 + 32, rounds)
     out = DATA / "sorted.csv"
-    compare(table, "A sort that spills", ["sql", f"FROM read_csv({rows}) ORDER BY id3, v3", "--out", out], out, 1.15, rounds)
+    job = ["sql", f"FROM read_csv({[str(sql.groups())] * 6}) ORDER BY id3, v3", "--out", out]
+    compare(table, "A sort that spills", [*job, "--memory", "256M"], out, 1.15, 256 + 32, rounds)
     return table

@@ -92,6 +92,7 @@ OutputFile& Job::CreateOutput(const std::string& path) {
   if (path == kStandardOutput && isatty(STDOUT_FILENO) != 0) console_.EndProgress();
   OutputFile& output = outputs_.emplace_back(path);
   if (!output.file_path().empty()) files_.insert(output.file_path());
+  if (checkpoint_ != nullptr) output.ExpectSync();
   return output;
 }
 

@@ -50,20 +50,22 @@ bool IsWrittenDirectly(const std::string& path) {
 }
 
 OutputFile::OutputFile(const std::string& path) : name_(path == kStandardOutput ? "standard output" : path) {
+  bool replacing = false;
   struct stat existing{};
   if (const std::optional<int> open_already = DescriptorFor(path)) {
     descriptor_ = Descriptor(fcntl(*open_already, F_DUPFD_CLOEXEC, 0));
   } else if (IsWrittenDirectly(path)) {
     descriptor_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
-    replacing_ = stat(path.c_str(), &existing) == 0;
-    path_ = replacing_ ? fs::canonical(path).native() : path;  // Through a link, not over it.
+    replacing = stat(path.c_str(), &existing) == 0;
+    path_ = replacing ? fs::canonical(path).native() : path;  // Through a link, not over it.
     hidden_path_ = HiddenPathOfNew(path_);
     descriptor_ = Descriptor(open(hidden_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   }
   if (!descriptor_.valid()) throw SystemError("cannot write", name_);
   if (hidden_path_.empty()) return;
-  if (replacing_) fchmod(descriptor_.get(), existing.st_mode);
+  expects_sync_ = replacing;
+  if (replacing) fchmod(descriptor_.get(), existing.st_mode);
   const std::scoped_lock lock(Registry().mutex);
   Registry().paths.insert(hidden_path_);
 }
@@ -99,7 +101,7 @@ void OutputFile::WriteThrough(Worker& worker, std::string_view bytes) {
     throw SystemError("cannot write", name_);
   }
   written_ += bytes.size();
-  if (!replacing_ || written_ - written_back_ < kWriteBackBytes) return;
+  if (!expects_sync_ || written_ - written_back_ < kWriteBackBytes) return;
   // The disk works while the job does, which leaves little for fsync to wait for. A page that is still being filled
   // is left out, or the next write might have to wait for it.
   const uint64_t end = written_ - written_ % kMiB;
@@ -133,7 +135,7 @@ void OutputFile::PublishSoFar(Worker& worker) {
   SyncIfReplacing(worker);
   Rename();
   hidden_path_.clear();
-  replacing_ = false;
+  expects_sync_ = false;
 }
 
 void OutputFile::Rename() {

@@ -22,6 +22,9 @@ class OutputFile {
 
   void Write(Worker& worker, std::string_view bytes);
 
+  // For a file that somebody will sync: the disk is kept up with it meanwhile.
+  void ExpectSync() { expects_sync_ = !hidden_path_.empty(); }
+
   // Whether what has been written can be taken back, and the call that keeps only its first `size` bytes.
   bool can_truncate() const { return !hidden_path_.empty(); }
   uint64_t size() const { return written_ + pending_.size(); }
@@ -53,7 +56,7 @@ class OutputFile {
   std::string hidden_path_;  // Empty when there is nothing to rename.
   Descriptor descriptor_;
   Buffer pending_;
-  bool replacing_ = false;
+  bool expects_sync_ = false;
   uint64_t written_ = 0;
   uint64_t written_back_ = 0;  // How far the disk has been asked to catch up.
 };
