@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pybind11  # type: ignore
+import pybind11
 from setuptools import Extension, setup  # type: ignore
 from setuptools.command.build_ext import build_ext  # type: ignore
 

@@ -35,7 +35,8 @@ def compare(table: Table, name: str, calls: tuple[str, str], digest: str, path: 
         theirs.append(timed(THEIRS, calls[1], digest))
     require_same(name, ours[0][1], theirs[0][1])
     own, peer = (statistics.median(seconds for seconds, _ in runs[1:]) for runs in (ours, theirs))
-    table.add(name, f"{own:.2f} s against {peer:.2f} s", f"{peer / own:.1f}x faster", f"{target}x", peer / own >= target)
+    ratio = peer / own
+    table.add(name, f"{own:.2f} s against {peer:.2f} s", f"{ratio:.1f}x faster", f"{target}x", ratio >= target)
 
 
 def quick(table: Table, name: str, setup: str, call: str, calls: int, most_ms: float, rounds: int) -> None:
@@ -57,6 +58,7 @@ def run(rounds: int) -> Table:
     small = DATA / "small.csv"
     small.write_text("k,v\n" + "".join(f"key{i % 7},{i:04}\n" for i in range(102)))
     query = f"SELECT k, count(*) FROM '{small}' GROUP BY k"
-    quick(table, "A query on a 1 KB file", "import muster", f"muster.sql({query!r}, threads=2).fetchall()", 200, 5, rounds)
+    call = f"muster.sql({query!r}, threads=2).fetchall()"
+    quick(table, "A query on a 1 KB file", "import muster", call, 200, 5, rounds)
     quick(table, "`import muster`", "pass", "__import__('muster')", 1, 100, rounds)
     return table

@@ -21,8 +21,8 @@ def _series_of(column: Any, kind: str) -> Any:
     if column.null_count > 0 and (types.is_integer(column.type) or types.is_boolean(column.type)):
         name = str(column.type).replace("uint", "UInt").replace("int", "Int").replace("bool", "boolean")
         return column.to_pandas(types_mapper=lambda _: pandas.api.types.pandas_dtype(name))
-    usual = (types.is_integer, types.is_floating, types.is_boolean, types.is_string, types.is_binary, types.is_timestamp,
-             types.is_date)
+    usual = (types.is_integer, types.is_floating, types.is_boolean, types.is_string, types.is_binary,
+             types.is_timestamp, types.is_date)
     if any(is_it(column.type) for is_it in usual):
         return column.to_pandas(date_as_object=False)
     return pandas.arrays.ArrowExtensionArray(column)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "job/run_hosted.h"
+#include "job/run/run_hosted.h"
 #include "sql/sql.h"
 
 namespace muster {

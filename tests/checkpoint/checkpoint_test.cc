@@ -58,7 +58,7 @@ class Stopped : public ShellInFolder {
                        BuiltFile("tests/libdisk_faults.so"), fault);
   }
 
-  // The signal comes in a worker's write, and so while the input is being read.
+  // The signal comes at an early write, and so while the input is being read.
   void Stop(const std::string& job) {
     const Finished run = Sh("rm -rf ck; " + WithFault("write:60:-15") + job +
                             " --threads 1 --split-size 2K --checkpoint ck --checkpoint-every 0.001");

@@ -45,15 +45,18 @@ def calls():
     return [line.split() for line in Path("log").read_text().splitlines()]
 
 
+def files_out():
+    return {str(path): re.sub(rb"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}", b"", path.read_bytes())
+            for path in Path("out").rglob("*") if path.is_file() and ".muster-" not in str(path)}
+
+
 def result_of(finished):
     """All that a user gets, but for what is said of speed."""
     assert finished.returncode == 0, finished.stderr.decode()
     said = [line for line in finished.stderr.decode().splitlines()
             if re.search("warning|skipped|started again|accepted|dropped|no tweet", line)
             and "threads share" not in line]
-    files = {str(path): re.sub(rb"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}", b"", path.read_bytes())
-             for path in Path("out").rglob("*") if path.is_file() and ".muster-" not in str(path)}
-    return finished.stdout, files, said
+    return finished.stdout, files_out(), said
 
 
 def start_afresh():
@@ -107,6 +110,10 @@ def kills():
                 assert finished.returncode == 75 and b"stopped by " + how.name.encode() in finished.stderr, finished
             seen["interrupted"] += 1
             cut_the_power(synced)
+            # Killed as it tidied up, a job is done; and a COPY to a folder is not done twice.
+            if Path("out/parts").exists() and not list(Path("ck").glob("*.manifest")):
+                assert files_out() == expected[1]
+                start_afresh()
         assert result_of(finished) == expected, finished.stderr.decode()
         assert not os.listdir("ck"), os.listdir("ck")
         seen["taken over"] += b"took over" in finished.stderr

@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -45,8 +45,10 @@ void Log(const std::string& line) {
 
 // False, with errno set, if the call is to fail.
 bool Passes(const std::string& call, const std::string& path, off_t size = 0) {
-  static std::atomic<int> count = 0;
+  static int count = 0;
+  static std::mutex mutex;  // While a signal is on its way, it holds up the other threads too.
   if (!IsOfCheckpoint(path)) return true;
+  const std::scoped_lock lock(mutex);
   const char* const given = std::getenv("DISK_FAULT");
   const std::string fault = given != nullptr ? given : "";
   if ((fault.starts_with("any:") || fault.starts_with(call + ':')) &&
@@ -55,7 +57,7 @@ bool Passes(const std::string& call, const std::string& path, off_t size = 0) {
     Log("fault\n");
     if (how > 0) return errno = how, false;
     kill(getpid(), -how);
-    usleep(150'000);  // The job looks for signals ten times a second, and might otherwise be over by then.
+    usleep(250'000);  // The job looks for signals ten times a second, and might otherwise be over by then.
   }
   Log(call + ' ' + path.substr(path.rfind('/') + 1) + ' ' + std::to_string(size) + '\n');
   return true;

@@ -14,7 +14,7 @@ def in_own_folder(tmp_path, monkeypatch):
 def command():
     """Runs the muster command, and gives its output."""
     def run(*words):
-        return subprocess.run([sys.executable, "-m", "muster", *words], check=True, capture_output=True, text=True).stdout
+        return subprocess.check_output([sys.executable, "-m", "muster", *words], text=True)
     return run
 
 

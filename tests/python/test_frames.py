@@ -16,8 +16,8 @@ MOMENTS = [datetime(1969, 12, 31, 23, 59, 59), datetime(2024, 2, 29)]
 SAMPLES = {
     pa.null(): [None], pa.bool_(): [True, False], pa.int8(): [-128, 127], pa.uint8(): [255], pa.int16(): [-2**15],
     pa.uint16(): [2**16 - 1], pa.int32(): [-2**31], pa.uint32(): [2**32 - 1], pa.int64(): [-2**63, 7],
-    pa.uint64(): [2**64 - 1], pa.float16(): [1.5, 2**-24, float("-inf")], pa.float32(): [0.25], pa.float64(): [0.1, 1e300],
-    pa.decimal32(5, 2): [Decimal("-999.99")], pa.decimal128(18, 0): [Decimal(-1)],
+    pa.uint64(): [2**64 - 1], pa.float16(): [1.5, 2**-24, float("-inf")], pa.float32(): [0.25],
+    pa.float64(): [0.1, 1e300], pa.decimal32(5, 2): [Decimal("-999.99")], pa.decimal128(18, 0): [Decimal(-1)],
     pa.decimal128(38, 10): [Decimal("9" * 28 + ".1234567890")],
     pa.string(): TEXTS, pa.large_string(): TEXTS, pa.string_view(): TEXTS, pa.binary(): [b"\xff\0\1"],
     pa.binary(3): [b"abc"], pa.binary_view(): [b"\xff" * 20], pa.uuid(): [UUID(int=2**127 + 1).bytes],
@@ -38,8 +38,11 @@ SAMPLES = {
 @pytest.mark.parametrize("memory", ["1M", "1G"])
 def test_every_arrow_type_comes_back_with_its_values(rows, nulls, memory):
     rng = random.Random(rows)
-    whole = pa.table({str(kind): pa.array([None if rng.random() < nulls else rng.choice(values) for _ in range(rows + 3)], kind)
-                      for kind, values in SAMPLES.items()})
+
+    def draw(values):
+        return [None if rng.random() < nulls else rng.choice(values) for _ in range(rows + 3)]
+
+    whole = pa.table({str(kind): pa.array(draw(values), kind) for kind, values in SAMPLES.items()})
     given = pa.Table.from_batches(whole.slice(3).to_batches(max_chunksize=1100), whole.schema)
     back = pa.table(muster.sql("FROM t", tables={"t": given}, memory=memory, threads=3))
     back.validate(full=True)
@@ -79,7 +82,8 @@ def test_a_stream_is_read_once_and_its_fault_is_the_jobs():
 
 def test_pandas_loses_nothing():
     frame = muster.sql("""SELECT id, sum(id) OVER () AS small, ? AS large, [id] AS ids, 1.10::DECIMAL(3,2) AS d,
-                          id > 0 AS b, 'x' AS t, DATE '0001-01-01' AS day FROM (VALUES (?), (NULL)) v(id)""", [2**81, 2**62 + 1]).to_pandas()
+                                 id > 0 AS b, 'x' AS t, DATE '0001-01-01' AS day FROM (VALUES (?), (NULL)) v(id)""",
+                       [2**81, 2**62 + 1]).to_pandas()
     assert [str(frame[name].dtype) for name in ("id", "small", "b")] == ["Int64", "int64", "boolean"]
     assert frame.iloc[0].tolist()[:7] == [2**62 + 1, 2**62 + 1, 2**81, [2**62 + 1], Decimal("1.10"), True, "x"]
     assert frame["id"].isna().tolist() == [False, True] and frame["day"][0].year == 1
@@ -87,7 +91,7 @@ def test_pandas_loses_nothing():
 
 def test_frames_of_pandas_and_polars_join():
     left = pandas.DataFrame({"k": pandas.Categorical(["a", "b", "a"]), "wait": pandas.to_timedelta([1, 2, 3], "D")})
-    right = polars.DataFrame({"k": ["a", "b"], "tags": [["x"], []]}).with_columns(polars.col("k").cast(polars.Categorical))
+    right = polars.DataFrame({"k": ["a", "b"], "tags": [["x"], []]}, schema_overrides={"k": polars.Categorical})
     tables = {"l": left, "r": right}
     assert muster.sql("SELECT max(wait) FROM l", tables=tables).fetchall() == [(timedelta(3),)]
     joined = muster.sql("SELECT k, any_value(tags), count(*) FROM l JOIN r USING (k) GROUP BY k", tables=tables)

@@ -18,18 +18,19 @@ def test_tweets_gives_the_commands_answers(command):
     assert [[f"#{rank}", str(author), str(n)] for rank, author, n in answers.authors] == rows_of("out/task1.csv")
     assert [[code, str(n)] for code, _, n in answers.cities] == rows_of("out/task2.csv")
     assert [list(map(str, row)) for row in answers.places] == rows_of("out/places.csv")
-    by_city = [[str(author), code, str(n)] for _, author, _, _, cities in answers.travellers for code, n in cities.items()]
+    by_city = [[str(row[1]), code, str(n)] for row in answers.travellers for code, n in row[-1].items()]
     assert by_city and sorted(by_city) == sorted(rows_of("out/task3_1.csv"))
 
 
 def test_friends_gives_the_commands_lists(command):
     command("gen", "graph", "--users", "500", "--out", "g.txt")
-    lines = [f"[{a}, {b}]:" + "".join(f" {id}" for id in mutual) for a, b, _, mutual in muster.friends("g.txt", memory="1M")]
+    pairs = muster.friends("g.txt", memory="1M")
+    lines = [f"[{a}, {b}]:" + "".join(f" {id}" for id in mutual) for a, b, _, mutual in pairs]
     assert lines == command("friends", "g.txt").splitlines()
     assert [",".join(map(str, row)) for row in muster.friends(["g.txt"], suggest=2)] == (
         command("friends", "g.txt", "--suggest", "2").splitlines()[1:])
     counts = muster.friends("g.txt", count=True)
-    assert [f"{name} {n}" for name, n in zip(counts.columns, *counts)] == command("friends", "g.txt", "--count").splitlines()
+    assert "".join(map("{} {}\n".format, counts.columns, *counts)) == command("friends", "g.txt", "--count")
 
 
 @pytest.mark.parametrize("ids", [("=a b", "c,\\d", "é"), (-3, -2, 5), (1, 2, 2**64 - 1)])
@@ -43,7 +44,7 @@ def test_friends_keeps_ids_as_they_are(ids):
 
 def test_plan_gives_the_commands_figures(command):
     command("gen", "meters", "--out", "m.csv")
-    expected = json.loads(command("plan", "m.csv", "--key", "region", "--key", "region,period", "--workers", "2,8", "--json"))
+    expected = json.loads(command(*"plan m.csv --key region --key region,period --workers 2,8 --json".split()))
     table = muster.plan("m.csv", ["region", "region,period"], [2, 8])
     assert table.fetchall() == [tuple(choice[name] for name in table.columns) for choice in expected]
 

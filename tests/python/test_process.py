@@ -32,8 +32,8 @@ def test_a_thousand_queries_hold_steady(unsanitized):
                 muster.sql("COPY (SELECT (v || 'x')::INT FROM 't.csv') TO 'out.csv'")
             if i % 50 == 0:
                 assert len(muster.sql("FROM range(200000)", memory="1M")) == 200000
-        return int(status("VmRSS")), (os.listdir("/proc/self/fd"), status("Threads"), status("SigCgt"), status("SigIgn"),
-                                      status("SigBlk"), os.listdir("."))
+        held = [status(field) for field in ("Threads", "SigCgt", "SigIgn", "SigBlk")]
+        return int(status("VmRSS")), (held, os.listdir("/proc/self/fd"), os.listdir("."))
 
     (kib_before, before), (kib_after, after) = run(100), run(1000)
     assert after == before and kib_after - kib_before < 2048

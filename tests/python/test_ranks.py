@@ -13,7 +13,8 @@ if not os.environ.get("LAUNCHER"):
     pytest.skip("built without MPI", allow_module_level=True)
 
 GROUPS = "SELECT range % 1000 AS k, count(*) AS n FROM range(50000) GROUP BY k"
-STARTS = ["import muster", "from mpi4py import MPI; import muster", "import muster; muster.sql('SELECT 1'); from mpi4py import MPI"]
+STARTS = ["import muster", "from mpi4py import MPI; import muster",
+          "import muster; muster.sql('SELECT 1'); from mpi4py import MPI"]
 
 
 def on_ranks(start, script):
@@ -79,7 +80,7 @@ def test_a_rank_may_be_long_between_jobs():
     assert run.returncode == 0, run.stderr
 
 
-@pytest.mark.parametrize("start, wait", [(STARTS[0], "muster.sql('SELECT 2')"), (STARTS[1], "MPI.COMM_WORLD.barrier()")])
+@pytest.mark.parametrize("start, wait", zip(STARTS, ["muster.sql('SELECT 2')", "MPI.COMM_WORLD.barrier()"]))
 def test_an_exception_on_one_rank_ends_all(start, wait):
     needs(start)
     run = on_ranks(start, f"""

@@ -9,8 +9,9 @@ import pytest
 
 import muster
 
-VALUES = [None, True, 0, -2**63, 2**100, 0.1, float("inf"), 1e-300, Decimal("-12.50"), Decimal("1E+3"), Decimal("0.001"),
-          "", "it's \0 é ? $1", b"", b"\0\xff\\", date(1, 1, 1), date(9999, 12, 31), datetime(1969, 12, 31, 23, 59, 59, 5),
+VALUES = [None, True, 0, -2**63, 2**100, 0.1, float("inf"), 1e-300,
+          Decimal("-12.50"), Decimal("1E+3"), Decimal("0.001"), "", "it's \0 é ? $1", b"", b"\0\xff\\",
+          date(1, 1, 1), date(9999, 12, 31), datetime(1969, 12, 31, 23, 59, 59, 5),
           time(23, 59, 59, 999999),
           timedelta(days=-3, microseconds=7), UUID(int=2**127 + 5), [1, None, 3], [["a"], []], []]
 

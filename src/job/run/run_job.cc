@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "cluster/transport/launcher.h"
-#include "job/deadline.h"
-#include "job/run_body.h"
+#include "job/run/deadline.h"
+#include "job/run/run_body.h"
 #include "storage/descriptor.h"
 
 namespace muster {

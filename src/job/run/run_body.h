@@ -2,7 +2,7 @@
 #pragma once
 
 #include "job/job.h"
-#include "job/watch.h"
+#include "job/run/watch.h"
 #include "profile/profile.h"
 
 namespace muster {

@@ -5,7 +5,7 @@
 
 #include "cluster/transport/network.h"
 #include "job/console.h"
-#include "job/signal_traps.h"
+#include "job/run/signal_traps.h"
 #include "profile/progress.h"
 
 namespace muster {

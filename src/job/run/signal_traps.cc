@@ -1,4 +1,4 @@
-#include "job/signal_traps.h"
+#include "job/run/signal_traps.h"
 
 #include <atomic>
 

@@ -1,7 +1,7 @@
 // The life of a job inside another program, its host, whose process it leaves as it found it.
 #pragma once
 
-#include "job/run_body.h"
+#include "job/run/run_body.h"
 
 namespace muster {
 

@@ -1,4 +1,4 @@
-#include "job/run_body.h"
+#include "job/run/run_body.h"
 
 #include <fmt/core.h>
 

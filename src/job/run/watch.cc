@@ -1,4 +1,4 @@
-#include "job/watch.h"
+#include "job/run/watch.h"
 
 #include <cstdlib>
 

@@ -1,4 +1,4 @@
-#include "job/run_hosted.h"
+#include "job/run/run_hosted.h"
 
 #include <future>
 
