@@ -4,7 +4,7 @@ class Error(Exception):
     __module__ = "muster"
 
 
-class Warning(UserWarning):
+class MusterWarning(UserWarning):
     """A job goes on, but something in its input or its options deserves a look."""
 
     __module__ = "muster"

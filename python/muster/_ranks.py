@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from types import TracebackType
 
 from muster import _core
 
+_PROCESS = os.getpid()
+
+
+def is_child() -> bool:
+    """A rank's child has its launcher's variables, but is no rank."""
+    multiprocessing = sys.modules.get("multiprocessing")
+    return os.getpid() != _PROCESS or (multiprocessing is not None and multiprocessing.parent_process() is not None)
+
 
 def rank() -> int:
     """This process's number, from 0."""
-    return _core.place()[0]
+    return 0 if is_child() else _core.place()[0]
 
 
 def size() -> int:
     """How many processes there are; 1 without a launcher."""
-    return _core.place()[1]
+    return 1 if is_child() else _core.place()[1]
 
 
 def _end_all_after_an_exception() -> None:
@@ -28,7 +37,8 @@ def _end_all_after_an_exception() -> None:
             sys.stdout.flush()
             sys.stderr.flush()
         finally:
-            _core.abort_ranks()
+            if not is_child():
+                _core.abort_ranks()
 
     sys.excepthook = show_and_abort
 

@@ -31,7 +31,7 @@ class Report:
 
 
 class Result:
-    """This rank's rows of a job's answer, which can be read any number of times.
+    """This rank's rows of a job's answer, which can be read any number of times. Only jobs make one.
 
     They are in memory as far as the job's budget allowed, and otherwise where it spilled.
     """
@@ -40,7 +40,7 @@ class Result:
         self._outcome = outcome
         self._table = outcome.tables()[table]
         self._limits = {name: options.get(name) for name in ("threads", "memory", "spill", "quiet", "no_launcher")}
-        self.in_parts = in_parts
+        self._in_parts = in_parts
 
     @property
     def columns(self) -> list[str]:
@@ -78,8 +78,8 @@ class Result:
     def write(self, path: Path) -> None:
         """As --out does, in the format that the name implies. Only for a result in parts must all ranks call it."""
         from muster._jobs import sql
-        alone = self._limits["no_launcher"] or not self.in_parts
-        if self._limits["no_launcher"] or self.in_parts or rank() == 0:
+        alone = self._limits["no_launcher"] or not self._in_parts
+        if self._limits["no_launcher"] or self._in_parts or rank() == 0:
             limits: dict[str, Any] = {**self._limits, "no_launcher": alone}
             sql("COPY (FROM result) TO ?", [os.fsdecode(path)], tables={"result": self}, **limits)
 

@@ -93,13 +93,17 @@ def read_spectra(path: Path) -> dict[str, Spectrum]:
     """The spectra of an ASCII or JSON file by their names. As in sread, a repeated name gains _0, _1 and so on."""
     spectra: dict[str, Spectrum] = {}
     copies: dict[str, int] = {}
-    for saved_name, described, channels, lacks_y_limits in _core.read_spectra(os.fsencode(path)):
+    if b"\0" in os.fsencode(path):
+        raise Error(f"the path {path!r} holds a NUL character")
+    with Listener(quiet=True) as listener:
+        saved = _core.read_spectra(os.fsencode(path))
+    for saved_name, described, channels, lacks_y_limits in saved:
         name = saved_name
         while name in spectra:
             copies[saved_name] = copies.get(saved_name, -1) + 1
             name = f"{saved_name}_{copies[saved_name]}"
         if lacks_y_limits:
-            Listener(quiet=True).warn(f"SpecTcl did not save the y limits of {name}, so that axis is in channels")
+            listener.warn(f"SpecTcl did not save the y limits of {name}, so that axis is in channels")
         # A file without limits has equal ones.
         axes = (Axis(low, high if low < high else low + bins, bins, ", ".join(names))
                 for low, high, bins, names in described)

@@ -79,7 +79,7 @@ void Checkpoint::CheckSettings(const Manifest::Settings& saved) const {
     return found == settings.end() ? std::nullopt : std::optional(found->second);
   };
   const auto show = [](const std::optional<std::string>& value) {
-    return !value ? "not given" : value->empty() ? "given" : Excerpt(*value);
+    return !value ? "not given" : value->empty() || *value == "true" ? "given" : Excerpt(*value);
   };
   for (const Manifest::Settings* settings : {&saved, &options_.settings}) {
     for (const auto& [name, unused] : *settings) {

@@ -14,6 +14,14 @@
 #include "storage/input/peek.h"
 
 namespace muster {
+namespace {
+
+// The system would take it for a shorter one.
+void RefuseIfNul(const std::string& path) {
+  if (path.find('\0') != std::string::npos) throw Error("the path " + Excerpt(path) + " holds a NUL character");
+}
+
+}  // namespace
 
 Job::Job(Runtime runtime, JobOptions options, Console& console, InputDrain* drain, Checkpoint* checkpoint)
     : runtime_(runtime), options_(std::move(options)), console_(console), drain_(drain), checkpoint_(checkpoint) {
@@ -29,12 +37,13 @@ void Job::RequireUnchanged(std::span<const Input> inputs) {
 }
 
 std::vector<Input> Job::ListInputs(const std::vector<std::string>& patterns) {
+  std::ranges::for_each(patterns, RefuseIfNul);
   std::vector<Input> inputs =
       muster::ListInputs(cluster(), patterns, options_.local_inputs, [this](const std::string& line) { Warn(line); });
   std::erase_if(inputs, [&](const Input& input) {
     return checkpoint_ != nullptr && CheckpointFolder::IsOwnName(std::filesystem::path(input.path).filename());
   });
-  same_inputs_&& options_.local_inputs ? same_inputs_->RequireLocal(inputs) : RequireUnchanged(inputs);
+  if (same_inputs_) options_.local_inputs ? same_inputs_->RequireLocal(inputs) : RequireUnchanged(inputs);
   std::set<std::string_view> paths;
   bool warned = false;
   for (Input& input : inputs) {
@@ -87,6 +96,7 @@ std::string Job::ReadSmallInput(const std::string& path, size_t most_mib, std::s
 }
 
 OutputFile& Job::CreateOutput(const std::string& path) {
+  RefuseIfNul(path);
   RefuseIfInput(path);
   options_.run_files.RefuseIfAmong(path);
   if (path == kStandardOutput && isatty(STDOUT_FILENO) != 0) console_.EndProgress();
@@ -98,6 +108,7 @@ OutputFile& Job::CreateOutput(const std::string& path) {
 
 OutputFolder& Job::CreateFolder(const std::string& path, const std::string& file_name, bool replaced) {
   namespace fs = std::filesystem;
+  RefuseIfNul(path);
   // A run that was killed may have put it there already.
   const bool was_begun = checkpoint_ != nullptr && checkpoint_->Recall("the folder " + path, "");
   if (was_begun && fs::is_directory(path)) {
@@ -111,6 +122,8 @@ OutputFolder& Job::CreateFolder(const std::string& path, const std::string& file
     std::error_code ignored;
     return (fs::weakly_canonical(fs::absolute(other), ignored).native() + '/').starts_with((full / "").native());
   };
+  if (checkpoint_ != nullptr && holds(options_.checkpoint))
+    throw UsageError(path + " holds the checkpoint, and cannot be an output");
   if (fs::exists(full)) {
     if (!fs::is_directory(full)) throw UsageError(path + " is a file, but the result is a folder");
     if (holds(".")) throw UsageError(path + " holds the working folder, and cannot be replaced");
@@ -163,18 +176,23 @@ void Job::Publish(const OutputFile* except, Rollback::WithoutLinks without_links
     }
     return Buffer();
   });
+  const auto note = [this](const std::string& path) {
+    if (!same_inputs_) return;
+    same_inputs_->NoteOutput(path);
+    unsynced_.insert(path);
+  };
   for (OutputFile& output : outputs_) {
     if (&output == except) continue;
     if (!output.file_path().empty()) rollback_.Keep(output.file_path(), without_links);
     const std::string path = output.file_path();
     output.Publish();
-    if (checkpoint_ != nullptr && !path.empty()) unsynced_.insert(path);
+    if (!path.empty()) note(path);
   }
   outputs_.remove_if([&](const OutputFile& output) { return &output != except; });
   for (; !folders_.empty(); folders_.pop_front()) {
     rollback_.Keep(folders_.front().path(), Rollback::WithoutLinks::kMoveAside);
     folders_.front().Publish();
-    if (checkpoint_ != nullptr) unsynced_.insert(folders_.front().path());
+    note(folders_.front().path());
   }
   for (const std::string& path : std::exchange(outdated_, {})) {
     rollback_.Keep(path, without_links);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "storage/input/input_list.h"
@@ -11,7 +12,10 @@ class Checkpoint;
 // Holds a job to the inputs that it had when its checkpoint was saved: their names, sizes and times.
 class SameInputs {
  public:
-  SameInputs(Cluster& cluster, Checkpoint& checkpoint);
+  SameInputs(Cluster& cluster, Checkpoint& checkpoint) : cluster_(cluster), checkpoint_(checkpoint) {}
+
+  // The job has written this file or folder, as each of its runs will again; so its time says nothing.
+  void NoteOutput(const std::string& path);
 
   // For files that rank 0 sees, and for that rank. Throws if one differs, or is a pipe.
   void Require(std::span<const Input> inputs);
@@ -24,16 +28,15 @@ class SameInputs {
     std::string name;
     uint64_t size = 0;
     std::vector<uint64_t> times;  // Of each copy.
-    std::optional<uint64_t>
-        fingerprint;  // In their place, for a file that the job has written, as each run will again.
+    bool is_output = false;
   };
 
   Seen Look(const Input& input) const;
-  void Compare(std::span<const Input> inputs, const std::vector<Seen>& now);
+  void Compare(const std::vector<Seen>& now);
 
   Cluster& cluster_;
   Checkpoint& checkpoint_;
-  const uint64_t started_;
+  std::set<std::string> outputs_;
 };
 
 }  // namespace muster

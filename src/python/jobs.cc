@@ -13,14 +13,14 @@ namespace {
 using Words = std::vector<std::string>;
 
 // See Parameter in _core.pyi.
-sql::Term ParameterOf(py::handle value) {
+sql::Term TermOf(py::handle value) {
   if (value.is_none()) return {};
   if (py::isinstance<py::tuple>(value)) {
     auto [type, text] = value.cast<std::pair<std::string, std::string>>();
-    return type.empty() ? sql::Parameters::Text(std::move(text)) : sql::Parameters::OfType(type, std::move(text));
+    return ParameterOf(type, std::move(text));
   }
   sql::Terms items;
-  for (const py::handle item : value) items.push_back(ParameterOf(item));
+  for (const py::handle item : value) items.push_back(TermOf(item));
   return sql::CallOf(sql::kListFunction, 0, std::move(items));
 }
 
@@ -44,18 +44,16 @@ Outcome Sql(std::string script, const py::dict& parameters, bool are_all_needed,
             const Words& arguments, const py::object& listener) {
   sql::Options options{std::move(script), sql::Destination::OfHost(in_parts)};
   options.parameters.are_all_needed = are_all_needed;
-  for (const auto& [name, value] : parameters)
-    options.parameters.values[LowerCase(name.cast<std::string>())] = ParameterOf(value);
+  for (const auto& [name, value] : parameters) SetParameter(options, name.cast<std::string>(), TermOf(value));
   for (const auto& [name, table] : tables) {
     const auto& [capsule, is_in_parts] = table;
     auto* const stream =
         static_cast<ArrowArrayStream*>(capsule ? PyCapsule_GetPointer(capsule->ptr(), kStreamCapsule) : nullptr);
     if (capsule && stream == nullptr) throw py::error_already_set();
-    if (capsule && stream->release == nullptr)
-      throw Error("the stream of the table " + Excerpt(name) + " has been used up");
     options.tables.push_back({name, stream, is_in_parts});
   }
-  return WithoutLock(listener, [&](const HostCalls& host) { return RunHostedSql(options, arguments, host); });
+  return WithoutLock(listener,
+                     [&](const HostCalls& host) { return RunHostedSql(std::move(options), arguments, host); });
 }
 
 template <class Options>
@@ -66,7 +64,8 @@ Outcome Command(const std::string& name, Words words, const py::object& listener
   const std::vector<const char*> arguments = AsArguments(words);
   const Options options = read(std::span(arguments).subspan(2), job_options);
   return WithoutLock(listener, [&](const HostCalls& host) {
-    return RunHosted(job_options, host, [&](Job& job) { run(job, options); });
+    HostThread thread(host);
+    return RunHosted(job_options, thread, [&](Job& job) { run(job, options); });
   });
 }
 

@@ -18,10 +18,7 @@ py::capsule StreamOf(const std::shared_ptr<arrow::Table>& table) {
 // One batch, whose rows are made a few at a time.
 class BatchRows {
  public:
-  BatchRows(const arrow::Table& table, size_t batch) : reader_(ReaderOf(table)) {
-    const py::gil_scoped_release released;
-    table.ExportBatch(batch, array_);
-  }
+  BatchRows(const arrow::Table& table, size_t batch) : reader_(ReaderOf(table)) { table.ExportBatch(batch, array_); }
 
   // Up to `most` further ones. Each value is text, if `as_text`.
   py::list Next(int64_t most, bool as_text) {
@@ -43,7 +40,7 @@ class BatchRows {
  private:
   static arrow::ArrayReader ReaderOf(const arrow::Table& table) {
     arrow::Owned<ArrowSchema> schema;
-    arrow::ExportSchema(table.columns(), schema);
+    table.ExportSchema(schema);
     return arrow::ArrayReader(schema);
   }
 

@@ -18,7 +18,7 @@ py::object Adopt(PyObject* made) {
 }
 
 [[noreturn]] void FailInexact(Type type, const Scalar& value) {
-  throw Error(fmt::format("Python's own types cannot hold the {} {}; cast it, or use to_pandas()", NameOf(type),
+  throw Error(fmt::format("Python's own types cannot hold the {} {}; cast it, or take it through Arrow", NameOf(type),
                           TextOf(type, value)));
 }
 

@@ -310,11 +310,12 @@ class Script {
 
 void RunScript(Job& job, const Options& options) {
   const std::string given = options.script + options.parameters.Spelling();
-  if (Broadcast(job.network(), job.main_worker(), given) != given)
+  const std::string alike = given + (options.out.is_of_host() ? options.out.path : "");
+  if (Broadcast(job.network(), job.main_worker(), alike) != alike)
     throw UsageError("the ranks were given different queries");
   job.RequireUnchanged("the query", given);
   // Rows are saved as text if they need no sorting. A tab in place of a comma shows in the extension.
-  job.RequireUnchanged("the format of the output",
+  job.RequireUnchanged("the format or the compression of the output",
                        std::string(options.out.format->name) + options.out.MakeSink()->extension());
   try {
     Script(job, options).Run();

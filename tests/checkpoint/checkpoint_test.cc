@@ -108,9 +108,29 @@ TEST_F(Stopped, AnotherQueryOrFormatOrSetOfFilesIsRefused) {
   Sh("mkdir in; cp t.json in/a.json; cp t.json in/b.json");
   Stop(query);
   ExpectRefusal("muster sql \"SELECT data.text FROM 'in/*.json'\"", "the query has changed");
-  ExpectRefusal(query + " --out x.tsv", "the format of the output has changed");
+  ExpectRefusal(query + " --out x.tsv", "the format or the compression of the output has changed");
   ExpectRefusal("cp t.json in/c.json; " + query, "in/c.json was not among the inputs");
   ExpectRefusal("rm in/[ac].json; " + query, "the input in/a.json is gone");
+}
+
+TEST_F(Stopped, WhatAScriptReadsMustNotChangeWhatItSets) {
+  if (!HaveCommand("spectra")) GTEST_SKIP();
+  const std::string job = "muster spectra run.tcl --no-rc --batch --source run.evt";
+  Sh("muster gen events --size 4M --out run.evt; echo 'source more.tcl' >>run.tcl; echo 'channel -set raw.00 2 7' "
+     ">more.tcl");
+  Stop(job);
+  ExpectRefusal("sed -i s/7/8/ more.tcl; " + job, "a count or a definition that a script sets has changed");
+}
+
+TEST_F(Stopped, OnlyTheJobsOwnOutputsMayBeNewer) {
+  if (!HaveCommand("sql")) GTEST_SKIP();
+  const std::string job = "muster sql \"COPY (SELECT 1 AS x) TO 'own.csv'; SELECT data.id FROM 't.json', 'own.csv'\"";
+  const std::string whole = Sh(job).out;
+  Stop(job);
+  ExpectRefusal("touch -r t.json then; touch t.json; " + job, "the modification time of t.json has changed");
+  const Finished run = Sh("touch -r then t.json; " + job + " --checkpoint ck");
+  EXPECT_EQ(run.out, whole);
+  EXPECT_THAT(run.err, HasSubstr("took over"));
 }
 
 TEST_F(Stopped, AnotherFormatOrBuildIsRefused) {
@@ -183,7 +203,9 @@ TEST_F(Checkpoints, WhatCannotBeResumedIsRefusedAtTheStart) {
   expect("echo 1 2 >g.txt; muster friends g.txt --checkpoint-every 1", "--checkpoint-every needs --checkpoint DIR");
   expect("muster friends g.txt --checkpoint ck --checkpoint-every nan", "--checkpoint-every takes seconds");
   expect("muster friends g.txt --checkpoint g.txt", "cannot keep checkpoints in g.txt");
-  if (!HaveCommand("spectra")) return;
+  if (!HaveCommand("spectra") || !HaveCommand("sql")) return;
+  expect("muster sql \"COPY (SELECT 1 a, 2 b) TO 'o' (PARTITION_BY a, OVERWRITE)\" --checkpoint o/ck",
+         "o holds the checkpoint");
   const std::string spectra = "muster spectra run.tcl --no-rc --checkpoint ck --source run.evt ";
   expect("muster gen events --size 100K --out run.evt; " + spectra, "--checkpoint needs --batch");
   expect(spectra + "--batch --follow", "neither a pipe nor --follow");

@@ -94,19 +94,22 @@ TEST(RunSql, GivesTheLastResultWithItsParameters) {
               {.parameters = {{"1", -5}, {"2", 0.1}, {"3", nullptr}, {"Name", "' OR 1 --"}, {"4", true}, {"5", 1}}});
   EXPECT_THAT(LinesOf(result), ElementsAre("BIGINT|DOUBLE|NULL|VARCHAR|BOOLEAN|", "-5|0.1|NULL|' OR 1 --|true|"));
   EXPECT_THAT(result.report(), HasSubstr("FROM range(9)"));
+  EXPECT_THAT(LinesOf(run_sql("SELECT ?, ?", {.parameters = {{"1", {"DATE[]", "[2024-02-01]"}}, {"2", UINT64_MAX}}})),
+              ElementsAre("DATE[]|UBIGINT|", "[2024-02-01]|18446744073709551615|"));
   EXPECT_THAT(LinesOf(run_sql("CREATE VIEW v AS SELECT 1")), ElementsAre(""));
 }
 
 // The result goes out as Arrow and comes in again, on other workers and budgets each time.
 TEST(RunSql, EveryTypeComesBackAsItWent) {
   for (const int rows : {0, 1, 7, 3000}) {
-    const std::vector<std::string> expected = LinesOf(run_sql(EveryType(rows), {.arguments = {"--threads=1"}}));
+    const std::vector<std::string> expected = LinesOf(run_sql(EveryType(rows), {.job_options = {"--threads=1"}}));
     ASSERT_EQ(expected.size(), rows + 1);
     for (const char* memory : {"--memory=1M", "--memory=1G"}) {
       Stream stream;
-      run_sql(EveryType(rows), {.arguments = {"--threads=2", memory}}).export_stream(&stream);
-      EXPECT_EQ(LinesOf(run_sql("FROM Given", {.arguments = {"--threads=3", memory}, .tables = {{"given", &stream}}})),
-                expected);
+      run_sql(EveryType(rows), {.job_options = {"--threads=2", memory}}).export_stream(&stream);
+      EXPECT_EQ(
+          LinesOf(run_sql("FROM Given", {.job_options = {"--threads=3", memory}, .tables = {{"given", {&stream}}}})),
+          expected);
     }
   }
 }
@@ -115,10 +118,10 @@ TEST(RunSql, AResultBeyondTheBudgetIsSpilledAndOutlivesItsJob) {
   const TempDir dir;
   const std::string profile = dir / "p.json";
   Stream stream;
-  run_sql("FROM range(300000)", {.arguments = {"--memory=1M", "--profile", profile}}).export_stream(&stream);
+  run_sql("FROM range(300000)", {.job_options = {"--memory=1M", "--profile", profile}}).export_stream(&stream);
   EXPECT_THAT(ReadFile(profile), ::testing::ContainsRegex("\"spilled_bytes\": ?[0-9]{7}"));
   EXPECT_THAT(
-      LinesOf(run_sql("SELECT count(*), max(a.range) FROM t a JOIN t b USING (range)", {.tables = {{"t", &stream}}})),
+      LinesOf(run_sql("SELECT count(*), max(a.range) FROM t a JOIN t b USING (range)", {.tables = {{"t", {&stream}}}})),
       ElementsAre("BIGINT|BIGINT|", "300000|299999|"));
 }
 
@@ -133,9 +136,12 @@ TEST(RunSql, ATypeThatWidensLateLeavesNoRowsOfTheFirstPass) {
 }
 
 TEST(RunSql, FailuresHaveTheProgramsWords) {
-  EXPECT_THAT(FailureOf("SELECT 1", {.arguments = {"--threads=0"}}), HasSubstr("--threads"));
+  EXPECT_THAT(FailureOf("SELECT 1", {.job_options = {"--threads=0"}}), HasSubstr("--threads"));
+  Stream released;
+  EXPECT_THAT(FailureOf("FROM t", {.tables = {{"t", {&released}}}}), HasSubstr("has been released"));
+  EXPECT_THAT(FailureOf("SELECT ?", {.parameters = {{"1", {"NO TYPE", "1"}}}}), HasSubstr("NO"));
   EXPECT_THAT(FailureOf("FROM 'none.csv'"), HasSubstr("none.csv"));
-  EXPECT_THAT(FailureOf("FROM t", {.tables = {{"t", nullptr}}}), HasSubstr("no rank has it"));
+  EXPECT_THAT(FailureOf("FROM t", {.tables = {{"t", {}}}}), HasSubstr("no rank has it"));
   EXPECT_THAT(FailureOf("SELECT 170141183460469231731687303715884105727"), HasSubstr("over 38 digits"));
 }
 
@@ -151,7 +157,7 @@ TEST(RunSql, TheHostHearsWarningsAndCanStopAJob) {
   std::vector<std::string> warnings;
   const TempDir dir;
   run_sql("SELECT x::INT FROM ?", {.parameters = {{"1", dir.Write("x.csv", "x,y\n1,1\nz,2\n")}},
-                                   .arguments = {"--on-error=skip"},
+                                   .job_options = {"--on-error=skip"},
                                    .on_warning = [&](const std::string& warning) {
                                      on_own_thread();
                                      warnings.push_back(warning);

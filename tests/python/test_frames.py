@@ -1,4 +1,6 @@
 import random
+import signal
+import threading
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from uuid import UUID
@@ -59,6 +61,7 @@ def test_fields_of_a_null_struct_are_null():
 @pytest.mark.parametrize("array, words", [
     (pa.array([1], pa.duration("ns")), "finer than a microsecond"),
     (pa.array([2**40], pa.timestamp("s")), "outside the years"),
+    (pa.array(pandas.period_range("2020-01", periods=2, freq="M").array), "which SQL lacks"),
     (pa.array([1], pa.decimal256(50, 0)), "which SQL lacks"),
 ])
 def test_what_sql_cannot_hold_is_refused(array, words):
@@ -103,3 +106,42 @@ def test_json_of_a_steady_shape_is_a_struct(tmp_path):
     result = muster.sql("FROM 't.json'")
     assert polars.DataFrame(result)["user"].to_list() == [{"id": 1}, {"id": 2}]
     assert result.to_pandas()["any"].tolist() == ["1", "[2]"]
+
+
+def test_intervals_without_months_are_durations():
+    result = muster.sql("SELECT TIMESTAMP '2020-01-01' - TIMESTAMP '2020-01-02 00:00:00.5' AS d")
+    assert result.to_pandas()["d"].dt.total_seconds().tolist() == [-86400.5]
+    assert polars.DataFrame(result).rows() == [(timedelta(-1, -0.5),)]
+    assert "months=1" in str(muster.sql("SELECT INTERVAL 1 MONTH").to_pandas().iloc[0, 0])
+
+
+@pytest.mark.parametrize("ids", [[1, 2, 3], [1, 2, 4]])
+def test_only_a_named_index_is_a_column(ids):
+    frame = pandas.DataFrame({"a": [0, 0, 0]}, index=ids)
+    assert muster.sql("SELECT DISTINCT * FROM t", tables={"t": frame}).fetchall() == [(0,)]
+    assert muster.sql("FROM t", tables={"t": frame.rename_axis("id")}).fetchall() == [(id, 0) for id in ids]
+
+
+def test_categories_that_lose_their_order_warn_and_objects_are_refused():
+    frame = pandas.DataFrame({"s": pandas.Categorical(["lo", "hi"], ["lo", "hi"], ordered=True)})
+    with pytest.warns(muster.MusterWarning, match="not in their own order"):
+        muster.sql("SELECT max(s) FROM t", tables={"t": frame})
+    with pytest.raises(muster.Error, match="which SQL lacks"):
+        muster.sql("FROM t", tables={"t": polars.DataFrame({"a": [object()]})})
+
+
+def test_the_values_of_pandas_and_numpy_are_parameters():
+    import numpy
+    values = [pandas.NA, pandas.NaT, numpy.int8(3), numpy.datetime64("2024-02-01"), numpy.array([1, 2]), {5}]
+    assert muster.sql("SELECT ?, ?, ?, ?, ?, ?", values).fetchall() == [(None, None, 3, date(2024, 2, 1), [1, 2], [5])]
+    with pytest.raises(TypeError):
+        muster.sql("SELECT ?", [pandas.Timedelta(1500, "ns")])
+
+
+def test_ctrl_c_reaches_a_stream_that_waits():
+    def batches():
+        assert threading.current_thread() is threading.main_thread()
+        yield signal.default_int_handler(signal.SIGINT, None)
+
+    with pytest.raises(KeyboardInterrupt):
+        muster.sql("FROM t", tables={"t": pa.RecordBatchReader.from_batches(pa.schema({"x": pa.int64()}), batches())})

@@ -70,3 +70,11 @@ def test_importing_it_imports_no_other_package():
     script = "import sys; before = set(sys.modules); import muster; print(*set(sys.modules) - before)"
     names = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True, text=True).stdout.split()
     assert {name.split(".")[0] for name in names} - sys.stdlib_module_names == {"muster"}
+
+
+def test_the_interpreter_can_exit_during_a_daemon_threads_job():
+    script = f"""import muster, threading, time
+threading.Thread(target=muster.sql, args=[{ENDLESS!r}], daemon=True).start()
+time.sleep(0.2)"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (run.returncode, run.stderr) == (0, b"")

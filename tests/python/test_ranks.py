@@ -57,14 +57,14 @@ def test_a_result_is_on_rank_0_or_in_parts(start):
 
 def test_the_ranks_tables_are_one_table_or_its_parts():
     run = on_ranks(STARTS[0], """
-        def total(value, **options):
+        def total(value, given=lambda table: table):
             own = None if value is None else muster.sql("SELECT ? AS x", [value], no_launcher=True)
             try:
-                return muster.sql("SELECT sum(x) FROM t", tables={"t": own}, **options).fetchall()
+                return muster.sql("SELECT sum(x) FROM t", tables={"t": given(own)}).fetchall()
             except muster.Error as error:
                 return str(error)
         rank = muster.rank()
-        totals = [total(5), total(5 if rank == 1 else None), total(rank + 1, local_inputs=True), total(rank)]
+        totals = [total(5), total(5 if rank == 1 else None), total(rank + 1, muster.Part), total(rank)]
         if rank == 0:
             print(*totals)""")
     assert run.stdout.startswith("[(5,)] [(5,)] [(6,)] "), run.stderr
@@ -104,3 +104,15 @@ def test_a_lost_rank_is_an_error_and_no_exit():
             except muster.Error as error:
                 print(error, flush=True)""")
     assert run.returncode != 0 and "rank 2 on" in run.stdout and "MPI cannot be used again" in run.stdout, run
+
+
+def test_a_ranks_children_run_alone():
+    run = on_ranks(STARTS[0], """
+        import multiprocessing
+        def count(n):
+            return muster.size(), len(muster.sql("FROM range(?)", [n]))
+        muster.sql("SELECT 1")
+        with multiprocessing.Pool(1) as pool:
+            assert pool.map(count, [4]) == [(1, 4)]
+        muster.sql("SELECT 2")""")
+    assert run.returncode == 0, run.stderr

@@ -50,11 +50,15 @@ def test_faults_have_the_commands_words():
     for words, query, arguments in [("none.csv", "FROM 'none.csv'", {}), ("has no value", "SELECT ?", {}),
                                     ("2 parameters given", "SELECT ?", {"params": [1, 2]}),
                                     ("not UTF-8", "SELECT ?", {"params": ["\udcff"]}),
+                                    ("NUL", "FROM ?", {"params": ["a\0b"]}),
+                                    ("letter case", "SELECT $a", {"params": {"a": 1, "A": 2}}),
+                                    ("tables=", "FROM frame", {}),
                                     ("--memory", "SELECT 1", {"memory": "lots"}),
                                     ("did you mean", "FROM tabel", {"tables": {"table": None}})]:
         with pytest.raises(muster.Error, match=words):
             muster.sql(query, **arguments)
-    for arguments in [{"thread": 2}, {"params": "en"}, {"params": [object()]}, {"tables": {"t": [1]}}]:
+    for arguments in [{"thread": 2}, {"params": "en"}, {"params": {1}}, {"params": [object()]}, {"report": True},
+                      {"tables": {"t": [1]}}]:
         with pytest.raises(TypeError):
             muster.sql("SELECT ?", **arguments)
 
@@ -62,10 +66,10 @@ def test_faults_have_the_commands_words():
 def test_warnings_are_pythons_and_name_the_callers_line():
     Path("t.csv").write_text("x,y\n1,1\nz,2\n")
     query = "SELECT x::INT FROM 't.csv'"
-    with pytest.warns(muster.Warning, match="1 record with a bad value skipped") as caught:
+    with pytest.warns(muster.MusterWarning, match="1 record with a bad value skipped") as caught:
         assert muster.sql(query, on_error="skip").fetchall() == [(1,)]
     assert caught[0].filename == __file__
-    with warnings.catch_warnings(), pytest.raises(muster.Warning):
+    with warnings.catch_warnings(), pytest.raises(muster.MusterWarning):
         warnings.simplefilter("error")
         muster.sql(query, on_error="skip")
 

@@ -3,6 +3,8 @@
 
 #ifdef MUSTER_WITH_MPI
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -19,6 +21,13 @@ bool Completed(MPI_Request& request) {
   int done = 0;
   MPI_Test(&request, &done, MPI_STATUS_IGNORE);
   return done != 0;
+}
+
+void Await(MPI_Request& request, FunctionRef<void()> waiting) {
+  for (int nap_us = 10; !Completed(request); nap_us = std::min(nap_us * 2, 1000)) {
+    std::this_thread::sleep_for(std::chrono::microseconds(nap_us));
+    waiting();
+  }
 }
 
 bool Holds(int (*question)(int*)) {
@@ -40,7 +49,8 @@ class World {
     if (in_job_.exchange(true)) throw Error("among several ranks, only one job can run at a time");
     try {
       if (is_broken_) throw Error("an earlier job lost a rank, so MPI cannot be used again");
-      Start();
+      if (process_ != getpid()) throw Error("a rank's child cannot take part in its jobs; give --no-launcher");
+      Start(waiting);
       if (!Meet(true, waiting)) throw Error("another rank has ended; all ranks must run the same jobs");
     } catch (...) {
       in_job_ = false;
@@ -55,11 +65,11 @@ class World {
   }
 
   void End() const {
-    if (is_own_ && !Holds(MPI_Finalized)) MPI_Finalize();
+    if (is_own_ && process_ == getpid() && !Holds(MPI_Finalized)) MPI_Finalize();
   }
 
  private:
-  void Start() {
+  void Start(FunctionRef<void()> waiting) {
     if (Holds(MPI_Finalized)) throw Error("this process has ended MPI, which cannot be started again");
     if (communicator_ != MPI_COMM_NULL) return;
     // Serialized, not funneled: the main thread starts and ends MPI, and the network thread makes the other calls.
@@ -75,6 +85,8 @@ class World {
       throw Error(is_own_ ? "this MPI library was built without thread support"
                           : "MPI was started without threads; call MPI_Init_thread with MPI_THREAD_SERIALIZED");
     }
+    if (arrival_ == MPI_REQUEST_NULL) MPI_Ibarrier(MPI_COMM_WORLD, &arrival_);  // Unlike the copying, it can be left.
+    Await(arrival_, waiting);
     MPI_Comm_dup(MPI_COMM_WORLD, &communicator_);
     MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
     // Whoever calls MPI_Finalize, it first deletes the attributes of MPI_COMM_SELF.
@@ -99,17 +111,16 @@ class World {
       all_stay_ = stays ? 1 : 0;
       MPI_Iallreduce(MPI_IN_PLACE, &all_stay_, 1, MPI_INT, MPI_MIN, communicator_, &meeting_);
     }
-    for (int nap_us = 10; !Completed(meeting_); nap_us = std::min(nap_us * 2, 1000)) {
-      std::this_thread::sleep_for(std::chrono::microseconds(nap_us));
-      waiting();
-    }
+    Await(meeting_, waiting);
     return all_stay_ != 0;
   }
 
   std::atomic<bool> in_job_ = false;
+  const pid_t process_ = getpid();
   bool is_own_ = false;
   bool is_broken_ = false;
   MPI_Comm communicator_ = MPI_COMM_NULL;
+  MPI_Request arrival_ = MPI_REQUEST_NULL;
   MPI_Request meeting_ = MPI_REQUEST_NULL;
   int all_stay_ = 1;
 };

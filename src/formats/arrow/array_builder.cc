@@ -167,6 +167,13 @@ size_t ArrayBuilder::bytes() const {
   return total;
 }
 
+bool ArrayBuilder::HasMonths() const {
+  for (size_t at = 0; type_ == Type::kInterval && at < values_.size(); at += sizeof(MonthsDaysNanos)) {
+    if (Load<MonthsDaysNanos>(values_.data() + at).months != 0) return true;
+  }
+  return std::ranges::any_of(children_, &ArrayBuilder::HasMonths);
+}
+
 void ArrayBuilder::ReserveLike(const ArrayBuilder& other) {
   offsets_.Reserve(other.offsets_.size() + other.offsets_.size() / 16);
   values_.Reserve(other.values_.size() + other.values_.size() / 16);
@@ -180,18 +187,24 @@ void ArrayBuilder::Seal() {
   std::ranges::for_each(children_, &ArrayBuilder::Seal);
 }
 
-void ArrayBuilder::Export(const std::shared_ptr<const void>& owner, ArrowArray& out) const {
+void ArrayBuilder::Export(const std::shared_ptr<const void>& owner, Intervals intervals, ArrowArray& out) const {
   std::vector<Owned<ArrowArray>> children(children_.size());
-  for (size_t i = 0; i < children.size(); ++i) children_[i].Export(owner, children[i]);
+  for (size_t i = 0; i < children.size(); ++i) children_[i].Export(owner, intervals, children[i]);
+  Buffer durations;
+  for (size_t row = 0; type_ == Type::kInterval && intervals == Intervals::kAsDurations && row < rows_; ++row) {
+    const auto [months, days, nanoseconds] = Load<MonthsDaysNanos>(values_.data() + row * sizeof(MonthsDaysNanos));
+    durations.Put<int64_t>(days * kDay + nanoseconds / 1000);
+  }
   std::vector<const void*> buffers;
   if (type_ != Type::kNull) buffers.push_back(nulls_ > 0 ? present_.data() : nullptr);
   if (has_offsets()) buffers.push_back(offsets_.data());
-  if (type_ != Type::kNull && !IsNested(type_)) buffers.push_back(values_.data());
-  auto& kept = Keep(out, std::move(children), std::pair(owner, std::move(buffers)));
+  if (type_ != Type::kNull && !IsNested(type_))
+    buffers.push_back(durations.empty() ? values_.data() : durations.data());
+  auto& kept = std::get<0>(Keep(out, std::move(children), std::tuple(std::move(buffers), owner, std::move(durations))));
   out.length = static_cast<int64_t>(rows_);
   out.null_count = static_cast<int64_t>(nulls_);
-  out.n_buffers = std::ssize(kept.second);
-  out.buffers = kept.second.data();
+  out.n_buffers = std::ssize(kept);
+  out.buffers = kept.data();
 }
 
 }  // namespace muster::arrow

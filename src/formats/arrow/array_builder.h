@@ -19,6 +19,7 @@ class ArrayBuilder {
   void AddPiece(ByteReader& in);
 
   size_t bytes() const;
+  bool HasMonths() const;
 
   // Makes room for a little more than `other` holds.
   void ReserveLike(const ArrayBuilder& other);
@@ -27,7 +28,7 @@ class ArrayBuilder {
   void Seal();
 
   // Requires Seal. `out` points into this, which `owner` must keep alive.
-  void Export(const std::shared_ptr<const void>& owner, ArrowArray& out) const;
+  void Export(const std::shared_ptr<const void>& owner, Intervals intervals, ArrowArray& out) const;
 
  private:
   bool has_offsets() const { return CellOf(type_) == Cell::kText && type_ != Type::kStruct; }

@@ -56,6 +56,7 @@ ArrayReader::ArrayReader(const ArrowSchema& schema, int depth) : name_(schema.na
   }
   if (schema.dictionary != nullptr)
     Set(Layout::kDictionary, width_, children_.emplace_back(*schema.dictionary, depth + 1).type());
+  has_own_order_ = schema.dictionary != nullptr && (schema.flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0;
   if (schema.metadata != nullptr) ApplyMetadata(schema.metadata);
 }
 
@@ -143,6 +144,10 @@ void ArrayReader::ApplyMetadata(const char* metadata) {
     if (key == kHugeKey && type_ == Type::Decimal(Type::kMostDigits, 0)) type_ = Type::kHuge;
     if (key == kJsonKey && type_ == Type::kText) type_ = Type::kJson;
     if (key != kExtensionKey) continue;
+    // Others mean what they store.
+    if (value == "pandas.period")
+      throw Error(fmt::format("{} has the type {}, which SQL lacks", Excerpt(name_), Excerpt(value)));
+    if (value == "arrow.bool8" && layout_ == Layout::kWhole) type_ = Type::kBool;
     if (value == "arrow.uuid" && layout_ == Layout::kFixedBytes && width_ == sizeof(Huge)) type_ = Type::kUuid;
     if (value == "arrow.json" && type_ == Type::kText) type_ = Type::kJson;
   }
@@ -174,6 +179,7 @@ Scalar ArrayReader::IntervalFrom(Huge months, Huge nanoseconds) const {
 
 Scalar ArrayReader::FromNumber(Huge number) const {
   if (type_ == Type::kInterval) return IntervalFrom(0, number * unit_ns_);
+  if (type_ == Type::kBool) return Scalar::Of<Int>(number != 0 ? 1 : 0);
   if (type_ == Type::kTime) {
     number *= unit_ns_;
     if (number < 0 || number > kDay * 1000) FailUnfit();

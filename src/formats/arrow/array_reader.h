@@ -16,6 +16,7 @@ class ArrayReader {
   const std::vector<ArrayReader>& children() const { return children_; }
   const std::string& name() const { return name_; }
   Type type() const { return type_; }
+  bool has_own_order() const { return has_own_order_; }  // As a dictionary may, which its values do not keep.
 
   // These two throw Error for a value that the type cannot hold exactly. At is the plain reference.
   Scalar At(const ArrowArray& array, int64_t row, TextArena& arena) const;
@@ -64,6 +65,7 @@ class ArrayReader {
   Layout layout_ = Layout::kNull;
   int width_ = 0;  // Bytes of a value, an offset or an index; or the items of a list of fixed length.
   bool is_unsigned_ = false;
+  bool has_own_order_ = false;
   Int unit_ns_ = 0;  // Of a time or a duration.
   std::vector<ArrayReader> children_;
 };

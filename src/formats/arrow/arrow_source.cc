@@ -109,6 +109,14 @@ class HeldTable::Source final : public TableSource {
   }
 
   Readers Read(const ScanRequest& request) override {
+    for (const ScanRequest::Field& field : request.fields) {
+      const size_t column = PlacesOf(field.shape)[0];
+      if (table_.index_.rows == 0 || !table_.reader_.value().children()[column].has_own_order()) continue;
+      context().tell({.what = fmt::format("the categories of {} are compared as values, and not in their own order",
+                                          Excerpt(field.shape->name)),
+                      .advice = "to sort by that, add their codes as a column",
+                      .input_name = table_.name_});
+    }
     return PartFormat([this, request](Worker& worker) { return std::make_unique<Reader>(table_, request, worker); });
   }
 
@@ -172,7 +180,7 @@ void HeldTable::TakeIn(ArrowArrayStream& stream, const std::string& spill) {
   if (!rest_builder_) return;
   rest_ = rest_builder_->Finish(worker);
   Owned<ArrowSchema> own;
-  ExportSchema(columns_, own);
+  rest_->ExportSchema(own);
   rest_reader_.emplace(own);
   for (size_t batch = 0; batch < rest_->batches(); ++batch) AddParts(held_.size() + batch, rest_->rows_of(batch));
 }
@@ -190,57 +198,64 @@ void HeldTable::WithBatch(size_t batch, FunctionRef<void(const ArrayReader&, con
   visit(rest_reader_.value(), loaded);
 }
 
-// Enough of them to tell one rank's table from another's.
-std::string HeldTable::FirstRows() const {
-  Buffer packed;
-  packed.Put(index_.rows);
-  TextArena arena;
+// However they fall into batches.
+uint64_t HeldTable::HashOfRows() const {
   uint64_t hash = 0;
-  for (const InputPart& part : index_.parts) {
-    if (part.begin >= kChunkRows) break;
-    WithBatch(part.stored_at, [&](const ArrayReader& reader, const ArrowArray& array) {
-      for (int64_t row = 0; row < array.length && part.begin + row < kChunkRows; ++row, arena.Clear()) {
+  Buffer packed;
+  TextArena arena;
+  for (size_t batch = 0; batch < held_.size() + (rest_ ? rest_->batches() : 0); ++batch) {
+    WithBatch(batch, [&](const ArrayReader& reader, const ArrowArray& array) {
+      for (int64_t row = 0; row < array.length; ++row, arena.Clear(), packed.Clear()) {
+        packed.Put(hash);
         for (size_t i = 0; i < columns_.size(); ++i)
           AppendItem(packed, columns_[i].type, reader.children()[i].At(*array.children[i], array.offset + row, arena));
         hash = HashBytes(packed.view());
-        packed.Clear();
-        packed.Put(hash);
+        if (row % kChunkRows == 0) cluster_.worker(0).Poll();
       }
     });
   }
-  return std::to_string(hash);
+  return hash;
+}
+
+void HeldTable::RequireSameRows() const {
+  const std::vector<std::string> hashes =
+      AllGather(cluster_.network(), cluster_.worker(0), std::to_string(HashOfRows()));
+  const int first = inputs_[0].ranks[0];
+  for (const Input& input : inputs_) {
+    if (hashes[input.ranks[0]] == hashes[first]) continue;
+    throw Error(fmt::format("rank {} has other rows in it than rank {}; if each has a part, give it as one",
+                            input.ranks[0], first));
+  }
 }
 
 void HeldTable::Agree(bool in_parts) {
   Buffer mine;
   PutFields(columns_, mine);
   mine.Put<uint64_t>(index_.rows == 0 ? 0 : bytes_ + 1);
-  if (!in_parts && cluster_.ranks() > 1) mine.Append(FirstRows());
+  mine.Put(in_parts);
   const std::vector<std::string> all = AllGather(cluster_.network(), cluster_.worker(0), mine.view());
   columns_.clear();
-  std::string_view first_rows;
   for (int rank = 0; rank < cluster_.ranks(); ++rank) {
     ByteReader in(all[rank]);
     const Fields columns = GetFields(in);
     const auto bytes = in.Get<uint64_t>();
+    in_parts |= in.Get<bool>();
     if (columns_.empty() || (inputs_.empty() && bytes > 0)) columns_ = columns;
     if (bytes == 0) continue;
-    const int first = inputs_.empty() ? rank : inputs_[0].ranks[0];
-    if (columns != columns_) throw Error(fmt::format("rank {} has other columns in it than rank {}", rank, first));
-    if (inputs_.empty()) first_rows = in.rest();
-    if (first_rows != in.rest()) {
-      throw Error(fmt::format("rank {} has other rows in it than rank {}; if each has a part, give --local-inputs",
-                              rank, first));
-    }
-    if (inputs_.empty() || in_parts) inputs_.push_back({.path = name_, .size = bytes, .ranks = {rank}});
+    inputs_.push_back({.path = name_, .size = bytes, .ranks = {rank}});
+    if (columns != columns_)
+      throw Error(fmt::format("rank {} has other columns in it than rank {}", rank, inputs_[0].ranks[0]));
   }
   if (columns_.empty()) throw Error("no rank has it");
   if (inputs_.empty()) inputs_.push_back({.path = name_, .size = 1, .ranks = {0}});
+  if (in_parts || inputs_.size() == 1) return;
+  RequireSameRows();
+  inputs_.resize(1);
 }
 
-std::unique_ptr<TableSource> HeldTable::MakeSource(OnError on_error) const {
+std::unique_ptr<TableSource> HeldTable::MakeSource(std::function<void(const Remark&)> tell) const {
   auto source = std::make_unique<Source>(*this);
-  source->Open({.cluster = cluster_, .inputs = inputs_, .on_error = on_error});
+  source->Open({.cluster = cluster_, .inputs = inputs_, .tell = std::move(tell)});
   return source;
 }
 

@@ -24,7 +24,7 @@ class HeldTable {
   HeldTable(Cluster& cluster, const std::string& spill, const GivenTable& given);
 
   // Opened. This must outlive it.
-  std::unique_ptr<TableSource> MakeSource(OnError on_error) const;
+  std::unique_ptr<TableSource> MakeSource(std::function<void(const Remark&)> tell) const;
 
  private:
   class Source;
@@ -32,7 +32,8 @@ class HeldTable {
 
   void TakeIn(ArrowArrayStream& stream, const std::string& spill);
   void AddParts(size_t batch, uint64_t rows);
-  std::string FirstRows() const;
+  uint64_t HashOfRows() const;
+  void RequireSameRows() const;
   void Agree(bool in_parts);
 
   // Shows `visit` the reader and the arrays of one of the batches.

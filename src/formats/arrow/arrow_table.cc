@@ -96,7 +96,7 @@ void Table::ExportBatch(size_t batch, ArrowArray& out) const {
     arrays = std::make_shared<const Arrays>(std::move(loaded));
   }
   std::vector<Owned<ArrowArray>> children(arrays->size());
-  for (size_t i = 0; i < children.size(); ++i) (*arrays)[i].Export(arrays, children[i]);
+  for (size_t i = 0; i < children.size(); ++i) (*arrays)[i].Export(arrays, intervals_, children[i]);
   const void*& no_nulls = Keep(out, std::move(children), static_cast<const void*>(nullptr));
   out.buffers = &no_nulls;
   out.n_buffers = 1;
@@ -106,7 +106,7 @@ void Table::ExportBatch(size_t batch, ArrowArray& out) const {
 void ExportStream(std::shared_ptr<const Table> table, ArrowArrayStream& out) {
   out.private_data = new StreamState{std::move(table)};
   out.get_schema = [](ArrowArrayStream* stream, ArrowSchema* schema) {
-    return Guarded(stream, [&](StreamState& state) { ExportSchema(state.table->columns(), *schema); });
+    return Guarded(stream, [&](StreamState& state) { state.table->ExportSchema(*schema); });
   };
   out.get_next = [](ArrowArrayStream* stream, ArrowArray* batch) {
     *batch = {};
@@ -179,6 +179,7 @@ void TableBuilder::EndBatchIfFull(Worker& worker) {
 void TableBuilder::EndBatch(Worker& worker) {
   Table::Batch batch{std::exchange(open_rows_, 0)};
   const size_t bytes = open_bytes();
+  if (std::ranges::any_of(open_, &ArrayBuilder::HasMonths)) table_->intervals_ = Intervals::kWithMonths;
   if (!spills_all_ && reservation_.TryResizeIfSpare(reservation_.bytes() + bytes + bytes / 16)) {
     Table::Arrays full = std::exchange(open_, table_->MakeArrays());
     for (size_t i = 0; i < full.size(); ++i) {

@@ -22,6 +22,8 @@ class Table {
   size_t batches() const { return batches_.size(); }
   uint64_t rows_of(size_t batch) const { return batches_[batch].rows; }
 
+  void ExportSchema(ArrowSchema& out) const { arrow::ExportSchema(columns_, intervals_, out); }
+
   // Throws Error if it was spilled and cannot be read.
   void ExportBatch(size_t batch, ArrowArray& out) const;
 
@@ -40,6 +42,7 @@ class Table {
   const Fields columns_;
   std::vector<Batch> batches_;
   uint64_t rows_ = 0;
+  Intervals intervals_ = Intervals::kAsDurations;
   std::unique_ptr<SpillStore> spill_;
 };
 

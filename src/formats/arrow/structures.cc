@@ -9,7 +9,7 @@
 namespace muster::arrow {
 namespace {
 
-std::string FormatOf(Type type) {
+std::string FormatOf(Type type, Intervals intervals) {
   const bool narrowed = type.is_narrowed();
   switch (type.id()) {
     case Type::kNull: return "n";
@@ -26,7 +26,7 @@ std::string FormatOf(Type type) {
     case Type::kTimestamp: return narrowed ? "tsu:UTC" : "tsu:";
     case Type::kTimestampNs: return narrowed ? "tsn:UTC" : "tsn:";
     case Type::kTime: return narrowed ? "ttn" : "ttu";
-    case Type::kInterval: return "tin";
+    case Type::kInterval: return intervals == Intervals::kWithMonths ? "tin" : "tDu";
     case Type::kUuid: return "w:16";
     case Type::kBlob: return "z";
     case Type::kText:
@@ -52,14 +52,16 @@ std::string MetadataOf(Type type) {
   return std::string(bytes.view());
 }
 
-void ExportField(std::string name, Type type, std::span<const Type::Child> fields, ArrowSchema& out) {
+void ExportField(std::string name, Type type, std::span<const Type::Child> fields, Intervals intervals,
+                 ArrowSchema& out) {
   std::vector<Owned<ArrowSchema>> children(fields.size());
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::string child = type == Type::kList ? "item" : type == Type::kMap ? "entries" : fields[i].name;
-    ExportField(child, fields[i].type, fields[i].type.children(), children[i]);
+    ExportField(child, fields[i].type, fields[i].type.children(), intervals, children[i]);
   }
   if (type == Type::kMap) children[0].flags = children[0].children[0]->flags = 0;
-  const auto& texts = Keep(out, std::move(children), std::array{FormatOf(type), std::move(name), MetadataOf(type)});
+  const auto& texts =
+      Keep(out, std::move(children), std::array{FormatOf(type, intervals), std::move(name), MetadataOf(type)});
   out.format = texts[0].c_str();
   out.name = texts[1].c_str();
   out.metadata = texts[2].empty() ? nullptr : texts[2].data();
@@ -68,8 +70,8 @@ void ExportField(std::string name, Type type, std::span<const Type::Child> field
 
 }  // namespace
 
-void ExportSchema(std::span<const Type::Child> columns, ArrowSchema& out) {
-  ExportField("", Type::kStruct, columns, out);
+void ExportSchema(std::span<const Type::Child> columns, Intervals intervals, ArrowSchema& out) {
+  ExportField("", Type::kStruct, columns, intervals, out);
   out.flags = 0;
 }
 

@@ -57,7 +57,10 @@ inline constexpr std::string_view kExtensionKey = "ARROW:extension:name";
 inline constexpr std::string_view kHugeKey = "muster:hugeint";
 inline constexpr std::string_view kJsonKey = "muster:json";
 
+// Only Arrow's interval has months, but pandas and Polars know only its duration.
+enum class Intervals : bool { kAsDurations, kWithMonths };
+
 // A table's schema is that of a struct.
-void ExportSchema(std::span<const Type::Child> columns, ArrowSchema& out);
+void ExportSchema(std::span<const Type::Child> columns, Intervals intervals, ArrowSchema& out);
 
 }  // namespace muster::arrow

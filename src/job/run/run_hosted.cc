@@ -1,6 +1,6 @@
 #include "job/run/run_hosted.h"
 
-#include <future>
+#include <fmt/core.h>
 
 #include "cluster/transport/launcher.h"
 
@@ -8,43 +8,6 @@ namespace muster {
 namespace {
 
 constexpr std::chrono::milliseconds kServeHostEvery{50};
-
-// Keeps what the job says until the host's thread takes it.
-class HostConsole final : public Console {
- public:
-  explicit HostConsole(const HostCalls& host) : Console(""), host_(host) {}
-
-  void Say(std::string_view text) override {
-    constexpr std::string_view kMark = "warning: ";
-    const std::scoped_lock lock(held_mutex_);
-    if (text.starts_with(kMark)) warnings_.emplace_back(text.substr(kMark.size()));
-  }
-
-  void DrawProgress(std::string_view line) override {
-    const std::scoped_lock lock(held_mutex_);
-    progress_ = line;
-  }
-
-  void TellWarnings() {
-    std::unique_lock lock(held_mutex_);
-    const std::vector<std::string> warnings = std::exchange(warnings_, {});
-    lock.unlock();
-    if (host_.on_warning) std::ranges::for_each(warnings, host_.on_warning);
-  }
-
-  void TellProgress() {
-    std::unique_lock lock(held_mutex_);
-    const std::string progress = progress_;
-    lock.unlock();
-    if (host_.on_progress) host_.on_progress(progress);
-  }
-
- private:
-  const HostCalls& host_;
-  std::mutex held_mutex_;  // Guards the following.
-  std::vector<std::string> warnings_;
-  std::string progress_;
-};
 
 // Threads that are started while this lives inherit the mask. So signals go to the host's own threads, and a write to a
 // closed pipe or past the limit on files just fails.
@@ -64,50 +27,121 @@ class SignalsBlocked {
   sigset_t before_{};
 };
 
-}  // namespace
-
-Outcome RunHosted(const JobOptions& options, const HostCalls& host, FunctionRef<void(Job&)> body) {
+// Later, ranks may be hours apart for good reasons, and one that has ended is missed at once.
+std::unique_ptr<Transport> JoinRanks(HostThread& host) {
+  constexpr std::chrono::seconds kWarnAfter{10};
+  static std::atomic<bool> is_first = true;
   const Recorder::Clock::time_point started = Recorder::Clock::now();
-  HostConsole console(host);
   Recorder::Clock::time_point last = started;
-  const auto while_joining = [&] {
+  std::unique_ptr<Transport> transport = JoinLaunchedRanks([&] {
     if (Recorder::Clock::now() - last < kServeHostEvery) return;
     last = Recorder::Clock::now();
-    console.TellProgress();
-  };
+    if (last - started > kWarnAfter && is_first.exchange(false)) {
+      host.Say(fmt::format(
+          "warning: rank {} is waiting for the others to begin the same job; for a job of its own, give --no-launcher",
+          FindPlace().rank));
+    }
+    host.TellWarnings();
+    host.TellProgress();
+  });
+  is_first = false;
+  return transport;
+}
+
+}  // namespace
+
+void HostThread::Say(std::string_view text) {
+  constexpr std::string_view kMark = "warning: ";
+  const std::scoped_lock lock(held_mutex_);
+  if (text.starts_with(kMark)) warnings_.emplace_back(text.substr(kMark.size()));
+}
+
+void HostThread::DrawProgress(std::string_view line) {
+  const std::scoped_lock lock(held_mutex_);
+  progress_ = line;
+}
+
+void HostThread::Call(FunctionRef<void()> action) {
+  std::unique_lock lock(held_mutex_);
+  action_ = std::packaged_task<void()>(action);
+  std::future<void> done = action_.get_future();
+  changed_.notify_one();
+  lock.unlock();
+  done.get();
+}
+
+void HostThread::EndJob() {
+  const std::scoped_lock lock(held_mutex_);
+  ended_ = true;
+  changed_.notify_one();
+}
+
+bool HostThread::Serve() {
+  const auto end = std::chrono::steady_clock::now() + kServeHostEvery;
+  std::unique_lock lock(held_mutex_);
+  while (std::chrono::steady_clock::now() < end &&
+         changed_.wait_until(lock, end, [&] { return ended_ || action_.valid(); })) {
+    if (ended_) return false;
+    std::packaged_task<void()> action = std::move(action_);
+    lock.unlock();
+    action();
+    lock.lock();
+  }
+  return true;
+}
+
+void HostThread::TellWarnings() {
+  std::unique_lock lock(held_mutex_);
+  const std::vector<std::string> warnings = std::exchange(warnings_, {});
+  lock.unlock();
+  if (calls_.on_warning) std::ranges::for_each(warnings, calls_.on_warning);
+}
+
+void HostThread::TellProgress() {
+  std::unique_lock lock(held_mutex_);
+  const std::string progress = progress_;
+  lock.unlock();
+  if (calls_.on_progress) calls_.on_progress(progress);
+}
+
+Outcome RunHosted(const JobOptions& options, HostThread& host, FunctionRef<void(Job&)> body) {
+  const Recorder::Clock::time_point started = Recorder::Clock::now();
   const std::unique_ptr<Transport> transport =
-      options.is_alone ? std::move(MakeInProcessTransports(1).front()) : JoinLaunchedRanks(while_joining);
+      options.is_alone ? std::move(MakeInProcessTransports(1).front()) : JoinRanks(host);
 
   std::optional<SignalsBlocked> blocked(std::in_place);
   Network network(*transport);
-  Watch watch(network, console, std::chrono::seconds(options.rank_timeout_s), Watch::Process::kHosts);
+  Watch watch(network, host, std::chrono::seconds(options.rank_timeout_s), Watch::Process::kHosts);
   Outcome outcome;
-  std::future<std::optional<Failure>> job = std::async(std::launch::async, [&] {
+  std::optional<Failure> failure;
+  std::thread job([&] {
     try {
       outcome = RunBody(network, watch, options, started, body);
     } catch (...) {
       network.FailWithCurrentException();
     }
-    return network.Leave();
+    failure = network.Leave();
+    host.EndJob();
   });
   blocked.reset();
 
   std::exception_ptr interruption;
-  try {
-    while (job.wait_for(kServeHostEvery) != std::future_status::ready) {
-      console.TellWarnings();
-      console.TellProgress();
+  while (host.Serve()) {
+    if (interruption) continue;
+    try {
+      host.TellWarnings();
+      host.TellProgress();
+    } catch (...) {
+      interruption = std::current_exception();
+      network.FailHere("the job was interrupted");
     }
-  } catch (...) {
-    interruption = std::current_exception();
-    network.FailHere("the job was interrupted");
   }
-  const std::optional<Failure> failure = job.get();
+  job.join();
   watch.JobEnded();
   if (!network.abandoned()) transport->Close();
   if (interruption) std::rethrow_exception(interruption);
-  console.Say(outcome.summary);
-  console.TellWarnings();
+  host.Say(outcome.summary);
+  host.TellWarnings();
   if (failure) throw Error(failure->message, failure->exit_code);
   return outcome;
 }

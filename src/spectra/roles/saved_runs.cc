@@ -68,9 +68,27 @@ void SavedRuns::Begin(const SourceSpec& source, Definitions definitions) {
   if (std::exchange(has_begun_, true)) NameSlots(definitions);
   root_.job().RequireUnchanged("the definition of a spectrum, gate, parameter or variable", Encoded(definitions));
   position_ = {};
+  scripts_had_turn_ = true;
+}
+
+// A script may have read anything, such as a calibration or a saved spectrum; what counts is what it has made of that.
+void SavedRuns::RequireSameState() {
+  if (!std::exchange(scripts_had_turn_, false)) return;
+  root_.Settle();
+  Definitions definitions = root_.catalog().Snapshot();
+  NameSlots(definitions);
+  uint64_t hash = HashBytes(Encoded(definitions));
+  for (const auto& [name, spectrum] : root_.catalog().spectra.all()) {
+    if (spectrum.snapshot) continue;
+    ContentsOf(root_, name).ForEachChannel([&](uint64_t x, uint64_t y, Count count) {
+      hash = HashBytes(BytesOf(std::array{hash, x, y, uint64_t{spectrum.id}, static_cast<uint64_t>(count)}));
+    });
+  }
+  checkpoint_.Require("a count or a definition that a script sets", BytesOf(hash));
 }
 
 std::optional<Block> SavedRuns::Replay() {
+  RequireSameState();
   while (const auto record = replaying_ ? checkpoint_.TakeRecord() : std::nullopt) {
     if (record->first == kBlockRecord) {
       auto saved = decoded<SavedBlock>(record->second);
@@ -99,6 +117,7 @@ std::optional<Block> SavedRuns::Replay() {
 }
 
 void SavedRuns::BeforeDealing(const Block& block) {
+  RequireSameState();
   if (replaying_ || block.announced) return;
   Committer& committer = checkpoint_.committer();
   if (!block.items.empty()) {
@@ -125,6 +144,7 @@ void SavedRuns::BeforeDealing(const Block& block) {
 
 // The counts come first, since they are what scripts see of the block.
 void SavedRuns::AfterDealing(bool scripts_have_turn) {
+  scripts_had_turn_ = scripts_have_turn;
   if (replaying_) return;
   if (scripts_have_turn && std::exchange(has_new_events_, false)) {
     Leases leases;

@@ -42,6 +42,7 @@ class SavedRuns {
     uint64_t read_bytes = 0;
   };
 
+  void RequireSameState();
   std::string SaveCounts(Leases& leases);
   void RestoreCounts(std::string_view saved, Leases& leases);
 
@@ -50,6 +51,7 @@ class SavedRuns {
   uint64_t steps_;
   bool replaying_;
   bool has_begun_ = false;
+  bool scripts_had_turn_ = false;
   Source::Position position_;
   Outcome outcome_;
   bool has_new_events_ = false;

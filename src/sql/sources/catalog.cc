@@ -4,6 +4,7 @@
 
 #include "cluster/collectives.h"
 #include "exec/checkpoint.h"
+#include "job/summary.h"
 #include "sql/parse/refusal.h"
 #include "storage/input/input_file.h"
 
@@ -39,11 +40,11 @@ Source& Catalog::OpenGiven(const std::string& name) {
   }
   if (job_.checkpoint() != nullptr)
     throw Refusal{"--checkpoint needs inputs that can be read again, which this table cannot; save it to a file"};
-  arrow::GivenTable given = *std::ranges::find(given_, name, &arrow::GivenTable::name);
-  given.in_parts |= job_.options().local_inputs;
+  const arrow::GivenTable& given = *std::ranges::find(given_, name, &arrow::GivenTable::name);
   const arrow::HeldTable& held = held_.try_emplace(name, job_.cluster(), job_.options().spill, given).first->second;
-  return sources_.emplace_back(job_, spec,
-                               OpenedTable{&arrow::PieceFormat(), held.MakeSource(job_.options().on_error)});
+  return sources_.emplace_back(
+      job_, spec,
+      OpenedTable{&arrow::PieceFormat(), held.MakeSource([this](const Remark& remark) { Tell(job_, remark); })});
 }
 
 }  // namespace muster::sql
