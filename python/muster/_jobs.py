@@ -52,8 +52,8 @@ def sql(query: str, params: Sequence[object] | Mapping[str, object] | None = Non
     """
     if isinstance(params, (str, bytes, set, frozenset)):
         raise TypeError(f"params is a list or a dict of values: [{params!r}]")
-    named: Mapping[Any, object] = (
-        params if isinstance(params, Mapping) else dict(enumerate(() if params is None else params, 1)))
+    params = () if params is None else params
+    named = params if isinstance(params, Mapping) else {str(at): value for at, value in enumerate(params, 1)}
     parameters = {str(name): parameter_of(value) for name, value in named.items()}
     streams = {name: _stream_of(name, table) for name, table in (tables or {}).items()}
     try:

@@ -194,19 +194,21 @@ SavedStep::Summary SavedStep::TakeOver(std::string_view saved) {
 }
 
 void SavedStep::Restore(const Summary& summary) {
-  graph_.RunPart([&](Worker& worker) -> Task {
-    for (size_t i = 0; i < sinks_.size(); ++i) {
-      Sink& sink = *sinks_[i];
-      if (is_finished() && sink.result() == nullptr) continue;
-      checkpoint_.Read(checkpoint_.SavedFilesOf(number_, i), worker.id(), cluster_.workers(), worker,
-                       [&](std::string_view block) { sink.Restore(worker, block); });
-      for (const auto& [owner, rows] : summary.few_rows) {
-        if (owner == i && worker.id() == 0) sink.Restore(worker, Buffer(rows).view());
-      }
-      if (is_finished()) sink.Finish(worker);
+  graph_.RunPart([&](Worker& worker) { return RestoreShare(worker, summary); });
+}
+
+Task SavedStep::RestoreShare(Worker& worker, const Summary& summary) {
+  for (size_t i = 0; i < sinks_.size(); ++i) {
+    Sink& sink = *sinks_[i];
+    if (is_finished() && sink.result() == nullptr) continue;
+    checkpoint_.Read(checkpoint_.SavedFilesOf(number_, i), worker.id(), cluster_.workers(), worker,
+                     [&](std::string_view block) { sink.Restore(worker, block); });
+    for (const auto& [owner, rows] : summary.few_rows) {
+      if (owner == i && worker.id() == 0) sink.Restore(worker, Buffer(rows).view());
     }
-    co_return;
-  });
+    if (is_finished()) sink.Finish(worker);
+  }
+  co_return;
 }
 
 void SavedStep::ReadAndCut(Scan& scan, std::span<Scan* const> scans) {
@@ -215,15 +217,17 @@ void SavedStep::ReadAndCut(Scan& scan, std::span<Scan* const> scans) {
   Barrier(cluster_.network(), cluster_.worker(0));  // Nobody asks the ledger before it is ready.
   committer.set_can_cut(true);
   do {
-    graph_.RunPart([&](Worker& worker) -> Task {
-      Task read = scan.ReadUntilPause(worker);
-      co_await read;
-      Flush(worker);
-    });
+    graph_.RunPart([&](Worker& worker) { return ReadAndFlush(worker, scan); });
     scan.EndPause();
     if (auto cut = Gather(false, scans)) checkpoint_.Post(cluster_.worker(0), number_, std::move(cut));
   } while (!scan.has_read_all());
   committer.set_can_cut(false);
+}
+
+Task SavedStep::ReadAndFlush(Worker& worker, Scan& scan) {
+  Task read = scan.ReadUntilPause(worker);
+  co_await read;
+  Flush(worker);
 }
 
 void SavedStep::Flush(Worker& worker) {

@@ -52,7 +52,9 @@ class SavedStep {
   void AddCounters();
   Summary TakeOver(std::string_view saved);
   void Restore(const Summary& summary);
+  Task RestoreShare(Worker& worker, const Summary& summary);
   void ReadAndCut(Scan& scan, std::span<Scan* const> scans);
+  Task ReadAndFlush(Worker& worker, Scan& scan);
   void Flush(Worker& worker);
   Report TakeReport(bool at_end);
   std::optional<std::string> Gather(bool at_end, std::span<Scan* const> scans);

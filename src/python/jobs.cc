@@ -80,6 +80,7 @@ void AddJobs(py::module_& module) {
       .def("tables",
            [](const Outcome& outcome) {
              std::vector<std::shared_ptr<arrow::Table>> tables;  // pybind11 holds nothing as const.
+             tables.reserve(outcome.tables.size());
              for (const auto& table : outcome.tables) tables.push_back(std::const_pointer_cast<arrow::Table>(table));
              return tables;
            })

@@ -124,7 +124,7 @@ TEST_F(Stopped, WhatAScriptReadsMustNotChangeWhatItSets) {
 
 TEST_F(Stopped, OnlyTheJobsOwnOutputsMayBeNewer) {
   if (!HaveCommand("sql")) GTEST_SKIP();
-  const std::string job = "muster sql \"COPY (SELECT 1 AS x) TO 'own.csv'; SELECT data.id FROM 't.json', 'own.csv'\"";
+  const std::string job = "muster sql \"COPY (SELECT 1 AS x) TO 'own.csv'; SELECT data.lang FROM 't.json', 'own.csv'\"";
   const std::string whole = Sh(job).out;
   Stop(job);
   ExpectRefusal("touch -r t.json then; touch t.json; " + job, "the modification time of t.json has changed");

@@ -166,11 +166,11 @@ TEST(RunSql, TheHostHearsWarningsAndCanStopAJob) {
 }
 
 TEST(RunSql, SeveralThreadsRunAJobEach) {
-  std::vector<std::future<uint64_t>> counts;
+  std::vector<std::future<uint64_t>> counts(4);
   for (int job = 0; job < 4; ++job) {
-    counts.push_back(std::async(std::launch::async, [job] {
+    counts[job] = std::async(std::launch::async, [job] {
       return run_sql("SELECT DISTINCT range % ? FROM range(20000)", {.parameters = {{"1", job + 1}}}).rows();
-    }));
+    });
   }
   for (uint64_t job = 0; job < 4; ++job) EXPECT_EQ(counts[job].get(), job + 1);
 }

@@ -31,6 +31,7 @@ std::optional<Manifest> Manifest::Parse(std::string_view bytes, std::string_view
 
 std::vector<const SavedFile*> Manifest::Files() const {
   std::vector<const SavedFile*> files;
+  files.reserve(history.size() + rows.size());
   for (const SavedFile& file : history) files.push_back(&file);
   for (const SavedRows& one : rows) {
     for (const SavedFile& file : one.files) files.push_back(&file);
