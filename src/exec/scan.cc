@@ -17,9 +17,9 @@ uint64_t ChooseSplitBytes(const Cluster& cluster, std::span<const Input> inputs,
   constexpr uint64_t kSplitsPerWorker = 16;
   uint64_t total = 0;
   for (const Input& input : inputs) total += input.size == kEndOfInput ? kGiB : input.size;
-  const uint64_t for_balance =
-      std::clamp(total / cluster.workers() / kSplitsPerWorker, 128 * kKiB, 8 * kMiB / expansion);
-  return std::min(for_balance, std::max(cluster.sizing().worker_bytes / 64 / expansion, 16 * kKiB));
+  const uint64_t for_balance = std::max(total / cluster.workers() / kSplitsPerWorker, 128 * kKiB);
+  const uint64_t for_memory = std::min(cluster.sizing().worker_bytes / 64, 8 * kMiB) / expansion;
+  return std::min(for_balance, std::max(for_memory, 16 * kKiB));
 }
 
 // Judges by the first input, and by some of those that are named as zstd or xz files are: there may be thousands.

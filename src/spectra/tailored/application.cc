@@ -8,8 +8,8 @@ using muster::spectra::Interp;
 using muster::spectra::Tailored;
 
 // A program's own definitions of these two take their place.
-CTclGrammerApp* CTclGrammerApp::m_pInstance = nullptr;
-CTCLApplication* gpTCLApplication = nullptr;
+[[gnu::weak]] CTclGrammerApp* CTclGrammerApp::m_pInstance = nullptr;
+[[gnu::weak]] CTCLApplication* gpTCLApplication = nullptr;
 
 CAnalyzer::~CAnalyzer() = default;
 CTclAnalyzer::~CTclAnalyzer() = default;
