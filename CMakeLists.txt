@@ -11,7 +11,7 @@ option(MUSTER_WITH_SPECTRA "Build muster spectra and muster events" ${PROJECT_IS
 option(MUSTER_WITH_PYTHON "Build the Python package, which needs SQL" OFF)
 option(MUSTER_BUILD_TESTS "Build the tests" OFF)
 option(MUSTER_WERROR "Treat compiler warnings as errors" OFF)
-option(MUSTER_ONE_UNIT_PER_TARGET "In a unity build, join the folders too, which speeds clang-tidy up" OFF)
+option(MUSTER_ONE_UNIT_PER_TARGET "In a unity build, join the folders too, which speeds clang-tidy and the sanitizers up" OFF)
 set(MUSTER_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 include(cmake/toolchain.cmake)

@@ -247,10 +247,10 @@ std::string AccountOfWaiting(const Profile& profile) {
 }
 
 std::string FormatSeconds(double seconds) {
-  constexpr double kDay = 86'400;
-  return seconds < 10         ? fmt::format("{:.3f} s", seconds)
-         : seconds < 4 * kDay ? FormatDuration(seconds)
-                              : fmt::format("{:.1f} days", seconds / kDay);
+  constexpr double kSecondsOfDay = 86'400;
+  return seconds < 10                  ? fmt::format("{:.3f} s", seconds)
+         : seconds < 4 * kSecondsOfDay ? FormatDuration(seconds)
+                                       : fmt::format("{:.1f} days", seconds / kSecondsOfDay);
 }
 
 std::string NameOfWorker(const Profile& profile, size_t worker) {

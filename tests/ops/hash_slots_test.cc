@@ -50,17 +50,17 @@ TEST_P(OnEachInstructionSet, FindingManyKeysAgreesWithProbingForEach) {
 }
 
 TEST(BloomFilter, PassesEveryKeyOfEitherHalfAndFewOthers) {
-  constexpr int kKeys = 8000;
-  std::array halves = {BloomFilter(kKeys / 8), BloomFilter(kKeys / 8)};
+  constexpr int kKeyCount = 8000;
+  std::array halves = {BloomFilter(kKeyCount / 8), BloomFilter(kKeyCount / 8)};
   EXPECT_FALSE(halves[0].MayHave(""));
-  for (int key = 0; key < kKeys; ++key) halves[key % 2].Add(std::to_string(key));
+  for (int key = 0; key < kKeyCount; ++key) halves[key % 2].Add(std::to_string(key));
   halves[0].Merge(halves[1].bytes());
   int others = 0;
-  for (int key = 0; key < kKeys; ++key) {
+  for (int key = 0; key < kKeyCount; ++key) {
     ASSERT_TRUE(halves[0].MayHave(std::to_string(key)));
-    others += halves[0].MayHave(std::to_string(kKeys + key)) ? 1 : 0;
+    others += halves[0].MayHave(std::to_string(kKeyCount + key)) ? 1 : 0;
   }
-  EXPECT_LT(others, kKeys / 20);
+  EXPECT_LT(others, kKeyCount / 20);
 }
 
 }  // namespace

@@ -42,20 +42,20 @@ bool SortBuffer::Add(std::string_view block) {
 // Gives the entries the next bytes from `depth` on in which any keys differ. Returns how much of the keys they then
 // account for, or SIZE_MAX for all.
 size_t SortBuffer::LoadKeys(std::span<Entry> entries, size_t depth) const {
-  using Window = std::array<Bytes16, 2>;
+  using KeyBytes = std::array<Bytes16, 2>;
   const char* const arena = arena_.data();
   const auto window_of = [=](const Entry& entry) {
     const std::string_view key = Row(arena + entry.place).key();
     const size_t begin = std::min(depth, key.size());
     const std::string_view part(key.data() + begin, std::min(key.size() - begin, kShortBytes));
-    return Window{ShortPart<Bytes16>(part, 0), ShortPart<Bytes16>(part, 16)};
+    return KeyBytes{ShortPart<Bytes16>(part, 0), ShortPart<Bytes16>(part, 16)};
   };
-  const Window first = window_of(entries[0]);
+  const KeyBytes first = window_of(entries[0]);
   const size_t first_size = RowOf(entries[0]).key().size();
-  Window differences{};
+  KeyBytes differences{};
   size_t other_sizes = 0;
   for (const Entry& entry : entries) {
-    const Window window = window_of(entry);
+    const KeyBytes window = window_of(entry);
     differences = {differences[0] | (window[0] ^ first[0]), differences[1] | (window[1] ^ first[1])};
     other_sizes |= RowOf(entry).key().size() ^ first_size;
   }

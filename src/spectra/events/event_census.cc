@@ -58,14 +58,14 @@ class Counter final : public BatchSink {
 
   // Collective.
   ItemCounts Total() {
-    constexpr std::array kMaps = {&ItemCounts::by_type, &ItemCounts::events_by_source,
-                                  &ItemCounts::fragments_by_source};
+    constexpr std::array kCountsByKey = {&ItemCounts::by_type, &ItemCounts::events_by_source,
+                                         &ItemCounts::fragments_by_source};
     Buffer mine;
     for (int thread = 0; thread < cluster_.threads(); ++thread) {
       const ItemCounts& counts = counts_.at(thread);
       mine.Put(counts.physics_bytes);
       mine.Put(counts.built_events);
-      for (const auto map : kMaps) {
+      for (const auto map : kCountsByKey) {
         mine.Put<uint64_t>((counts.*map).size());
         for (const auto& [id, count] : counts.*map) mine.Put(std::array<uint64_t, 2>{id, count});
       }
@@ -76,7 +76,7 @@ class Counter final : public BatchSink {
         for (ByteReader in(bytes); !in.done();) {
           total.physics_bytes += in.Get<uint64_t>();
           total.built_events += in.Get<uint64_t>();
-          for (const auto map : kMaps) {
+          for (const auto map : kCountsByKey) {
             for (auto left = in.Get<uint64_t>(); left > 0; --left) {
               const auto [id, count] = in.Get<std::array<uint64_t, 2>>();
               EntryOf(total.*map, id) += count;
