@@ -19,8 +19,8 @@ std::string SanitizerOptions(const TempDir& dir) {
   if (!kSanitized) return "";
   return fmt::format(
       "ASAN_OPTIONS=log_path={0} UBSAN_OPTIONS=log_path={0} LSAN_OPTIONS=suppressions={1}:print_suppressions=0 "
-      "TSAN_OPTIONS=log_path={0} ",
-      dir / "report", SourceFile("tests/support/leaks.supp"));
+      "TSAN_OPTIONS=log_path={0}:suppressions={2} ",
+      dir / "report", SourceFile("tests/support/leaks.supp"), SourceFile("tests/support/threads.supp"));
 }
 
 }  // namespace
