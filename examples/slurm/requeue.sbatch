@@ -18,5 +18,6 @@ srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
 status=$?
 # A job gets no further if a part that cannot be saved outlasts the limit, so it does not try for ever.
 if ((status == 75 && ${SLURM_RESTART_COUNT:-0} < 20)); then scontrol requeue "$SLURM_JOB_ID"; fi
-if ((status == 0)); then rmdir "checkpoint-$SLURM_JOB_ID"; fi
+# srun may give 0 for tasks that it could not launch. Only a job that is done leaves its folder empty.
+if ((status == 0)); then rmdir "checkpoint-$SLURM_JOB_ID" || exit; fi
 exit $status
