@@ -58,7 +58,7 @@ target_compile_definitions(muster_engine PUBLIC HWY_WANT_AVX3_DL HWY_DISABLED_TA
 target_link_libraries(muster_engine
   PUBLIC absl::int128 fmt::fmt Threads::Threads
   PRIVATE absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc
-          PkgConfig::xxhash PkgConfig::zstd BZip2::BZip2 LibLZMA::LibLZMA)
+          PkgConfig::xxhash PkgConfig::zstd BZip2::BZip2 Iconv::Iconv LibLZMA::LibLZMA)
 # The build id is how ranks tell that they run the same program.
 target_link_options(muster_engine INTERFACE LINKER:--build-id)
 if(MUSTER_WITH_MPI)

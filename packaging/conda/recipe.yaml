@@ -19,7 +19,7 @@ requirements:
   build: [gxx_linux-64, cmake, ninja, pkg-config, bison, re2c]
   host: [python, pip, setuptools, wheel, pybind11, openmpi, libabseil, cli11, fmt, nlohmann_json, libhwy, isa-l,
          libutf8proc, xxhash, zstd, zlib, bzip2, liblzma-devel, libmemcached, tk, gsl, libthrift, libboost-devel,
-         snappy, lz4-c, brotli, re2, openssl]
+         snappy, lz4-c, brotli, re2, openssl, libiconv]
   run: [python, openmpi, tzdata]
 
 tests:
