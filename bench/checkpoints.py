@@ -2,8 +2,8 @@
 
 import filecmp
 import shutil
-import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -18,16 +18,19 @@ def saving(job: list[Word], seconds: float) -> list[Word]:
     return [*job, "--checkpoint", FOLDER, "--checkpoint-every", f"{seconds:.3f}"]
 
 
-def after_a_kill(job: list[Word], whole_s: float, rounds: int) -> float:
-    """The time that a job takes to finish, once it was killed at 70% with saves at each tenth."""
-    resumed = Command(saving(job, whole_s / 10))
+def after_a_kill(job: list[Word], about_s: float, rounds: int) -> tuple[float, float]:
+    """With saves at each tenth: the time that a job takes to finish, once it was killed at 70%, and its whole time."""
+    whole, resumed = Command(saving(job, about_s / 10)), Command(saving(job, about_s / 10))
     for _ in range(rounds):
-        shutil.rmtree(FOLDER, ignore_errors=True)
+        whole.run()
+        whole.remove_outputs()
         with subprocess.Popen([str(word) for word in resumed.words], stdout=subprocess.DEVNULL) as process:
-            time.sleep(0.7 * whole_s)
+            time.sleep(0.7 * whole.seconds[-1])
+            if process.poll() is not None:
+                sys.exit("The job ended before it was killed")
             process.kill()
         resumed.run()
-    return statistics.median(resumed.seconds)
+    return resumed.median, whole.median
 
 
 def compare(table: Table, name: str, job: list[Word], out: Path, target: float, most_mib: int, rounds: int) -> None:
@@ -37,12 +40,12 @@ def compare(table: Table, name: str, job: list[Word], out: Path, target: float, 
     shutil.rmtree(FOLDER, ignore_errors=True)
     race([saved, plain], rounds)
     expected = out.replace(DATA / "unbroken")
-    resumed_s = after_a_kill(job, plain.median, rounds)
+    resumed_s, whole_s = after_a_kill(job, saved.median, rounds)
     require_same(name, filecmp.cmp(out, expected, shallow=False), True)
     expected.unlink()
     table.within(f"{name}: saving every 10 s", saved.median, plain.median, target)
     table.memory("Its peak memory", saved, most_mib, f"{plain.peak_mib:.0f} MiB without")
-    table.within("The rest of it, after a kill at 70%", resumed_s, plain.median, 0.5)
+    table.within("The rest of it, after a kill at 70%", resumed_s, whole_s, 0.5)
 
 
 def run(rounds: int) -> Table:

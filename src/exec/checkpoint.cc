@@ -120,10 +120,23 @@ void Checkpoint::Remove() {
   if (folder_) folder_->Sweep();
 }
 
+bool Checkpoint::Try(FunctionRef<void()> write) {
+  if (committer_.given_up()) return false;
+  try {
+    write();
+    return true;
+  } catch (const Error& error) {
+    committer_.GiveUp(error.what());
+    return false;
+  }
+}
+
 BlockFileWriter Checkpoint::MakeFile(uint64_t step, uint64_t sink, int worker) const {
   return {path_, CheckpointFolder::NameOfRows(run_, step, sink, worker),
           std::max(runtime_.cluster.sizing().block_bytes, kSmallestSavedBlock)};
 }
+
+std::string Checkpoint::NameOfOutput(uint64_t step) const { return CheckpointFolder::NameOfOutput(run_, step); }
 
 std::vector<SavedFile> Checkpoint::SavedFilesOf(uint64_t step, uint64_t sink) const {
   const auto key = [](const SavedRows& rows) { return std::pair(rows.step, rows.sink); };
@@ -148,7 +161,7 @@ void Checkpoint::Read(std::span<const SavedFile> files, int part, int parts, Wor
     const uint64_t end = first_mark_of(part + 1);
     before += file.size;
     if (begin == end) continue;
-    BlockFileReader reader(path_, file.name, begin, end);
+    BlockFileReader reader(path_, file, begin, end);
     const auto next = [&] {
       const PhaseScope phase(worker.recorder(), Phase::kSpill);
       return reader.Next(block);
@@ -163,7 +176,7 @@ std::optional<std::pair<std::string, std::string>> Checkpoint::TakeRecord() {
       unread_ = ByteReader(records_.view());
     } else if (next_old_history_ < saved_.history.size()) {
       const SavedFile& file = saved_.history[next_old_history_++];
-      old_history_.emplace(path_, file.name, 0, file.size);
+      old_history_.emplace(path_, file, 0, file.size);
     } else {
       old_history_.reset();
       records_ = {};
@@ -175,15 +188,11 @@ std::optional<std::pair<std::string, std::string>> Checkpoint::TakeRecord() {
 }
 
 void Checkpoint::AddRecord(std::string_view name, std::string_view value) {
-  if (!history_ || committer_.given_up()) return;
+  if (!history_) return;
   Buffer record;
   record.PutText(name);
   record.PutText(value);
-  try {
-    history_->Add(record.view());
-  } catch (const Error& error) {
-    committer_.GiveUp(error.what());
-  }
+  Try([&] { history_->Add(record.view()); });
 }
 
 std::optional<std::string> Checkpoint::Recall(std::string_view name, std::string_view value) {
@@ -220,17 +229,17 @@ void Checkpoint::AddFile(uint64_t step, uint64_t sink, const SavedFile& file) {
   leased_.at({step, sink}).files[file.name] = file;
 }
 
+void Checkpoint::DropFile(uint64_t step, uint64_t sink, const SavedFile& file) {
+  leased_.at({step, sink}).files.erase(file.name);
+}
+
 void Checkpoint::Post(Worker& worker, uint64_t finished_steps, std::optional<std::string> cut) {
   if (!history_) return;
   std::erase_if(leased_, [&](const auto& entry) {
     return entry.second.lease.expired() || (entry.second.files.empty() && entry.first.first < finished_steps);
   });
   Manifest state{options_.settings, saved_.history, finished_steps, std::move(cut)};
-  try {
-    if (!committer_.given_up()) history_->Flush();
-  } catch (const Error& error) {
-    committer_.GiveUp(error.what());
-  }
+  Try([&] { history_->Flush(); });
   if (history_->written().size > 0) committer_.NoteWritten(state.history.emplace_back(history_->written()).name);
   for (const auto& [key, leased] : leased_) {
     SavedRows& rows = state.rows.emplace_back(SavedRows{key.first, key.second});
@@ -248,7 +257,8 @@ void Checkpoint::SaveNow(Worker& worker) {
 
 std::optional<std::string> Checkpoint::DescribeTakenOver() const {
   if (!is_taken_over(0)) return std::nullopt;
-  return fmt::format("took over the work on {} of input from the checkpoint in {}", FormatSize(taken_bytes_),
+  return fmt::format("took over the work on {} of input{} from the checkpoint in {}", FormatSize(taken_bytes_),
+                     taken_output_bytes_ > 0 ? fmt::format(" and {} of output", FormatSize(taken_output_bytes_)) : "",
                      options_.folder);
 }
 

@@ -40,8 +40,11 @@ class Checkpoint {
   uint64_t next_step() const { return next_step_; }
   uint64_t BeginStep() { return next_step_++; }
 
-  // These three are for any thread.
+  // These are for any thread. Try returns false if saving has been given up, which a write that fails does.
+  bool Try(FunctionRef<void()> write);
   BlockFileWriter MakeFile(uint64_t step, uint64_t sink, int worker) const;
+  std::string NameOfOutput(uint64_t step) const;
+  std::string PathOf(const SavedFile& file) const { return path_ + '/' + file.name; }
   std::vector<SavedFile> SavedFilesOf(uint64_t step, uint64_t sink) const;
 
   // Shows `visit` the blocks of share `part` of `parts`.
@@ -67,6 +70,7 @@ class Checkpoint {
 
   // The file is new among the rows of a sink, or has grown.
   void AddFile(uint64_t step, uint64_t sink, const SavedFile& file);
+  void DropFile(uint64_t step, uint64_t sink, const SavedFile& file);
 
   // Offers the state for saving. If the job is being stopped, `worker` waits for that, and this throws Cancelled.
   void Post(Worker& worker, uint64_t finished_steps, std::optional<std::string> cut);
@@ -74,8 +78,9 @@ class Checkpoint {
   // Between steps, at the end of the history: puts all of that on the disk.
   void SaveNow(Worker& worker);
 
-  // For the summary: what earlier runs had read, and this one need not.
+  // For the summary: what earlier runs had read, or made, and this one need not.
   void CountTakenOver(uint64_t bytes) { taken_bytes_ += bytes; }
+  void CountOutputTakenOver(uint64_t bytes) { taken_output_bytes_ += bytes; }
   std::optional<std::string> DescribeTakenOver() const;
 
  private:
@@ -98,6 +103,7 @@ class Checkpoint {
   Manifest saved_;
   uint64_t next_step_ = 0;
   uint64_t taken_bytes_ = 0;
+  uint64_t taken_output_bytes_ = 0;
 
   size_t next_old_history_ = 0;
   std::optional<BlockFileReader> old_history_;

@@ -7,6 +7,7 @@
 #include "cluster/collectives.h"
 #include "cluster/tree.h"
 #include "exec/saved_step.h"
+#include "ops/sort.h"
 
 namespace muster {
 namespace {
@@ -88,12 +89,17 @@ void Graph::RunOnWorkers(std::span<Stage* const> stages) {
   Barrier(network, cluster().worker(0));
 }
 
-RowSink& Graph::SaveInput(RowSink& sink) { return step_ ? step_->AddSink(sink, nullptr, nullptr) : sink; }
-RowSink& Graph::SaveInput(CondensingOperator& sink) { return step_ ? step_->AddSink(sink, &sink, nullptr) : sink; }
+RowSink& Graph::SaveInput(RowSink& sink) { return step_ ? step_->AddSink({.sink = sink}) : sink; }
+RowSink& Graph::SaveInput(CondensingOperator& sink) {
+  return step_ ? step_->AddSink({.sink = sink, .condensing = &sink}) : sink;
+}
 bool Graph::NextInputHasRows() const { return step_ && step_->NextSinkHasRows(); }
 void Graph::SkipInput() { SaveInput(Add<NoRows>()); }
 RowSink& Graph::SaveResult(RowSink& sink, Leases& leases) {
-  return step_ ? step_->AddSink(sink, nullptr, &leases) : sink;
+  return step_ ? step_->AddSink({.sink = sink, .leases = &leases}) : sink;
+}
+RowSink& Graph::SaveResult(UnsortedRows& sink, Leases& leases) {
+  return step_ ? step_->AddSink({.sink = sink, .unsorted = &sink, .leases = &leases}) : sink;
 }
 
 void Graph::SaveState(State state) {

@@ -11,6 +11,7 @@ namespace muster {
 class Checkpoint;
 class SavedStep;
 class Scan;
+class UnsortedRows;
 
 // Saved rows stay in the checkpoint while rank 0 has a lease on them.
 struct LeasedRows {
@@ -64,6 +65,9 @@ class Graph {
 
   // Likewise a sink that outlives the graph. If the step was finished, it is filled and finished, and no stage runs.
   RowSink& SaveResult(RowSink& sink, Leases& leases);
+
+  // These rows wait in the checkpoint alone, so their leases must last until they are sorted.
+  RowSink& SaveResult(UnsortedRows& sink, Leases& leases);
 
   // Something small beside the rows, such as a count. Every rank saves its own, while no worker runs. Before the step,
   // rank 0 is given those of all the ranks of an earlier run, to add to its own.

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "cluster/collectives.h"
 #include "exec/scan.h"
+#include "ops/sort.h"
 
 namespace muster {
 namespace {
@@ -24,23 +25,38 @@ Counters SumOfCounters(Cluster& cluster) {
 
 }  // namespace
 
-// Copies rows to a file for each worker, on their way to the graph's sink or as that condenses them.
+// Copies rows to a file for each worker, on their way to the graph's sink or as that condenses them. Rows that
+// wait to be sorted stay in those files, and are not spilled too.
 class SavedStep::Sink final : public RowSink {
  public:
-  Sink(SavedStep& step, RowSink& next, CondensingOperator* condensing, std::shared_ptr<LeasedRows> result)
+  Sink(SavedStep& step, const Target& target, std::shared_ptr<LeasedRows> result)
       : step_(step),
         number_(step.sinks_.size()),
-        next_(next),
-        condensing_(condensing),
+        next_(target.sink),
+        condensing_(target.condensing),
+        unsorted_(target.unsorted),
         result_(std::move(result)),
         files_(step.cluster_.threads()) {}
 
   void Consume(Worker& worker, std::string_view block) override {
-    if (copying_) Copy(worker, block);
+    const bool copied = copying_ && Copy(worker, block);
+    if (copied && unsorted_ != nullptr) return unsorted_->Sample(worker, block);
     if (condensing_ == nullptr) next_.Consume(worker, block);
   }
   bool Ready(Worker& worker) override { return next_.Ready(worker); }
   void Finish(Worker& worker) override { next_.Finish(worker); }
+
+  // The worker's share of what earlier runs saved.
+  void RestoreFiles(Worker& worker) {
+    UnsortedRows::Reader read =
+        [&checkpoint = step_.checkpoint_, files = step_.checkpoint_.SavedFilesOf(step_.number_, number_),
+         workers = step_.cluster_.workers()](Worker& reader, FunctionRef<void(std::string_view)> visit) {
+          checkpoint.Read(files, reader.id(), workers, reader, visit);
+        };
+    if (unsorted_ == nullptr) return read(worker, [&](std::string_view block) { Restore(worker, block); });
+    read(worker, [&](std::string_view block) { unsorted_->Sample(worker, block); });
+    unsorted_->AddReader(worker.thread(), std::move(read));
+  }
 
   // In blocks of this run's size, which may be smaller.
   void Restore(Worker& worker, std::string_view block) {
@@ -71,6 +87,7 @@ class SavedStep::Sink final : public RowSink {
         if (file.written().size == 0) return;
         step_.checkpoint_.committer().NoteWritten(rows.files.emplace_back(file.written()).name);
       });
+      if (at_end) EndFile(thread);
     }
     report.rows.push_back(std::move(rows));
   }
@@ -84,28 +101,39 @@ class SavedStep::Sink final : public RowSink {
   LeasedRows* result() const { return result_.get(); }
 
  private:
-  void Copy(Worker& worker, std::string_view rows) {
+  bool Copy(Worker& worker, std::string_view rows) {
+    if (step_.checkpoint_.committer().given_up()) return false;
     if (!files_[worker]) files_[worker].emplace(step_.checkpoint_.MakeFile(step_.number_, number_, worker.id()));
     std::optional<PhaseScope> phase;
     if (rows.size() >= kKiB) phase.emplace(worker.recorder(), Phase::kSpill);  // Not for each of many short rows.
-    Write(worker.thread(), [&](BlockFileWriter& file) { file.Add(rows); });
+    return Write(worker.thread(), [&](BlockFileWriter& file) { file.Add(rows); });
   }
 
-  void Write(int thread, FunctionRef<void(BlockFileWriter&)> write) {
-    Committer& committer = step_.checkpoint_.committer();
+  bool Write(int thread, FunctionRef<void(BlockFileWriter&)> write) {
     std::optional<BlockFileWriter>& file = files_.at(thread);
-    try {
-      if (file && !committer.given_up()) write(*file);
-    } catch (const Error& error) {
-      committer.GiveUp(error.what());
+    if (file && step_.checkpoint_.Try([&] { write(*file); })) return true;
+    EndFile(thread);
+    return false;
+  }
+
+  void EndFile(int thread) {
+    std::optional<BlockFileWriter>& file = files_.at(thread);
+    if (file && unsorted_ != nullptr) {
+      unsorted_->AddReader(
+          thread, [&checkpoint = step_.checkpoint_, written = file->written(), rest = std::string(file->unwritten())](
+                      Worker& worker, FunctionRef<void(std::string_view)> visit) {
+            checkpoint.Read({&written, 1}, 0, 1, worker, visit);
+            if (!rest.empty()) visit(Buffer(rest).view());
+          });
     }
-    if (committer.given_up()) file.reset();
+    file.reset();
   }
 
   SavedStep& step_;
   const uint64_t number_;
   RowSink& next_;
   CondensingOperator* const condensing_;
+  UnsortedRows* const unsorted_;
   const std::shared_ptr<LeasedRows> result_;
   PerWorker<std::optional<BlockFileWriter>> files_;
   bool copying_ = true;
@@ -149,13 +177,14 @@ void SavedStep::AddCounters() {
   AddState({save, add});
 }
 
-RowSink& SavedStep::AddSink(RowSink& sink, CondensingOperator* condensing, Leases* leases) {
-  const auto lease = (leases != nullptr ? *leases : inputs_).emplace_back(checkpoint_.Lease(number_, sinks_.size()));
-  Sink& own =
-      *sinks_.emplace_back(std::make_unique<Sink>(*this, sink, condensing, leases != nullptr ? lease : nullptr));
-  if (condensing == nullptr) return own;
-  condensing->CopyTo(own);
-  return sink;
+RowSink& SavedStep::AddSink(const Target& target) {
+  const bool is_result = target.leases != nullptr;
+  const auto lease = (is_result ? *target.leases : inputs_).emplace_back(checkpoint_.Lease(number_, sinks_.size()));
+  Sink& own = *sinks_.emplace_back(std::make_unique<Sink>(*this, target, is_result ? lease : nullptr));
+  if (target.unsorted != nullptr) checkpoint_.committer().KeepEvenIfGivenUp(number_);
+  if (target.condensing == nullptr) return own;
+  target.condensing->CopyTo(own);
+  return target.sink;
 }
 
 bool SavedStep::Begin(std::span<Scan* const> scans) {
@@ -201,8 +230,7 @@ Task SavedStep::RestoreShare(Worker& worker, const Summary& summary) {
   for (size_t i = 0; i < sinks_.size(); ++i) {
     Sink& sink = *sinks_[i];
     if (is_finished() && sink.result() == nullptr) continue;
-    checkpoint_.Read(checkpoint_.SavedFilesOf(number_, i), worker.id(), cluster_.workers(), worker,
-                     [&](std::string_view block) { sink.Restore(worker, block); });
+    sink.RestoreFiles(worker);
     for (const auto& [owner, rows] : summary.few_rows) {
       if (owner == i && worker.id() == 0) sink.Restore(worker, Buffer(rows).view());
     }

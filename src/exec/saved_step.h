@@ -18,8 +18,15 @@ class SavedStep {
   SavedStep& operator=(const SavedStep&) = delete;
   ~SavedStep();
 
-  // As Graph's. `leases` is null for an input.
-  RowSink& AddSink(RowSink& sink, CondensingOperator* condensing, Leases* leases);
+  struct Target {
+    RowSink& sink;
+    CondensingOperator* condensing = nullptr;  // The sink, if it is of this kind.
+    UnsortedRows* unsorted = nullptr;          // Likewise.
+    Leases* leases = nullptr;                  // For a result.
+  };
+
+  // As Graph's.
+  RowSink& AddSink(const Target& target);
   bool NextSinkHasRows() const { return !checkpoint_.SavedFilesOf(number_, sinks_.size()).empty(); }
   void AddState(Graph::State state) { states_.push_back(std::move(state)); }
   void AddFlush(std::function<void(Worker&)> flush) { flushes_.push_back(std::move(flush)); }

@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 #include "cluster/collectives.h"
-#include "exec/checkpoint.h"
+#include "exec/saved_output.h"
 #include "flow/adapters.h"
 #include "flow/kept.h"
 #include "job/open_table.h"
@@ -149,17 +149,27 @@ detail::Inlet GraphPlan::write(const std::string& path) {
   if (job_.checkpoint() == nullptr)
     return InletTo(output.AddTo(graph_, OrderedOutput::Rows::kUnsorted, false, write_line));
 
-  // Every run writes every output, so the lines are saved for good, and written by a graph that is not skipped.
+  // Every run writes every output, so that is left to a step of its own.
   auto& lines = graph_.Add<UnsortedRows>(job_.runtime());
-  late_writes_.emplace_back([this, &lines, output, write_line] {
-    Graph graph(job_.runtime());
-    output.AddSort(graph, lines, output.AddGather(graph, write_line));
-    graph.Run();
+  auto& leases = graph_.Add<Leases>();
+  late_writes_.emplace_back([this, &lines, &leases, output, write_line] {
+    SavedOutput saved(job_.runtime(), job_.checkpoint(), !output.in_parts());
+    saved.Replay(job_.main_worker(), output.file(), [&](std::string_view /*kind*/, std::string_view bytes) {
+      output.file()->Write(job_.main_worker(), bytes);
+    });
+    const auto write_and_save = [&](Worker& worker, Row row) {
+      if (saved.CanCutBefore(row.key())) saved.Offer(worker, {std::string(row.key())});
+      write_line(worker, row);
+      saved.Add(worker, "", row.value());
+    };
+    if (!saved.is_whole()) {
+      Graph graph(job_.runtime());
+      output.AddSort(graph, lines, output.AddGather(graph, write_and_save), &saved);
+      graph.Run();
+    }
+    saved.End(std::move(leases));
   });
-  Leases leases;
-  RowSink& saved = graph_.SaveResult(lines, leases);
-  job_.checkpoint()->KeepToTheEnd(leases);
-  return InletTo(saved);
+  return InletTo(graph_.SaveResult(lines, leases));
 }
 
 detail::Inlet GraphPlan::gather(uint64_t limit, size_t element_bytes, bool everywhere,

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "exec/saved_output.h"
 #include "ops/top_k.h"
 
 namespace muster {
@@ -28,8 +29,10 @@ RowSink& OrderedOutput::AddGather(Graph& graph, Gather::Take write) const {
                            in_parts_ ? Gather::Onto::kOwnRank : Gather::Onto::kFirstRank);
 }
 
-void OrderedOutput::AddSort(Graph& graph, UnsortedRows& rows, RowSink& next) const {
-  graph.Add<Sort>(graph.runtime(), rows, in_parts_ ? Sort::Ranges::kByRank : Sort::Ranges::kInTurn, next);
+void OrderedOutput::AddSort(Graph& graph, UnsortedRows& rows, RowSink& next, SavedOutput* saved) const {
+  Sort& sort = graph.Add<Sort>(graph.runtime(), rows, in_parts_ ? Sort::Ranges::kByRank : Sort::Ranges::kInTurn, next,
+                               saved != nullptr ? saved->earlier_cut().next_key : "");
+  if (saved != nullptr) saved->Follow(sort);
 }
 
 RowSink& OrderedOutput::AddTo(Graph& graph, Rows rows, bool grouped_keys, Gather::Take write) const {

@@ -7,6 +7,8 @@
 
 namespace muster {
 
+class SavedOutput;
+
 // A result that is written in the order of its keys: by rank 0 to a file or standard output or, if the path ends in
 // a slash, by every rank to its own numbered part of that folder. The parts, joined in order, are the one file.
 class OrderedOutput {
@@ -31,9 +33,9 @@ class OrderedOutput {
   RowSink& AddTo(Graph& graph, Rows rows, bool grouped_keys, Gather::Take write) const;
 
   // The same in two steps, for a result that is formatted between them: `next` gets ranges of `rows`, and gives what it
-  // makes of them, under any of their keys, to the gather.
+  // makes of them, under any of their keys, to the gather. The rows that `saved` has already are left out.
   RowSink& AddGather(Graph& graph, Gather::Take write) const;
-  void AddSort(Graph& graph, UnsortedRows& rows, RowSink& next) const;
+  void AddSort(Graph& graph, UnsortedRows& rows, RowSink& next, SavedOutput* saved = nullptr) const;
 
   bool in_parts() const { return in_parts_; }
 

@@ -1,9 +1,15 @@
 #include "job/table_output.h"
 
+#include "base/encoded.h"
 #include "base/units.h"
 
 namespace muster {
 namespace {
+
+// What is put, in order: a file's name, what the file's end must know of a block, and bytes.
+constexpr std::string_view kPutFile = "file";
+constexpr std::string_view kPutBlock = "block";
+constexpr std::string_view kPutBytes = "";  // NOLINT(readability-redundant-string-init)
 
 // A block up to this size is held whole while it is encoded, and may go to another rank.
 uint64_t LargestHeldBlock(const Cluster& cluster) {
@@ -55,18 +61,29 @@ TableOutput::TableOutput(Runtime runtime, const BlockEncoder* encoder, bool one_
   }
 }
 
+void TableOutput::GoOnWith(Worker& worker, SavedOutput& saved, OutputFile* only_file) {
+  saved_ = &saved;
+  saved.Replay(worker, only_file, [&](std::string_view kind, std::string_view bytes) { Apply(worker, kind, bytes); });
+  if (encoder_ == nullptr || is_helper_ || !saved.is_begun() || saved.is_whole()) return;
+  fill_ = decoded<BlockEncoder::Fill>(saved.earlier_cut().state);
+  open_ = std::make_unique<Block>(runtime_);
+  open_->was_written = true;
+}
+
+void TableOutput::OfferCut(Worker& worker, std::string_view next_key) {
+  if (encoder_ == nullptr) return saved_->Offer(worker, {std::string(next_key)});
+  open_->cut = {std::string(next_key), Encoded(fill_)};
+}
+
 void TableOutput::BeginFile(Worker& worker, std::string name) {
-  if (encoder_ == nullptr) {
-    file_ = &open_file_(worker, name);
-    return;
-  }
+  if (encoder_ == nullptr) return Put(worker, kPutFile, name);
   EndFile(worker);
   open_ = std::make_unique<Block>(runtime_);
   open_->begins_file = std::move(name);
 }
 
 void TableOutput::Write(Worker& worker, std::string_view piece) {
-  if (encoder_ == nullptr) return file_->Write(worker, piece);
+  if (encoder_ == nullptr) return Put(worker, kPutBytes, piece);
   uint64_t used = 0;
   for (bool more = !piece.empty(); more;) {
     more = encoder_->Cut(piece, used, fill_, [&](std::string_view kept) { open_->pieces.Add(worker, kept); });
@@ -84,7 +101,7 @@ void TableOutput::EndFile(Worker& worker) {
 
 void TableOutput::Submit(Worker& worker) {
   fill_ = {};
-  open_->pieces.Seal(worker);
+  open_->was_written ? open_->pieces.Clear() : open_->pieces.Seal(worker);
   {
     const std::scoped_lock lock(mutex_);
     waiting_.push_back(blocks_.emplace_back(std::move(open_)).get());
@@ -214,15 +231,26 @@ void TableOutput::Complete(Worker& worker, Block& block) {
 
 void TableOutput::WriteBlock(Worker& worker, Block& block) {
   if (block.begins_file) {
-    file_ = &open_file_(worker, *block.begins_file);
-    file_->Write(worker, encoder_->Prologue());
-    written_.clear();
+    Put(worker, kPutFile, *block.begins_file);
+    Put(worker, kPutBytes, encoder_->Prologue());
   }
-  if (block.encoded.bytes() > 0 && (written_.empty() || !block.summary.empty())) {
-    written_.push_back({file_->size(), std::move(block.summary)});
-  }
-  block.encoded.Drain(worker, [&](std::string_view bytes) { file_->Write(worker, bytes); });
-  if (block.ends_file) file_->Write(worker, encoder_->Epilogue(written_));
+  if (block.encoded.bytes() > 0 && (written_.empty() || !block.summary.empty()))
+    Put(worker, kPutBlock, Encoded(BlockEncoder::Written{file_->size(), block.summary}));
+  block.encoded.Drain(worker, [&](std::string_view bytes) { Put(worker, kPutBytes, bytes); });
+  if (block.ends_file) return Put(worker, kPutBytes, encoder_->Epilogue(written_));
+  if (block.cut) saved_->Offer(worker, *std::move(block.cut));
+}
+
+void TableOutput::Put(Worker& worker, std::string_view kind, std::string_view bytes) {
+  Apply(worker, kind, bytes);
+  if (saved_ != nullptr) saved_->Add(worker, kind, bytes);
+}
+
+void TableOutput::Apply(Worker& worker, std::string_view kind, std::string_view bytes) {
+  if (kind == kPutBytes) return file_->Write(worker, bytes);
+  if (kind == kPutBlock) return written_.push_back(decoded<BlockEncoder::Written>(bytes));
+  file_ = &open_file_(worker, std::string(bytes));
+  written_.clear();
 }
 
 }  // namespace muster

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "cluster/exchange.h"
-#include "exec/graph.h"
+#include "exec/saved_output.h"
 #include "formats/table/table_sink.h"
 #include "ops/rows/row_log.h"
 #include "storage/output/output_file.h"
@@ -21,9 +21,13 @@ class TableOutput {
   // Collective. `encoder` may be null. With `one_writer`, only rank 0 is given pieces, and the others help it encode.
   TableOutput(Runtime runtime, const BlockEncoder* encoder, bool one_writer, OpenFile open_file);
 
-  // For one thread at a time. Neither waits for another worker.
+  // Before anything else. Writes what earlier runs had written, which leaves a file begun, and saves what follows.
+  void GoOnWith(Worker& worker, SavedOutput& saved, OutputFile* only_file);
+
+  // For one thread at a time. None waits for another worker.
   void BeginFile(Worker& worker, std::string name);
   void Write(Worker& worker, std::string_view piece);
+  void OfferCut(Worker& worker, std::string_view next_key);
 
   // Collective. Lets the workers encode while `graph` runs.
   void AddTo(Graph& graph);
@@ -44,6 +48,10 @@ class TableOutput {
     RowLog encoded;
     std::string summary;
     bool done = false;
+    // A cut inside a block holds once all of the block is written. The run that goes on from there cuts the rest of
+    // that block again, only to find where it ends.
+    std::optional<SavedOutput::Cut> cut;
+    bool was_written = false;
   };
 
   void Submit(Worker& worker);
@@ -55,6 +63,8 @@ class TableOutput {
   void TakeParcel(Worker& worker, Exchange::Parcel& parcel);
   void Complete(Worker& worker, Block& block);
   void WriteBlock(Worker& worker, Block& block);
+  void Put(Worker& worker, std::string_view kind, std::string_view bytes);
+  void Apply(Worker& worker, std::string_view kind, std::string_view bytes);
 
   Runtime runtime_;
   const BlockEncoder* const encoder_;
@@ -75,6 +85,7 @@ class TableOutput {
   bool abandoned_ = false;
 
   // For whoever is writing.
+  SavedOutput* saved_ = nullptr;
   OutputFile* file_ = nullptr;
   std::vector<BlockEncoder::Written> written_;
 };

@@ -1,6 +1,7 @@
 #include "ops/sort.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <absl/numeric/int128.h>
 
@@ -58,16 +59,22 @@ UnsortedRows::Part::Part(Runtime runtime)
     : rows(runtime), sample(runtime.cluster, kSamplesPerRange * kMostRanges / runtime.cluster.workers()) {}
 
 void UnsortedRows::Consume(Worker& worker, std::string_view block) {
-  Part& part = parts_[worker];
-  for (const Row row : Rows(block)) part.sample.Add(cuts_ == Cuts::kByGroup ? GroupOf(row.key()) : row.key());
-  part.rows.Add(worker, block);
+  Sample(worker, block);
+  parts_[worker].rows.Add(worker, block);
 }
 
-Sort::Sort(Runtime runtime, UnsortedRows& in, Ranges ranges, RowSink& out)
+void UnsortedRows::Sample(Worker& worker, std::string_view block) {
+  Part& part = parts_[worker];
+  for (const Row row : Rows(block)) part.sample.Add(cuts_ == Cuts::kByGroup ? GroupOf(row.key()) : row.key());
+  part.bytes += block.size();
+}
+
+Sort::Sort(Runtime runtime, UnsortedRows& in, Ranges ranges, RowSink& out, std::string first_key)
     : cluster_(runtime.cluster),
       in_(in),
       ranges_(ranges),
       out_(out),
+      first_key_(std::move(first_key)),
       partitions_(runtime, Shuffle::AffordablePerWorker(cluster_, kMostRanges)),
       splitters_(cluster_.network(), cluster_.threads(), 0) {}
 
@@ -77,7 +84,7 @@ Task Sort::Run(Worker& worker) {
   Buffer samples;
   part.sample.AppendTo(samples);
   Buffer report;
-  report.Put(part.rows.bytes());
+  report.Put(part.bytes);
   report.PutText(std::exchange(samples, {}).view());
   Task agree =
       splitters_.Decide(worker, std::move(report), [this](std::string_view all) { return ChooseSplitters(all); });
@@ -109,12 +116,17 @@ Buffer Sort::ChooseSplitters(std::string_view reports) {
     bytes += in.Get<uint64_t>();
     samples.Append(in.GetText());
   }
+  std::vector<KeySample::Weighted> keys = KeySample::Merge(samples.view());
+  const auto count_rows = [&] {
+    return std::accumulate(keys.begin(), keys.end(), 0.0, [](double sum, const auto& key) { return sum + key.rows; });
+  };
+  const double row_bytes = static_cast<double>(bytes) / std::max(count_rows(), 1.0);
+  std::erase_if(keys, [&](const KeySample::Weighted& key) { return key.key < first_key_; });
+  const double total = count_rows();
   const auto per_worker = static_cast<int>(
-      std::min<uint64_t>(bytes / kRangeBytes / cluster_.workers() + 1, partitions_.shuffle().per_worker()));
+      std::min<uint64_t>(static_cast<uint64_t>(total * row_bytes) / kRangeBytes / cluster_.workers() + 1,
+                         partitions_.shuffle().per_worker()));
   const int ranges = per_worker * cluster_.workers();
-  const std::vector<KeySample::Weighted> keys = KeySample::Merge(samples.view());
-  double total = 0;
-  for (const KeySample::Weighted& key : keys) total += key.rows;
   Buffer splitters;
   splitters.Put(per_worker);
   double before = 0;
@@ -124,6 +136,14 @@ Buffer Sort::ChooseSplitters(std::string_view reports) {
     before += key.rows;
   }
   return splitters;
+}
+
+bool Sort::BeginsRange(std::string_view key) {
+  const std::string_view all = splitters_.announcement();
+  const size_t before = next_splitter_;
+  for (ByteReader in(all.substr(before)); !in.done() && in.GetText() <= key;)
+    next_splitter_ = all.size() - in.rest().size();
+  return next_splitter_ != before;
 }
 
 std::vector<int> Sort::PartitionsOfRanges(int ranges_per_worker) {
@@ -142,22 +162,27 @@ std::vector<int> Sort::PartitionsOfRanges(int ranges_per_worker) {
 
 void Sort::SendToRanges(Worker& worker) {
   const PhaseScope phase(worker.recorder(), Phase::kSend);
-  RowLog& rows = in_.parts_[worker].rows;
-  if (rows.bytes() == 0) return;
+  UnsortedRows::Part& part = in_.parts_[worker];
+  if (std::exchange(part.bytes, 0) == 0) return;
   ByteReader announced(splitters_.announcement());
   const std::vector<int> partitions = PartitionsOfRanges(announced.Get<int>());
   const Splitters splitters(announced);
   Shuffle& shuffle = partitions_.shuffle();
-  rows.Drain(worker, [&](std::string_view block) {
+  const auto send = [&](std::string_view block) {
     std::array<Row, Splitters::kAtOnce> some;
     for (some.fill(Row(block.data())); !block.empty();) {
       size_t count = 0;
       for (; count < some.size() && !block.empty(); block.remove_prefix(some[count++].bytes().size()))
         some[count] = Row(block.data());
       const auto ranges = splitters.RangesOf(some);
-      for (size_t i = 0; i < count; ++i) shuffle.Send(worker, partitions[ranges[i]], some[i]);
+      for (size_t i = 0; i < count; ++i) {
+        if (ranges[i] > 0 || first_key_.empty() || some[i].key() >= first_key_)
+          shuffle.Send(worker, partitions[ranges[i]], some[i]);
+      }
     }
-  });
+  };
+  part.rows.Drain(worker, send);
+  for (const UnsortedRows::Reader& read : std::exchange(part.readers, {})) read(worker, send);
 }
 
 }  // namespace muster

@@ -18,6 +18,11 @@ class UnsortedRows final : public RowSink {
   void Consume(Worker& worker, std::string_view block) override;
   void Finish(Worker& worker) override { parts_[worker].finished = true; }
 
+  // For rows that wait elsewhere, in a checkpoint: they are shown to Sample, and a reader shows them again to the sort.
+  using Reader = std::function<void(Worker& worker, FunctionRef<void(std::string_view block)> visit)>;
+  void Sample(Worker& worker, std::string_view block);
+  void AddReader(int thread, Reader reader) { parts_.at(thread).readers.push_back(std::move(reader)); }
+
  private:
   friend class Sort;
 
@@ -25,7 +30,9 @@ class UnsortedRows final : public RowSink {
     explicit Part(Runtime runtime);
 
     RowLog rows;
+    std::vector<Reader> readers;
     KeySample sample;
+    uint64_t bytes = 0;
     bool finished = false;
   };
 
@@ -45,11 +52,15 @@ class Sort final : public Stage {
     kInTurn,
   };
 
-  // Collective. Empties `in`.
-  Sort(Runtime runtime, UnsortedRows& in, Ranges ranges, RowSink& out);
+  // Collective. Empties `in`. Rows with keys before `first_key` are left out.
+  Sort(Runtime runtime, UnsortedRows& in, Ranges ranges, RowSink& out, std::string first_key = {});
 
   Task Run(Worker& worker) override;
   bool Serve(Worker& worker) override { return partitions_.Serve(worker); }
+
+  // For whoever is shown the result's keys in order, or at least the first of each block: whether this one begins a new
+  // range. If so, every earlier row has a smaller key.
+  bool BeginsRange(std::string_view key);
 
  private:
   Buffer ChooseSplitters(std::string_view reports);
@@ -60,8 +71,10 @@ class Sort final : public Stage {
   UnsortedRows& in_;
   const Ranges ranges_;
   RowSink& out_;
+  const std::string first_key_;
   SortedPartitions partitions_;
   Tree splitters_;
+  size_t next_splitter_ = sizeof(int);  // Its place in the announcement.
 };
 
 }  // namespace muster

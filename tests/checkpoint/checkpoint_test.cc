@@ -24,7 +24,7 @@ class Interrupted : public ShellInFolder, public ::testing::WithParamInterface<c
     const std::string launcher = HaveMpi() ? Launcher(1) : "";
     const Finished run = Sh(fmt::format("{} {} {} {} {} {}", Python("checkpoint/interrupt.py"), mode, job,
                                         BuiltFile("."), trials, launcher.substr(0, launcher.rfind('1'))));
-    EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
+    if (run.exit_code != 0) ADD_FAILURE() << run.err << run.out;
   }
 };
 
@@ -32,15 +32,16 @@ TEST_P(Interrupted, AtRandomGivesTheUnbrokenResult) { Try("kills", kSanitized ? 
 
 INSTANTIATE_TEST_SUITE_P(Checkpoints, Interrupted,
                          ::testing::Values("tweets", "friends", "spectra", "page_rank", "word_count", "mutual_friends",
-                                           "sql_groups", "sql_widens", "sql_skips", "sql_sort", "sql_copy",
-                                           "sql_nested", "sql_join", "sql_windows", "sql_recursion", "sql_script"),
+                                           "sql_groups", "sql_widens", "sql_skips", "sql_sort", "sql_text",
+                                           "sql_blocks", "sql_folders", "sql_copy", "sql_nested", "sql_join",
+                                           "sql_windows", "sql_recursion", "sql_script"),
                          [](const auto& job) { return job.param; });
 
 class FailingDisk : public Interrupted {};
 
 TEST_P(FailingDisk, WarnsAndTheJobGoesOn) { Try("faults", kSanitized ? 3 : 20); }
 
-INSTANTIATE_TEST_SUITE_P(Checkpoints, FailingDisk, ::testing::Values("tweets", "spectra", "sql_join"),
+INSTANTIATE_TEST_SUITE_P(Checkpoints, FailingDisk, ::testing::Values("tweets", "spectra", "sql_join", "sql_text"),
                          [](const auto& job) { return job.param; });
 
 // Has a checkpoint of `job` in ck/, and the one before it.
@@ -187,6 +188,52 @@ TEST_F(Stopped, AProgramGoesOnAtItsLastRound) {
   EXPECT_LE(std::stoi(Sh("ls ck | grep -c rows").out), 8) << "the ranks of earlier rounds are gone";
   EXPECT_LE(before + files_written(""), all + 3);
 }
+
+// Has been stopped in the middle of writing out.csv.
+class StoppedWriting : public Stopped {
+ protected:
+  void SetUp() override {
+    if (Program() != BuiltFile("muster") || !HaveCommand("sql")) GTEST_SKIP();
+    ASSERT_EQ(Sh("muster gen meters --size 12M --out m.csv; " + sort_ + " --out whole.csv").exit_code, 0);
+    const Finished run = Sh(WithFault("fsync-output:1:-15") + sort_ +
+                            " --out out.csv --threads 1 --checkpoint-every 0.0001 --checkpoint ck");
+    ASSERT_EQ(run.exit_code, 75) << run.err;
+    ASSERT_EQ(Sh("ls -A | grep -c 'out.csv\\|.muster-'; ls ck/*.output | wc -l").out, "0\n1\n");
+  }
+
+  // `ending` has the options, and must leave the result in out.csv.
+  std::string GoOn(const std::string& ending) const {
+    const Finished run = Sh(sort_ + " --checkpoint ck --threads 3 " + ending + " && cmp out.csv whole.csv");
+    EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
+    EXPECT_EQ(Sh("ls -A ck").out, "");
+    return run.err;
+  }
+
+  const std::string sort_ = "muster sql \"FROM 'm.csv' ORDER BY index\"";
+};
+
+TEST_F(StoppedWriting, GoesOnInTheSameFile) {
+  const std::string file = Sh("stat -c %i ck/*.output").out;
+  EXPECT_THAT(GoOn("--out out.csv"), HasSubstr("of output from the checkpoint"));
+  EXPECT_EQ(Sh("stat -c %i out.csv").out, file);
+}
+
+TEST_F(StoppedWriting, LeavesAFileAloneThatHasAnotherName) {
+  const std::string before = Sh("ln ck/*.output mine.csv; cksum mine.csv").out;
+  EXPECT_THAT(GoOn("--out out.csv"), HasSubstr("of output from the checkpoint"));
+  EXPECT_EQ(Sh("cksum mine.csv").out, before);
+}
+
+TEST_F(StoppedWriting, GoesOnIntoAPipe) {
+  EXPECT_THAT(GoOn("| cat >out.csv"), HasSubstr("of output from the checkpoint"));
+}
+
+TEST_F(StoppedWriting, DamageToTheOutputIsFound) {
+  Sh("printf ? | dd of=$(echo ck/*.output) bs=1 seek=99 conv=notrunc");
+  EXPECT_THAT(GoOn("--out out.csv"), HasSubstr(".output fails its checksum"));
+}
+
+TEST_F(StoppedWriting, CannotGoOnInParts) { ExpectRefusal(sort_ + " --out parts/", "is now in parts"); }
 
 class Checkpoints : public ShellInFolder {};
 

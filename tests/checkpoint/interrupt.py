@@ -17,7 +17,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from checkpoint.jobs import JOBS
+from checkpoint.jobs import GO_ON_WITH_OUTPUT, JOBS
 
 mode, name, build, trials, *launcher = sys.argv[1:]
 make_inputs, (program, *words) = JOBS[name]
@@ -52,7 +52,8 @@ def files_out():
 
 def result_of(finished):
     """All that a user gets, but for what is said of speed."""
-    assert finished.returncode == 0, finished.stderr.decode()
+    if finished.returncode != 0:
+        sys.exit(f"exit code {finished.returncode}: {finished.stderr.decode()}\nfrom {finished.args}")
     said = [line for line in finished.stderr.decode().splitlines()
             if re.search("warning|skipped|started again|accepted|dropped|no tweet", line)
             and "threads share" not in line]
@@ -89,15 +90,17 @@ def cut_the_power(synced):
 
 def kills():
     seen = Counter()
+    sought = b"of output" if name in GO_ON_WITH_OUTPUT else b"took over"
+    reach = 1 if name in GO_ON_WITH_OUTPUT else 0.5
     for _ in range(20 * int(trials)):
-        if seen["interrupted"] >= int(trials) and seen["taken over"] > 0:
+        if seen["interrupted"] >= int(trials) and seen[sought] > 0:
             break
         start_afresh()
         synced = {}
         for attempt in range(rng.randint(2, 4), -1, -1):
             call = rng.choice(list(usual))
             how = rng.choice([signal.SIGKILL] * 3 + [signal.SIGTERM, signal.SIGUSR1, signal.SIGXCPU])
-            fault = f"{call}:{rng.randint(1, usual[call] // 2 + 1)}:{-how}" if attempt else ""
+            fault = f"{call}:{rng.randint(1, int(usual[call] * reach) + 1)}:{-how}" if attempt else ""
             options, ranks = OFTEN + layout(), some_ranks()
             print(options, ranks, fault, flush=True)
             finished = run(options, fault, ranks)
@@ -116,9 +119,9 @@ def kills():
                 start_afresh()
         assert result_of(finished) == expected, finished.stderr.decode()
         assert not os.listdir("ck"), os.listdir("ck")
-        seen["taken over"] += b"took over" in finished.stderr
+        seen[sought] += sought in finished.stderr
     print(dict(seen))
-    assert seen["interrupted"] >= int(trials) and seen["taken over"] > 0
+    assert seen["interrupted"] >= int(trials) and seen[sought] > 0
 
 
 def faults():

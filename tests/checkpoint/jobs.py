@@ -75,6 +75,11 @@ JOBS = {
     "sql_widens": sql("SELECT g, sum(w) FROM 'late.csv' GROUP BY g"),
     "sql_skips": sql("SELECT a, sum(b::INT) FROM 'bad.csv' GROUP BY a", "--on-error", "skip"),
     "sql_sort": sql("FROM 's.csv.zst' ORDER BY x, k", "--out", "out/sorted.csv.gz"),
+    "sql_text": sql("FROM 's.csv' ORDER BY g; SELECT k, x FROM 's.csv' ORDER BY k DESC"),
+    "sql_blocks": sql("COPY (FROM 's.csv' ORDER BY x) TO 'out/x.parquet' (ROW_GROUP_SIZE 1024);"
+                      " COPY (SELECT *, repeat(k, 30) FROM 's.csv' ORDER BY w) TO 'out/w.csv.zst'"),
+    "sql_folders": sql("COPY (SELECT *, g % 3 AS p FROM 's.csv') TO 'out/parts'"
+                       " (FORMAT parquet, PARTITION_BY p, ROW_GROUP_SIZE 1024)"),
     "sql_copy": sql("FROM 's.csv' WHERE g > 2", "--out", "out/some.parquet"),
     "sql_nested": sql("FROM 'n.json'", "--out", "out/nested.parquet"),
     "sql_join": sql("SELECT name, count(*), sum(x) FROM 's.parquet' LEFT JOIN 'd.csv' USING (k)"
@@ -91,3 +96,6 @@ JOBS = {
                       " PIVOT (SELECT g % 4 AS c, w % 5 AS v, m FROM 'out/max.csv' JOIN 's.csv' USING (k))"
                       " ON c USING sum(m) GROUP BY v; FROM 's.csv' WHERE x > 99 LIMIT 20"),
 }
+
+# These must be seen to go on in the middle of their output.
+GO_ON_WITH_OUTPUT = {"word_count", "sql_text", "sql_blocks", "sql_folders"}

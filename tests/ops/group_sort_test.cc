@@ -62,11 +62,11 @@ TEST(Group, StreamsEachGroupsValuesInOrderLikeAMap) {
 }
 
 void RunSort(const Layout& layout, const Pairs& input, UnsortedRows::Cuts cuts, PairSink& sink,
-             Sort::Ranges ranges = Sort::Ranges::kByWorker) {
+             Sort::Ranges ranges = Sort::Ranges::kByWorker, const std::string& first_key = "") {
   RunOn(layout, [&](Runtime runtime) {
     Graph graph(runtime);
     auto& unsorted = graph.Add<UnsortedRows>(runtime, cuts);
-    graph.Add<Sort>(runtime, unsorted, ranges, sink);
+    graph.Add<Sort>(runtime, unsorted, ranges, sink, first_key);
     graph.Add<PairSource>(runtime.cluster, input, unsorted);
     graph.Run();
   });
@@ -115,6 +115,23 @@ TEST(Sort, WorkersTakeTurnsAtManyRanges) {
       if (!turns.ends_with('0' + worker)) turns += static_cast<char>('0' + worker);
     }
     EXPECT_EQ(turns, ranges == Sort::Ranges::kByRank ? "0101010123232323" : "0123012301230123");
+  }
+}
+
+TEST(Sort, LeavesOutTheRowsBeforeItsFirstKey) {
+  for (const size_t count : {0, 1, 4000}) {
+    Pairs input = RandomPairs(4, count, 300);
+    for (Pair& row : input) row.second = "v";  // Equal keys come in any order.
+    Pairs sorted = input;
+    std::ranges::sort(sorted);
+    for (const std::string& first : {count > 0 ? sorted[count / 2].first : "a", std::string(300, '\xff')}) {
+      const Pairs expected(std::ranges::lower_bound(sorted, Pair{first, ""}), sorted.end());
+      for (const Layout& layout : kHarshLayouts) {
+        PairSink sink;
+        RunSort(layout, input, UnsortedRows::Cuts::kAnywhere, sink, Sort::Ranges::kByWorker, first);
+        EXPECT_EQ(sink.InWorkerOrder(), expected) << layout;
+      }
+    }
   }
 }
 

@@ -1,7 +1,8 @@
 // Preloaded into a job, this numbers the calls that change its checkpoint's files, and spoils one of them.
 //
 //   DISK_LOG=FILE         a line for each call: its name, the file's, and for fsync the file's size
-//   DISK_FAULT=CALL:N:HOW the Nth such call ("any" counts all) fails with errno HOW, or raises signal -HOW
+//   DISK_FAULT=CALL:N:HOW the Nth such call ("any" counts all) fails with errno HOW, or raises signal -HOW. As CALL,
+//                         "fsync-output" counts only those of an output
 //
 // fsync only logs, which is faster, and lets a test take away what a power cut would have.
 #include <dlfcn.h>
@@ -51,7 +52,8 @@ bool Passes(const std::string& call, const std::string& path, off_t size = 0) {
   const std::scoped_lock lock(mutex);
   const char* const given = std::getenv("DISK_FAULT");
   const std::string fault = given != nullptr ? given : "";
-  if ((fault.starts_with("any:") || fault.starts_with(call + ':')) &&
+  const std::string of_kind = call + '-' + path.substr(path.rfind('.') + 1);
+  if ((fault.starts_with("any:") || fault.starts_with(call + ':') || fault.starts_with(of_kind + ':')) &&
       ++count == std::stoi(fault.substr(fault.find(':') + 1))) {
     const int how = std::stoi(fault.substr(fault.rfind(':') + 1));
     Log("fault\n");

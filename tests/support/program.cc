@@ -27,8 +27,10 @@ std::string SanitizerOptions(const TempDir& dir) {
 
 Finished Shell(const std::string& command) {
   const TempDir dir;
-  const std::string line = fmt::format("{}timeout -k 5 300 bash {} </dev/null >{} 2>{}", SanitizerOptions(dir),
-                                       dir.Write("command", command), dir / "out", dir / "err");
+  // Runs of Open MPI 4 share one folder by default, which one that ends may remove just as another starts.
+  const std::string line =
+      fmt::format("OMPI_MCA_orte_tmpdir_base={} {}timeout -k 5 300 bash {} </dev/null >{} 2>{}", dir.path(),
+                  SanitizerOptions(dir), dir.Write("command", command), dir / "out", dir / "err");
   const int status = std::system(line.c_str());
   Finished run{WIFEXITED(status) ? WEXITSTATUS(status) : -1, ReadFile(dir / "out"), ReadFile(dir / "err")};
   for (const std::string& name : NamesIn(dir.path())) {

@@ -173,13 +173,13 @@ ChunkSink& ResultWriter::AddSink(const Wiring& wiring) {
   if (route_ == Route::kSortedRows)
     return AddPacking(wiring, {table_.node->order, CarriedColumns(table_)},
                       wiring.graph.SaveResult(unsorted_, leases_));
-  RowSink* pieces = &unsorted_;
-  if (route_ == Route::kKeptPieces) pieces = &kept_;
-  if (route_ == Route::kStreamedPieces) {
-    if (job_.is_first_rank() && !for_host_) streamed_from_ = output_.ordered.file()->size();
-    pieces = &AddGather(wiring.graph);
-  }
-  return wiring.AddChunkSink<PiecesOfChunksLane>(&table_, sink_.get(), &wiring.graph.SaveResult(*pieces, leases_));
+  Graph& graph = wiring.graph;
+  if (route_ == Route::kStreamedPieces && job_.is_first_rank() && !for_host_)
+    streamed_from_ = output_.ordered.file()->size();
+  RowSink& pieces = route_ == Route::kSortedPieces ? graph.SaveResult(unsorted_, leases_)
+                    : route_ == Route::kKeptPieces ? graph.SaveResult(kept_, leases_)
+                                                   : graph.SaveResult(AddGather(graph), leases_);
+  return wiring.AddChunkSink<PiecesOfChunksLane>(&table_, sink_.get(), &pieces);
 }
 
 void ResultWriter::Discard() {
@@ -188,32 +188,33 @@ void ResultWriter::Discard() {
 }
 
 void ResultWriter::Finish() {
-  if (job_.checkpoint() != nullptr) job_.checkpoint()->KeepToTheEnd(leases_);  // Every run writes every output.
-  if (route_ != Route::kStreamedPieces) {
-    Graph graph(job_.runtime());
-    RowSink& gather = AddGather(graph);
-    if (route_ == Route::kKeptPieces) {
-      AddReplay(graph, kept_, gather);
-    } else if (route_ == Route::kSortedPieces) {
-      output_.ordered.AddSort(graph, unsorted_, gather);
-    } else {
-      output_.ordered.AddSort(
-          graph, unsorted_,
-          graph.Add<PiecesOfSortedRows>(job_.cluster(), table_, *sink_, is_partitioned(), slots_, gather));
-    }
-    graph.Run();
-  }
+  const bool sorts = route_ == Route::kSortedPieces || route_ == Route::kSortedRows;
+  SavedOutput& saved = saved_.emplace(job_.runtime(), job_.checkpoint(),
+                                      sorts && !aligned_ && !for_host_ && !output_.ordered.in_parts());
+  files_.GoOnWith(job_.main_worker(), saved, output_.ordered.file());
+  if (route_ != Route::kStreamedPieces && !saved.is_whole()) WriteKeptRows();
   if (aligned_ && job_.is_first_rank()) files_.Write(job_.main_worker(), aligned_->Finish());
   files_.Finish();
+  saved.End(std::move(leases_));
   if (!for_host_) return;
   job_.tables().clear();
   job_.tables().push_back(*std::move(for_host_));
 }
 
+void ResultWriter::WriteKeptRows() {
+  Graph graph(job_.runtime());
+  RowSink* next = &AddGather(graph);
+  if (route_ == Route::kSortedRows)
+    next = &graph.Add<PiecesOfSortedRows>(job_.cluster(), table_, *sink_, is_partitioned(), slots_, *next);
+  route_ == Route::kKeptPieces ? AddReplay(graph, kept_, *next)
+                               : output_.ordered.AddSort(graph, unsorted_, *next, &*saved_);
+  graph.Run();
+}
+
 RowSink& ResultWriter::AddGather(Graph& graph) {
-  if (output_.ordered.file() != nullptr) BeginOnlyFile();
+  if (output_.ordered.file() != nullptr && !(saved_ && saved_->is_begun())) BeginOnlyFile();
   files_.AddTo(graph);
-  return output_.ordered.AddGather(graph, [this](Worker& worker, Row row) { Take(worker, row.value()); });
+  return output_.ordered.AddGather(graph, [this](Worker& worker, Row row) { Take(worker, row); });
 }
 
 // The parts of text, joined, are one file with one heading.
@@ -224,17 +225,26 @@ void ResultWriter::BeginOnlyFile() {
   Write(job_.main_worker(), sink_->Heading());
 }
 
-void ResultWriter::Take(Worker& worker, std::string_view piece) {
+void ResultWriter::Take(Worker& worker, Row row) {
+  std::string_view piece = row.value();
   if (for_host_) return for_host_->AddPiece(worker, piece);
-  if (!is_partitioned()) return Write(worker, piece);
-  const size_t end = piece.size() - sizeof(uint64_t);
-  const size_t size = Load<uint64_t>(piece.data() + end);
-  if (const std::string_view folder = piece.substr(end - size, size); folder != open_folder_) {
-    open_folder_ = folder;
-    files_.BeginFile(worker, open_folder_ + NameOfPartitionFile(*sink_));
-    Write(worker, sink_->Heading());
+  if (is_partitioned()) {
+    const size_t size = Load<uint64_t>(piece.data() + piece.size() - sizeof(uint64_t));
+    piece.remove_suffix(size + sizeof(uint64_t));
+    EnterFolder(worker, {piece.data() + piece.size(), size});
   }
-  Write(worker, piece.substr(0, end - size));
+  if (saved_ && saved_->CanCutBefore(row.key())) files_.OfferCut(worker, row.key());
+  Write(worker, piece);
+}
+
+void ResultWriter::EnterFolder(Worker& worker, std::string_view folder) {
+  if (folder == open_folder_) return;
+  // A cut comes after the heading of its row's file.
+  const bool is_begun = !open_folder_ && saved_ && saved_->is_begun();
+  open_folder_ = folder;
+  if (is_begun) return;
+  files_.BeginFile(worker, *open_folder_ + NameOfPartitionFile(*sink_));
+  Write(worker, sink_->Heading());
 }
 
 void ResultWriter::Write(Worker& worker, std::string_view piece) {

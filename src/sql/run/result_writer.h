@@ -40,7 +40,9 @@ class ResultWriter {
 
   bool is_partitioned() const { return !output_.destination.partition_by.empty(); }
   void BeginOnlyFile();
-  void Take(Worker& worker, std::string_view piece);
+  void WriteKeptRows();
+  void Take(Worker& worker, Row row);
+  void EnterFolder(Worker& worker, std::string_view folder);
   void Write(Worker& worker, std::string_view piece);
   RowSink& AddGather(Graph& graph);
 
@@ -53,7 +55,8 @@ class ResultWriter {
   Route route_ = Route::kSortedRows;
   size_t slots_ = 0;
   std::optional<uint64_t> streamed_from_;  // In the file.
-  std::string open_folder_;
+  std::optional<std::string> open_folder_;
+  std::optional<SavedOutput> saved_;
   std::optional<AlignedTable> aligned_;
   std::optional<arrow::TableBuilder> for_host_;
   KeptRows kept_;

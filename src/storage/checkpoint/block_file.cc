@@ -4,6 +4,8 @@
 
 #include <cerrno>
 
+#include <isa-l/crc64.h>
+
 #include "base/hash.h"
 #include "base/units.h"
 
@@ -11,6 +13,7 @@ namespace muster {
 namespace {
 
 constexpr size_t kMostMarks = 128;
+constexpr uint64_t kPlainBlockBytes = 64 * kKiB;
 
 struct BlockHeader {
   uint64_t size;
@@ -24,7 +27,17 @@ uint64_t SealOf(const BlockHeader& header, std::string_view name, uint64_t offse
   return HashBytes(sealed.view());
 }
 
+// Unlike the hash, it can go on from its value alone.
+uint64_t ExtendCrc(uint64_t crc, std::string_view bytes) {
+  return crc64_ecma_refl(crc, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+}
+
 }  // namespace
+
+void NoteAppended(SavedFile& file, std::string_view bytes) {
+  file.crc = ExtendCrc(file.crc.value(), bytes);
+  file.size += bytes.size();
+}
 
 BlockFileWriter::BlockFileWriter(const std::string& folder, std::string name, size_t block_bytes)
     : path_(folder + '/' + name), block_bytes_(block_bytes), written_{std::move(name)}, mark_stride_(block_bytes) {}
@@ -69,16 +82,23 @@ void BlockFileWriter::Mark() {
   marks.push_back(written_.size);
 }
 
-BlockFileReader::BlockFileReader(const std::string& folder, std::string name, uint64_t begin, uint64_t end)
-    : name_(std::move(name)),
+BlockFileReader::BlockFileReader(const std::string& folder, const SavedFile& file, uint64_t begin, uint64_t end)
+    : name_(file.name),
       descriptor_(open((folder + '/' + name_).c_str(), O_RDONLY | O_CLOEXEC)),
       at_(begin),
-      end_(end) {
+      end_(end),
+      expected_crc_(file.crc) {
   if (!descriptor_.valid()) throw errno == ENOENT ? Error(name_ + " is missing") : SystemError("cannot open", name_);
 }
 
 bool BlockFileReader::Next(Buffer& block) {
   if (at_ == end_) return false;
+  if (expected_crc_) {
+    Read(block, std::min(end_ - at_, kPlainBlockBytes));
+    crc_ = ExtendCrc(crc_, block.view());
+    if (at_ == end_ && crc_ != expected_crc_) FailDamaged();
+    return true;
+  }
   const uint64_t offset = at_;
   Read(block, sizeof(BlockHeader));
   const auto header = block.Pop<BlockHeader>();

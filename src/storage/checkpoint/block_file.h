@@ -2,6 +2,7 @@
 // state of it for good.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,11 @@ struct SavedFile {
   std::string name;
   uint64_t size = 0;
   std::vector<uint64_t> marks;  // Where a few of its blocks begin, from 0 on, so that several workers can read it.
+  std::optional<uint64_t> crc;  // Only for a plain file, such as an output, which has no blocks and one mark.
 };
+
+// For a plain file that has grown by `bytes`.
+void NoteAppended(SavedFile& file, std::string_view bytes);
 
 // One thread at a time. The file is made when its first block is written. Its calls throw Error if they cannot write.
 class BlockFileWriter {
@@ -42,10 +47,11 @@ class BlockFileWriter {
   Buffer pending_;
 };
 
-// Reads the blocks from `begin`, which is a mark, up to `end`. Throws Error if the file is missing, short or damaged.
+// Reads the blocks from `begin`, which is a mark, up to `end`. Throws Error if the file is missing, short or damaged;
+// for a plain file, damage shows only at its end.
 class BlockFileReader {
  public:
-  BlockFileReader(const std::string& folder, std::string name, uint64_t begin, uint64_t end);
+  BlockFileReader(const std::string& folder, const SavedFile& file, uint64_t begin, uint64_t end);
 
   // Replaces the contents of `block`. False at the end.
   bool Next(Buffer& block);
@@ -58,6 +64,8 @@ class BlockFileReader {
   const Descriptor descriptor_;
   uint64_t at_;
   const uint64_t end_;
+  const std::optional<uint64_t> expected_crc_;
+  uint64_t crc_ = 0;
 };
 
 }  // namespace muster

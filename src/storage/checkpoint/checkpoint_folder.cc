@@ -33,6 +33,10 @@ std::optional<std::vector<uint64_t>> NumbersIn(std::string_view name, size_t cou
   return numbers.size() == count ? std::optional(numbers) : std::nullopt;
 }
 
+std::optional<std::vector<uint64_t>> RunAndStepIn(std::string_view name) {
+  return name.ends_with(".rows") ? NumbersIn(name, 4, ".rows") : NumbersIn(name, 2, ".output");
+}
+
 }  // namespace
 
 std::string CheckpointFolder::NameOfManifest(uint64_t number) {
@@ -44,9 +48,13 @@ std::string CheckpointFolder::NameOfRows(uint64_t run, uint64_t step, uint64_t s
   return fmt::format("{}{}-{}-{}-{}.rows", kNamePrefix, run, step, sink, worker);
 }
 
+std::string CheckpointFolder::NameOfOutput(uint64_t run, uint64_t step) {
+  return fmt::format("{}{}-{}.output", kNamePrefix, run, step);
+}
+
 bool CheckpointFolder::IsOwnName(const std::string& name) {
   return name == kLockName || NumbersIn(name, 1, ".manifest") || NumbersIn(name, 1, ".manifest.part") ||
-         NumbersIn(name, 1, ".history") || NumbersIn(name, 4, ".rows");
+         NumbersIn(name, 1, ".history") || RunAndStepIn(name);
 }
 
 CheckpointFolder::CheckpointFolder(std::string path, const std::string& name) : path_(std::move(path)) {
@@ -112,7 +120,7 @@ void CheckpointFolder::Sweep(const std::set<std::string>& kept, uint64_t run, ui
     if (!kept.contains(NameOfManifest(*number))) unlink((path_ + '/' + NameOfManifest(*number)).c_str());
   }
   for (const std::string& name : ListOwnFiles()) {
-    const auto numbers = NumbersIn(name, 4, ".rows");
+    const auto numbers = RunAndStepIn(name);
     const bool in_progress = numbers && (*numbers)[0] == run && (*numbers)[1] >= step;
     if (!in_progress && !kept.contains(name)) unlink((path_ + '/' + name).c_str());
   }

@@ -14,6 +14,7 @@ namespace muster {
 //   muster-checkpoint.lock                    held by the running job
 //   muster-checkpoint-N.manifest              checkpoint N; ".manifest.part" until it is whole
 //   muster-checkpoint-RUN-STEP-SINK-WORKER.rows, muster-checkpoint-RUN.history
+//   muster-checkpoint-RUN-STEP.output         a hard link to an output that is being written
 class CheckpointFolder {
  public:
   static constexpr std::string_view kLockName = "muster-checkpoint.lock";
@@ -21,6 +22,7 @@ class CheckpointFolder {
   static std::string NameOfManifest(uint64_t number);
   static std::string NameOfHistory(uint64_t run);
   static std::string NameOfRows(uint64_t run, uint64_t step, uint64_t sink, int worker);
+  static std::string NameOfOutput(uint64_t run, uint64_t step);
   static bool IsOwnName(const std::string& name);
 
   // Makes the folder if need be, and locks it. Throws if another job holds it. `name` is for messages.
@@ -39,7 +41,7 @@ class CheckpointFolder {
   // It is on the disk, and so are the names of the folder's files, before it appears.
   void WriteManifest(uint64_t number, std::string_view bytes) const;
 
-  // Removes its own files, but for the `kept` ones and the rows that `run` is still writing, from `step` on.
+  // Removes its own files, but for the `kept` ones and those that `run` is still writing, from `step` on.
   void Sweep(const std::set<std::string>& kept = {}, uint64_t run = 0, uint64_t step = UINT64_MAX) const;
 
  private:

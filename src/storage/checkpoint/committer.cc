@@ -175,12 +175,12 @@ void Committer::SyncOwnFiles() {
   }
 }
 
-// Without a state, nothing that this run is writing will be needed.
+// Without a state, no later run will need what this one is writing.
 void Committer::Sweep(const Manifest* posted) {
   std::set<std::string> kept = posted != nullptr ? NamesIn(*posted) : std::set<std::string>();
   if (posted != nullptr) kept.insert(CheckpointFolder::NameOfHistory(run_));
   for (const std::set<std::string>& names : committed_) kept.insert(names.begin(), names.end());
-  folder_->Sweep(kept, run_, posted != nullptr ? posted->finished_steps : UINT64_MAX);
+  folder_->Sweep(kept, run_, posted != nullptr ? posted->finished_steps : first_read_step_.load());
 }
 
 // A script that requeues a job on kExitStopped would do so for ever, if the job could not save.

@@ -53,6 +53,9 @@ class Committer {
   void GiveUp(std::string_view cause);
   bool given_up() const { return given_up_; }
 
+  // The job reads this step's files back, so they are not cleared away to make room.
+  void KeepEvenIfGivenUp(uint64_t step) { first_read_step_ = std::min(first_read_step_.load(), step); }
+
   // Ends the thread. A commit that has not begun never does.
   void Close();
 
@@ -74,6 +77,7 @@ class Committer {
   std::atomic<Clock::time_point> next_due_;
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> given_up_ = false;
+  std::atomic<uint64_t> first_read_step_ = UINT64_MAX;
 
   std::mutex mutex_;  // Guards this group.
   std::condition_variable changed_;

@@ -77,11 +77,36 @@ OutputFile::~OutputFile() {
 
 void OutputFile::Write(Worker& worker, std::string_view bytes) {
   const bool is_long = bytes.size() >= kBufferBytes / 4;
-  if (is_long || pending_.size() + bytes.size() > kBufferBytes) {
-    WriteThrough(worker, pending_.view());
-    pending_.Clear();
-  }
+  if (is_long || pending_.size() + bytes.size() > kBufferBytes) Flush(worker);
   is_long ? WriteThrough(worker, bytes) : pending_.Append(bytes);
+}
+
+void OutputFile::Flush(Worker& worker) {
+  WriteThrough(worker, pending_.view());
+  pending_.Clear();
+}
+
+bool OutputFile::Link(const std::string& other) {
+  return can_truncate() && size() == 0 && link(hidden_path_.c_str(), other.c_str()) == 0;
+}
+
+bool OutputFile::GoOnFrom(const std::string& other, uint64_t kept_bytes) {
+  if (!can_truncate() || size() > 0) return false;
+  Descriptor theirs(open(other.c_str(), O_WRONLY | O_CLOEXEC));
+  struct stat status{};
+  // Its other name may be that of an output that was published.
+  if (fstat(theirs.get(), &status) != 0 || status.st_nlink > 1) return false;
+  const std::string hidden = HiddenPathOfNew(path_);
+  const std::scoped_lock lock(Registry().mutex);
+  if (link(other.c_str(), hidden.c_str()) != 0) return false;
+  Registry().paths.insert(hidden);
+  Registry().paths.erase(hidden_path_);
+  unlink(std::exchange(hidden_path_, hidden).c_str());
+  if (fstat(descriptor_.get(), &status) == 0) fchmod(theirs.get(), status.st_mode);
+  descriptor_ = std::move(theirs);
+  written_ = written_back_ = UINT64_MAX;
+  Truncate(kept_bytes);
+  return true;
 }
 
 void OutputFile::Truncate(uint64_t size) {

@@ -30,6 +30,13 @@ class OutputFile {
   uint64_t size() const { return written_ + pending_.size(); }
   void Truncate(uint64_t size);
 
+  // For a checkpoint, while the file is empty. Link gives it a second name, which outlasts this process. GoOnFrom makes
+  // it the first `kept_bytes` of such a file, unless that has yet another name. Both return false if the paths are not
+  // on one file system that has hard links.
+  bool Link(const std::string& other);
+  bool GoOnFrom(const std::string& other, uint64_t kept_bytes);
+  void Flush(Worker& worker);
+
   // Writes what is buffered. Every error that a full disk can cause has shown by the time this returns. A file
   // that will replace another is on the disk by then, so that a power cut cannot lose both.
   void Close(Worker& worker);
