@@ -1,5 +1,6 @@
 #include "storage/output/compress.h"
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -16,16 +17,24 @@ using namespace std::string_view_literals;
 void AppendDeflated(Buffer& out, std::string_view bytes) {
   thread_local std::vector<uint8_t> tables(ISAL_DEF_LVL2_DEFAULT);
   thread_local const auto stream = std::make_unique<isal_zstream>();
-  isal_deflate_stateless_init(stream.get());
+  isal_deflate_init(stream.get());
   stream->level = 2;
   stream->level_buf = tables.data();
   stream->level_buf_size = tables.size();
-  stream->end_of_stream = 1;
   stream->next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
-  stream->avail_in = bytes.size();
-  stream->avail_out = bytes.size() + bytes.size() / 8192 + 64;  // Enough to store them as they are.
+  stream->avail_out = bytes.size() + bytes.size() / 1024 + 128;  // Enough to store them as they are.
   stream->next_out = reinterpret_cast<uint8_t*>(out.Extend(stream->avail_out));
-  MUSTER_CHECK(isal_deflate_stateless(stream.get()) == COMP_OK);
+
+  // At the start of a stream, ISA-L's fast loop for x86 hashes the stream's address in place of some bytes, which now
+  // and then changes the output. A few bytes that are flushed by themselves keep it from there.
+  constexpr size_t kLeadBytes = 16;
+  stream->avail_in = std::min(bytes.size(), kLeadBytes);
+  stream->flush = SYNC_FLUSH;
+  MUSTER_CHECK(isal_deflate(stream.get()) == COMP_OK);
+  stream->avail_in = bytes.size() - stream->total_in;
+  stream->flush = NO_FLUSH;
+  stream->end_of_stream = 1;
+  MUSTER_CHECK(isal_deflate(stream.get()) == COMP_OK && stream->internal_state.state == ZSTATE_END);
   out.Resize(out.size() - stream->avail_out);
   out.Put(crc32_gzip_refl(0, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()));
   out.Put(static_cast<uint32_t>(bytes.size()));
