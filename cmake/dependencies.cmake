@@ -23,7 +23,12 @@ if(MUSTER_WITH_MEMCACHED)
   pkg_check_modules(memcached REQUIRED IMPORTED_TARGET libmemcached)
 endif()
 if(MUSTER_WITH_PARQUET)
-  find_package(Snappy REQUIRED)
+  # Not every system has a .pc file for it, and Debian's CMake file names paths outside a sysroot.
+  find_library(MUSTER_SNAPPY_LIBRARY snappy REQUIRED)
+  find_path(MUSTER_SNAPPY_HEADERS snappy.h REQUIRED)
+  add_library(Snappy::snappy UNKNOWN IMPORTED)
+  set_target_properties(Snappy::snappy PROPERTIES IMPORTED_LOCATION ${MUSTER_SNAPPY_LIBRARY}
+                                                  INTERFACE_INCLUDE_DIRECTORIES ${MUSTER_SNAPPY_HEADERS})
   pkg_check_modules(brotli REQUIRED IMPORTED_TARGET libbrotlidec libbrotlienc)
   pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
   pkg_check_modules(thrift REQUIRED IMPORTED_TARGET thrift)

@@ -195,16 +195,14 @@ EdgeHeading DetectEdgeHeading(std::span<const std::string> rows, char separator,
   if (hints.columns) heading.dialect.columns = *hints.columns;
   if (heading.rows > 0) heading.header = rows[heading.rows - 1];
   if (!table.empty()) heading.fields = table[std::min(heading.rows, table.size() - 1)].size();
-  const auto [source, target] = heading.dialect.columns;
-  heading.dialect.numbered = heading.rows < table.size() && std::ranges::all_of(
-                                                                std::span(table).subspan(heading.rows),
-                                                                [source = source, target = target](const Fields& row) {
-                                                                  const auto is_whole = [&](size_t column) {
-                                                                    return column >= row.size() ||
-                                                                           row[column].empty() || IsNumber(row[column]);
-                                                                  };
-                                                                  return is_whole(source) && is_whole(target);
-                                                                });
+  const auto has_numbers = [&](const Fields& row) {
+    const auto is_whole = [&](size_t column) {
+      return column >= row.size() || row[column].empty() || IsNumber(row[column]);
+    };
+    return std::ranges::all_of(heading.dialect.columns, is_whole);
+  };
+  heading.dialect.numbered =
+      heading.rows < table.size() && std::ranges::all_of(std::span(table).subspan(heading.rows), has_numbers);
   return heading;
 }
 

@@ -87,7 +87,7 @@ double FromHalf(uint16_t bits) {
 Huge FromBigEndian(const Leaf& leaf, Text bytes) {
   Huge number = !bytes.empty() && static_cast<int8_t>(bytes.front()) < 0 ? -1 : 0;
   for (const char byte : bytes) {
-    if (number >> 119 != 0 && number >> 119 != -1) FailUnfit(leaf);
+    if (const auto high = number >> 119; high != 0 && high != -1) FailUnfit(leaf);
     number = number * 256 + static_cast<uint8_t>(byte);
   }
   return number;
