@@ -57,7 +57,7 @@ def html_of(columns: Columns, rows: Rows, total: int) -> str:
     sides = ["right" if _is_number(kind) else "left" for _, kind in columns]
 
     def line(tag: str, row: list[str], style: str = "") -> str:
-        return "<tr>" + "".join(f'<{tag} style="text-align:{side}{style}">{escape(cell)}</{tag}>'
+        return "<tr>" + "".join(f'<{tag} style="text-align:{side};white-space:pre{style}">{escape(cell)}</{tag}>'
                                 for cell, side in zip(row, sides)) + "</tr>"
 
     if not columns:
