@@ -25,7 +25,7 @@ SavedOutput::SavedOutput(Runtime runtime, Checkpoint* checkpoint, bool can_save)
     progress_ = decoded<Progress>(Broadcast(cluster_.network(), cluster_.worker(0), saved.value_or("")));
   }
   has_cut_ = is_begun_ = !progress_.files.empty() || progress_.linked;
-  if (is_begun_ && !can_save) checkpoint->Refuse("the output was one file, and is now in parts or on a terminal");
+  if (is_begun_ && !can_save) checkpoint->Refuse("the output was one file, and is now in parts");
   leases_.push_back(checkpoint->Lease(number_, 0));
   if (can_save && !was_finished_ && cluster_.rank() == 0) file_.emplace(checkpoint->MakeFile(number_, 0, 0));
 }
@@ -39,19 +39,25 @@ void SavedOutput::Replay(Worker& worker, OutputFile* output, Put put) {
       put(row.key(), row.value());
     }
   });
-  if (progress_.linked) {
-    checkpoint_->CountOutputTakenOver(progress_.linked->size);
-    if (output != nullptr && output->GoOnFrom(checkpoint_->PathOf(*progress_.linked), progress_.linked->size)) return;
-  }
-  const std::optional<SavedFile> earlier = std::exchange(progress_.linked, std::nullopt);
-  SavedFile own{.name = checkpoint_->NameOfOutput(number_), .marks = {0}, .crc = 0};
-  if (file_ && output != nullptr && output->Link(checkpoint_->PathOf(own))) progress_.linked = std::move(own);
-  if (!earlier) return;
-  checkpoint_->Read({&*earlier, 1}, 0, 1, worker, [&](std::string_view bytes) {
+  const std::optional<SavedFile> earlier = progress_.linked;
+  if (earlier) checkpoint_->CountOutputTakenOver(earlier->size);
+  if (earlier && output != nullptr && output->GoOnFrom(checkpoint_->PathOf(*earlier), earlier->size)) return;
+  progress_.linked = LinkOutput();
+  if (earlier) CopyFrom(worker, *earlier, put);
+}
+
+std::optional<SavedFile> SavedOutput::LinkOutput() const {
+  const SavedFile link{.name = checkpoint_->NameOfOutput(number_), .marks = {0}, .crc = 0};
+  return file_ && output_ != nullptr && output_->Link(checkpoint_->PathOf(link)) ? std::optional(link) : std::nullopt;
+}
+
+// The bytes are saved anew, in the way that suits this run's output.
+void SavedOutput::CopyFrom(Worker& worker, const SavedFile& earlier, Put put) {
+  checkpoint_->Read({&earlier, 1}, 0, 1, worker, [&](std::string_view bytes) {
     put("", bytes);
     Add(worker, "", bytes);
   });
-  if (file_) checkpoint_->DropFile(number_, 0, *earlier);
+  if (file_) checkpoint_->DropFile(number_, 0, earlier);
 }
 
 void SavedOutput::Add(Worker& worker, std::string_view kind, std::string_view bytes) {

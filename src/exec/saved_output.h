@@ -53,6 +53,8 @@ class SavedOutput {
     std::optional<Cut> cut;
   };
 
+  std::optional<SavedFile> LinkOutput() const;
+  void CopyFrom(Worker& worker, const SavedFile& earlier, Put put);
   void WriteBlock(Worker& worker);
   std::string Report(Worker& worker, std::optional<Cut> cut);
 

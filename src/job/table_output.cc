@@ -101,7 +101,8 @@ void TableOutput::EndFile(Worker& worker) {
 
 void TableOutput::Submit(Worker& worker) {
   fill_ = {};
-  open_->was_written ? open_->pieces.Clear() : open_->pieces.Seal(worker);
+  if (open_->was_written) open_->pieces.Clear();
+  open_->pieces.Seal(worker);
   {
     const std::scoped_lock lock(mutex_);
     waiting_.push_back(blocks_.emplace_back(std::move(open_)).get());

@@ -44,6 +44,11 @@ TEST_P(FailingDisk, WarnsAndTheJobGoesOn) { Try("faults", kSanitized ? 3 : 20); 
 INSTANTIATE_TEST_SUITE_P(Checkpoints, FailingDisk, ::testing::Values("tweets", "spectra", "sql_join", "sql_text"),
                          [](const auto& job) { return job.param; });
 
+std::string WithFault(std::string_view fault) {
+  return fmt::format("ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD={} DISK_FAULT={} ",
+                     BuiltFile("tests/libdisk_faults.so"), fault);
+}
+
 // Has a checkpoint of `job` in ck/, and the one before it.
 class Stopped : public ShellInFolder {
  protected:
@@ -52,11 +57,6 @@ class Stopped : public ShellInFolder {
     ASSERT_EQ(Sh("muster gen tweets --size 8M --out t.json").exit_code, 0);
     expected_ = Sh(job_ + " --quiet").out;
     Stop(job_);
-  }
-
-  static std::string WithFault(std::string_view fault) {
-    return fmt::format("ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD={} DISK_FAULT={} ",
-                       BuiltFile("tests/libdisk_faults.so"), fault);
   }
 
   // The signal comes at an early write, and so while the input is being read.
@@ -236,6 +236,19 @@ TEST_F(StoppedWriting, DamageToTheOutputIsFound) {
 TEST_F(StoppedWriting, CannotGoOnInParts) { ExpectRefusal(sort_ + " --out parts/", "is now in parts"); }
 
 class Checkpoints : public ShellInFolder {};
+
+// The other ranks have nothing more to do by then.
+TEST_F(Checkpoints, AStopAtTheEndOfTheLastOutputEndsAllRanks) {
+  if (Program() != BuiltFile("muster") || !HaveCommand("sql") || !HaveMpi()) GTEST_SKIP();
+  const std::string job =
+      "muster sql 'SELECT range FROM range(99)' --out o.csv --checkpoint ck --checkpoint-every 1000";
+  const std::string on_ranks = "timeout 60 " + Launcher(2) + "env ";
+  const Finished run = Sh(on_ranks + "DISK_LOG=$PWD/log " + WithFault("") + job + "; rm o.csv\n" + on_ranks +
+                          WithFault("write-history:$(grep -c ^write.*history log):-15") + job);
+  EXPECT_EQ(run.exit_code, 75) << run.err;
+  EXPECT_THAT(Sh(job).err, HasSubstr("took over"));
+  EXPECT_EQ(Lines(Contents("o.csv")).size(), 100);
+}
 
 TEST_F(Checkpoints, WhatCannotBeResumedIsRefusedAtTheStart) {
   const auto expect = [&](const std::string& command, std::string_view words) {

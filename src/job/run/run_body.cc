@@ -61,6 +61,7 @@ Outcome RunBody(Network& network, Watch& watch, const JobOptions& options, Recor
   if (job.is_first_rank() && !options.quiet) watch.ShowProgress(cluster.progress());
   body(job);
   if (checkpoint) {
+    Barrier(network, cluster.worker(0));  // Rank 0 may be waiting for a last commit, in which all take part.
     checkpoint->committer().Close();
     if (const std::optional<std::string> note = checkpoint->DescribeTakenOver()) job.Note(*note);
   }

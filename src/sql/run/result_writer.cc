@@ -206,8 +206,11 @@ void ResultWriter::WriteKeptRows() {
   RowSink* next = &AddGather(graph);
   if (route_ == Route::kSortedRows)
     next = &graph.Add<PiecesOfSortedRows>(job_.cluster(), table_, *sink_, is_partitioned(), slots_, *next);
-  route_ == Route::kKeptPieces ? AddReplay(graph, kept_, *next)
-                               : output_.ordered.AddSort(graph, unsorted_, *next, &*saved_);
+  if (route_ == Route::kKeptPieces) {
+    AddReplay(graph, kept_, *next);
+  } else {
+    output_.ordered.AddSort(graph, unsorted_, *next, &saved_.value());
+  }
   graph.Run();
 }
 
