@@ -59,10 +59,10 @@ class Stopped : public ShellInFolder {
     Stop(job_);
   }
 
-  // The signal comes at an early write, and so while the input is being read.
+  // There is a cut after each of some thousand splits, however fast the machine, and the signal comes at an early save.
   void Stop(const std::string& job) {
-    const Finished run = Sh("rm -rf ck; " + WithFault("write:60:-15") + job +
-                            " --threads 1 --split-size 2K --checkpoint ck --checkpoint-every 0.001");
+    const Finished run = Sh("rm -rf ck; " + WithFault("rename:8:-15") + job +
+                            " --threads 1 --split-size 2K --checkpoint ck --checkpoint-every 0.000001");
     ASSERT_EQ(run.exit_code, 75) << run.err;
     EXPECT_THAT(run.err, HasSubstr("stopped by SIGTERM; the same command goes on from the checkpoint in ck"));
   }
@@ -194,7 +194,7 @@ class StoppedWriting : public Stopped {
  protected:
   void SetUp() override {
     if (Program() != BuiltFile("muster") || !HaveCommand("sql")) GTEST_SKIP();
-    ASSERT_EQ(Sh("muster gen meters --size 12M --out m.csv; " + sort_ + " --out whole.csv").exit_code, 0);
+    ASSERT_EQ(Sh("muster gen meters --size 24M --out m.csv; " + sort_ + " --out whole.csv").exit_code, 0);
     const Finished run = Sh(WithFault("fsync-output:1:-15") + sort_ +
                             " --out out.csv --threads 1 --checkpoint-every 0.0001 --checkpoint ck");
     ASSERT_EQ(run.exit_code, 75) << run.err;
