@@ -57,8 +57,8 @@ bool AddEachDouble(const double* numbers, std::span<char* const> states, size_t 
     const auto mantissa = hn::IfThenElseZero(in_range, hn::Or(hn::And(bits, All((1LL << 52) - 1)), All(1LL << 52)));
     const auto sign = hn::BroadcastSignBit(bits);
     const auto digits = hn::Sub(hn::Xor(mantissa, sign), sign);
-    hn::Store(digits << shift, d, &lows[i]);
-    hn::Store(hn::ShiftRight<1>(digits) >> hn::Sub(All(63), shift), d, &highs[i]);
+    hn::Store(hn::Shl(digits, shift), d, &lows[i]);
+    hn::Store(hn::Shr(hn::ShiftRight<1>(digits), hn::Sub(All(63), shift)), d, &highs[i]);
     std::array<uint8_t, 8> others{};
     hn::StoreMaskBits(d, hn::Not(hn::Or(in_range, hn::Eq(magnitude, All(0)))), others.data());
     for (unsigned lanes = others[0]; HWY_UNLIKELY(lanes != 0); lanes &= lanes - 1) {
