@@ -1,6 +1,7 @@
 // A parsed script.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
