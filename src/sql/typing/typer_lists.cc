@@ -110,6 +110,7 @@ const Expr* Typer::CallToSearchList(const std::string& name, Exprs args) {
 const Expr* Typer::CallToRearrangeList(const std::string& name, Exprs args) {
   const bool slices = name.ends_with("slice");
   RequireArguments(name, args, slices ? 3 : 1, slices || name.ends_with("sort") ? 3 : 1);
+  if (slices && args[0]->type == Type::kNull) return exprs_.Null();  // It may be a column of text without values.
   if (slices && args[0]->type == Type::kText) {
     const auto from_start = [&](const Expr* place) {
       return Call("if", {Call("<", {place, exprs_.Whole(0)}),
