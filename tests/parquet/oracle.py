@@ -177,7 +177,8 @@ def check_table(seed, duckdb, scratch):
         written.add(ours.read_bytes())
     assert len(written) == 1, "the bytes depend on the workers"
     require_same("from pyarrow", back, table)
-    assert str(back.schema).replace("[us", "[ms") == str(pq.read_table(given).schema).replace("[us", "[ms")
+    schemas = [str(pq.read_schema(path)).replace("[us", "[ms") for path in (ours, given)]
+    assert schemas[0] == schemas[1]
 
     def ask_duckdb(query):
         done = subprocess.run([duckdb, "-csv", "-noheader", "-c", query], capture_output=True, text=True)

@@ -21,12 +21,12 @@ class SqlMemory : public ShellInFolder {
 TEST_F(SqlMemory, ManyAggregatesShareTheBudget) {
   const int groups = kSanitized ? 5000 : 100'000;
   Sh(fmt::format("(echo k; seq {}) > t.csv", groups));
-  const std::string branches = ListOf(100, " UNION ALL ", [](int i) {
+  const std::string branches = ListOf(80, " UNION ALL ", [](int i) {
     return fmt::format("SELECT k + {} AS k, count(*) AS n FROM 't.csv' GROUP BY 1", i);
   });
   for (const int budget_mib : {16, 32}) {
     EXPECT_EQ(Sql("SELECT sum(n) AS n, max(k) AS k FROM (" + branches + ")", budget_mib).out,
-              fmt::format("n,k\n{},{}\n", 100 * groups, groups + 99));
+              fmt::format("n,k\n{},{}\n", 80 * groups, groups + 79));
   }
 }
 

@@ -38,7 +38,7 @@ enter_scratch() {
 
 # quietly COMMAND...: shows its output only if it fails.
 quietly() {
-  "$@" >"$scratch/quietly.log" 2>&1 || { grep -Ev ' Passed +[0-9]|^ +Start +[0-9]' "$scratch/quietly.log" | tail -n 60 >&2; fail "$*"; }
+  "$@" >"$scratch/quietly.log" 2>&1 || { grep -Ev ' Passed +[0-9]|^ +Start +[0-9]' "$scratch/quietly.log" | tail -n 200 >&2; fail "$*"; }
 }
 
 # must_say FILE PATTERN
@@ -156,5 +156,7 @@ copy_checkout() {
   git -C "$1" -c user.name=proof -c user.email=proof@localhost commit --quiet --message "A copy"
 }
 
-# commands_under HEADING FILE: the code blocks of one section of a page.
-commands_under() { awk -v heading="$1" '/^```/ { code = !code; next } !code && /^#/ { here = $0 == heading } here && code' "$2"; }
+# commands_under HEADING FILE: the code blocks of one section of a page, but for those that name a language.
+commands_under() {
+  awk -v heading="$1" '/^```/ { code = !code; shell = $0 == "```"; next } !code && /^#/ { here = $0 == heading } here && code && shell' "$2"
+}

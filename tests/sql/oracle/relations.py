@@ -93,7 +93,9 @@ class RelationGenerator(Generator):
             return merged(left, Scope("", {f"{alias}.own": "text"}, []), sql=sql)
         if form == "ASOF JOIN":
             equal = r.choice(["", f"{left.key[0]} % 3 = {right.key[0]} % 3 AND"])
-            nearest = f"{self.expression('int', left, 0)} + 0 * {left.key[0]} {r.choice(['<', '<=', '>', '>='])}"
+            # DuckDB 1.5 sometimes finds a match for a NULL.
+            value = f"coalesce({self.expression('int', left, 0)}, 4)"
+            nearest = f"{value} + 0 * {left.key[0]} {r.choice(['<', '<=', '>', '>='])}"
             sql = f"{left.sql} ASOF {r.choice(['', 'LEFT'])} JOIN {right.sql} ON {equal} {nearest} {right.key[0]}"
             return merged(left, right, sql=sql)
         if form == "LATERAL":

@@ -151,6 +151,7 @@ class Generator:
             script = script.replace(f"'{file}'", f"read_csv('{file}', header = true, columns = {types})")
         for file in ["odd.json", "none.json"]:
             script = script.replace(f"'{file}'", f"read_json('{file}', columns = {types})")
+        script = script.replace("v -> ", "lambda v: ")  # In some places it takes the arrow for JSON's.
         lines = "(SELECT unnest(string_split(content, chr(10))[:-2]) AS line FROM read_text('odd.txt'))"
         return script.replace("read_lines('odd.txt')", lines)
 
