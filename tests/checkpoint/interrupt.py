@@ -23,6 +23,7 @@ mode, name, build, trials, *launcher = sys.argv[1:]
 make_inputs, (program, *words) = JOBS[name]
 rng = random.Random(name)
 OFTEN = ["--checkpoint", "ck", "--checkpoint-every", "0.0005"]
+USUAL = [*OFTEN, "--threads", "2", "--split-size", "10K"]
 
 
 def run(options, fault="", ranks=0):
@@ -88,20 +89,32 @@ def cut_the_power(synced):
             path.unlink()
 
 
+def random_fault():
+    call = rng.choice(list(usual))
+    reach = 1 if name in GO_ON_WITH_OUTPUT else 0.5
+    how = rng.choice([signal.SIGKILL] * 3 + [signal.SIGTERM, signal.SIGUSR1, signal.SIGXCPU])
+    return f"{call}:{rng.randint(1, int(usual[call] * reach) + 1)}", how
+
+
+def fault_late_in_the_output():
+    """Writing it is so short a part of the job that chance may never hit it."""
+    writes = row_files.count(row_files[-1])
+    return f"write-{row_files[-1]}:{rng.randint(writes * 2 // 3 + 1, writes)}", signal.SIGTERM
+
+
 def kills():
     seen = Counter()
     sought = b"of output" if name in GO_ON_WITH_OUTPUT else b"took over"
-    reach = 1 if name in GO_ON_WITH_OUTPUT else 0.5
     for _ in range(20 * int(trials)):
         if seen["interrupted"] >= int(trials) and seen[sought] > 0:
             break
         start_afresh()
         synced = {}
-        for attempt in range(rng.randint(2, 4), -1, -1):
-            call = rng.choice(list(usual))
-            how = rng.choice([signal.SIGKILL] * 3 + [signal.SIGTERM, signal.SIGUSR1, signal.SIGXCPU])
-            fault = f"{call}:{rng.randint(1, int(usual[call] * reach) + 1)}:{-how}" if attempt else ""
-            options, ranks = OFTEN + layout(), some_ranks()
+        aimed = name in GO_ON_WITH_OUTPUT and seen[sought] == 0
+        stops = [fault_late_in_the_output()] if aimed else [random_fault() for _ in range(rng.randint(2, 4))]
+        for place, how in [*stops, (None, None)]:
+            fault = f"{place}:{-how}" if place else ""
+            options, ranks = (USUAL, 0) if aimed and place else (OFTEN + layout(), some_ranks())
             print(options, ranks, fault, flush=True)
             finished = run(options, fault, ranks)
             assert b"damaged" not in finished.stderr, finished.stderr.decode()
@@ -130,7 +143,7 @@ def faults():
         met = 0
         for number in range(1, int(trials) + 1):
             start_afresh()
-            finished = run(OFTEN + ["--threads", "2", "--split-size", "10K"], f"{call}:{number}:{how}", some_ranks())
+            finished = run(USUAL, f"{call}:{number}:{how}", some_ranks())
             stdout, files, said = result_of(finished)
             told = [line for line in said if os.strerror(how) in line and "the job goes on" in line]
             assert (stdout, files, [line for line in said if line not in told]) == expected, (call, number)
@@ -144,6 +157,8 @@ make_inputs([f"{build}/muster"])
 expected = result_of(run([]))
 assert expected[0] or expected[1]
 start_afresh()
-assert result_of(run(OFTEN + ["--threads", "2", "--split-size", "10K"])) == expected
+assert result_of(run(USUAL)) == expected
 usual = Counter(call[0] for call in calls())
+# How the names of files of rows end, in the order of the writes: with their step, sink and worker.
+row_files = re.findall(r"^write .*-(\d+-\d+-\d+\.rows) ", Path("log").read_text(), re.MULTILINE)
 {"kills": kills, "faults": faults}[mode]()

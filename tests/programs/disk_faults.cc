@@ -2,7 +2,7 @@
 //
 //   DISK_LOG=FILE         a line for each call: its name, the file's, and for fsync the file's size
 //   DISK_FAULT=CALL:N:HOW the Nth such call ("any" counts all) fails with errno HOW, or raises signal -HOW. As CALL,
-//                         "fsync-output" counts only those of an output
+//                         "fsync-output" counts only those of a file whose name ends with "output"
 //
 // fsync only logs, which is faster, and lets a test take away what a power cut would have.
 #include <dlfcn.h>
@@ -52,9 +52,9 @@ bool Passes(const std::string& call, const std::string& path, off_t size = 0) {
   const std::scoped_lock lock(mutex);
   const char* const given = std::getenv("DISK_FAULT");
   const std::string fault = given != nullptr ? given : "";
-  const std::string of_kind = call + '-' + path.substr(path.rfind('.') + 1);
-  if ((fault.starts_with("any:") || fault.starts_with(call + ':') || fault.starts_with(of_kind + ':')) &&
-      ++count == std::stoi(fault.substr(fault.find(':') + 1))) {
+  const std::string counted = fault.substr(0, fault.find(':'));
+  const bool is_named = counted.starts_with(call + '-') && path.ends_with(counted.substr(call.size() + 1));
+  if ((counted == "any" || counted == call || is_named) && ++count == std::stoi(fault.substr(counted.size() + 1))) {
     const int how = std::stoi(fault.substr(fault.rfind(':') + 1));
     Log("fault\n");
     if (how > 0) return errno = how, false;
