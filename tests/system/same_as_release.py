@@ -39,17 +39,17 @@ def outcome(build, command, inputs):
     return (run.stdout, made) if run.returncode == 0 else None
 
 
-def compare(builds, command, inputs, was_corrected=lambda: False):
+def compare(builds, command, inputs, was_corrected=lambda old: False):
     old, new = (outcome(build, command, inputs) for build in builds)
     if new is not None and old == new:
         return SAME
-    if new is not None and was_corrected():
+    if new is not None and was_corrected(old):
         return CORRECTED
     print("fails:" if new is None else "differs:", *command, flush=True)
     return DIFFERENT
 
 
-def only_new_agrees_with_duckdb(builds, duckdb, generator, query, layout, inputs):
+def only_new_agrees_with_duckdb(builds, duckdb, generator, query, layout, inputs, old_failed):
     with tempfile.TemporaryDirectory() as name:
         ours, theirs = Path(name, "ours.json"), Path(name, "theirs.json")
         subprocess.run([duckdb, "-c", generator.for_duckdb(f"COPY ({query}) TO '{theirs}'")], cwd=inputs, check=True)
@@ -59,7 +59,8 @@ def only_new_agrees_with_duckdb(builds, duckdb, generator, query, layout, inputs
             run = subprocess.run(command, cwd=inputs, capture_output=True)
             return run.returncode == 0 and oracle.difference(ours, theirs) is None
 
-        return [agrees(build) for build in builds] == [False, True]
+        # The release does not crash on a query every time.
+        return agrees(builds[1]) and (old_failed or not agrees(builds[0]))
 
 
 def compare_queries(builds, duckdb, seed, inputs):
@@ -69,8 +70,8 @@ def compare_queries(builds, duckdb, seed, inputs):
     for number in range(oracle.QUERIES_PER_SEED):
         query = generator.query(2)[0]
         command = ["muster", "sql", query, *layout, "--out", "result.csv" if number % 2 else "result.json"]
-        yield compare(builds, command, inputs,
-                      lambda: only_new_agrees_with_duckdb(builds, duckdb, generator, query, layout, inputs))
+        yield compare(builds, command, inputs, lambda old: only_new_agrees_with_duckdb(
+            builds, duckdb, generator, query, layout, inputs, old_failed=old is None))
 
 
 def write_posts(folder):
