@@ -1,5 +1,7 @@
 #include "columns/nested.h"
 
+#include <algorithm>
+
 #include "columns/packed_value.h"
 #include "columns/row_codec.h"
 

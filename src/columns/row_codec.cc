@@ -1,5 +1,7 @@
 #include "columns/row_codec.h"
 
+#include <algorithm>
+
 #include "base/short_bytes.h"
 #include "columns/packed_value.h"
 

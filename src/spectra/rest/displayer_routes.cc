@@ -1,6 +1,8 @@
 // What the page needs beyond SpecTcl's routes.
 #include <random>
 
+#include <fmt/core.h>
+
 #include "base/hash.h"
 #include "spectra/rest/deflater.h"
 #include "spectra/rest/routes.h"

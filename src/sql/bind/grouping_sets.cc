@@ -1,5 +1,7 @@
 #include "sql/bind/grouping_sets.h"
 
+#include <algorithm>
+
 #include "sql/parse/refusal.h"
 
 namespace muster::sql {

@@ -1,6 +1,7 @@
 #include "sql/functions/functions.h"
 
 #include <cmath>
+#include <memory>
 
 #include <absl/strings/str_split.h>
 

@@ -1,6 +1,8 @@
 // LIKE, and regular expressions through RE2.
 #include <re2/re2.h>
 
+#include <memory>
+
 #include <absl/strings/str_split.h>
 
 #include "base/short_bytes.h"

@@ -1,5 +1,7 @@
 #include "sql/plan/program.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "base/units.h"
