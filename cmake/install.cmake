@@ -11,7 +11,12 @@ install(EXPORT muster NAMESPACE muster:: FILE musterConfig.cmake DESTINATION ${p
 write_basic_package_version_file(musterConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/musterConfigVersion.cmake DESTINATION ${package_folder})
 
+# What must be built for an install. "all" may have the tests, the examples and the benchmarks too.
+add_custom_target(installable)
+add_dependencies(installable muster_cli muster)
+
 if(MUSTER_WITH_SPECTRA)
+  add_dependencies(installable muster_spectcl)
   install(TARGETS muster_spectcl DESTINATION lib/muster/spectcl/lib)
   install(DIRECTORY ${spectcl_folder} DESTINATION lib/muster PATTERN *.so EXCLUDE)
 endif()
