@@ -101,7 +101,10 @@ std::optional<int> CostOfCast(const Expr* expr, Type to) {
 
 std::string AdviceOn(const Expr* expr) {
   if (expr->type != Type::kText && expr->type != Type::kJson) return "";
-  const std::string name = expr->origin != nullptr ? expr->origin->shape->Path() : Describe(expr);
+  // A plan's spelling of a computed value is not one that can be typed.
+  const std::string name = expr->origin != nullptr ? expr->origin->shape->Path()
+                           : expr->is_column()     ? Describe(expr)
+                                                   : "...";
   std::string remedy = fmt::format("TRY_CAST({} AS DOUBLE)", name);
   if (expr->origin == nullptr) return fmt::format("; try {}, or AS DATE if it holds dates", remedy);
   const Shape& shape = *expr->origin->shape;
