@@ -19,6 +19,9 @@ class SortedPartitions {
   Shuffle& shuffle() { return shuffle_; }
   bool Serve(Worker& worker);
 
+  // Before the rows come: keeps those that wait from taking the memory needed to sort a partition of this size.
+  void LeaveRoomToSort(Worker& worker, uint64_t partition_bytes);
+
   // Done once every row of every worker has arrived.
   Task Finish(Worker& worker);
 
@@ -28,10 +31,11 @@ class SortedPartitions {
 
  private:
   struct Owned {
-    explicit Owned(Runtime runtime) : sorter(runtime, Sorter::Memory::kKept) {}
+    explicit Owned(Runtime runtime) : sorter(runtime, Sorter::Memory::kKept), room(runtime.cluster.budget()) {}
 
     std::vector<RowLog> waiting;  // A worker's only partition goes straight to the sorter.
     Sorter sorter;
+    Reservation room;
   };
 
   Runtime runtime_;

@@ -7,8 +7,7 @@ namespace muster {
 Shuffle::Shuffle(Cluster& cluster, int per_worker)
     : cluster_(cluster),
       per_worker_(per_worker),
-      parcel_bytes_(std::min<uint64_t>(cluster.sizing().parcel_bytes,
-                                       cluster.sizing().open_parcel_bytes / cluster.workers() / per_worker)),
+      parcel_bytes_(cluster.threads(), ParcelBytes(per_worker)),
       outgoing_(cluster.threads()),
       exchange_(cluster, cluster.sizing().window_bytes) {}
 
@@ -17,6 +16,11 @@ int Shuffle::AffordablePerWorker(const Cluster& cluster, int most_in_all) {
   const uint64_t block_bytes = cluster.sizing().block_bytes;
   const uint64_t affordable = cluster.sizing().open_parcel_bytes / std::min<uint64_t>(block_bytes, 16 << 10);
   return std::max(1, static_cast<int>(std::min<uint64_t>(affordable, most_in_all)) / cluster.workers());
+}
+
+size_t Shuffle::ParcelBytes(int per_worker) const {
+  const Sizing& sizing = cluster_.sizing();
+  return std::min<uint64_t>(sizing.parcel_bytes, sizing.open_parcel_bytes / cluster_.workers() / per_worker);
 }
 
 void Shuffle::OpenParcels(Worker& from) {
@@ -32,7 +36,7 @@ void Shuffle::SendParcel(Worker& from, int partition) {
 
 void Shuffle::StartParcel(Worker& from, int partition, size_t row_bytes) {
   SendParcel(from, partition);
-  outgoing_[from][partition].Reserve(std::max(parcel_bytes_, row_bytes + Exchange::kLabelBytes));
+  outgoing_[from][partition].Reserve(std::max(parcel_bytes_[from], row_bytes + Exchange::kLabelBytes));
 }
 
 Task Shuffle::Flush(Worker& worker) {

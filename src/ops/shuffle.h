@@ -18,6 +18,9 @@ class Shuffle {
 
   int per_worker() const { return per_worker_; }
 
+  // Before its first row: `from` will send to only so many partitions of each worker, so its parcels can be larger.
+  void SendsToOnly(Worker& from, int per_worker) { parcel_bytes_[from] = ParcelBytes(per_worker); }
+
   // The partition that all rows with this key go to. Its owner does not depend on per_worker.
   int PartitionOf(std::string_view key) const {
     return PartOfHash(HashBytes(key) & cluster_.hash_mask(), cluster_.workers() * per_worker_);
@@ -45,13 +48,14 @@ class Shuffle {
   bool Serve(Worker& worker, FunctionRef<void(int own_partition, Buffer block)> take);
 
  private:
+  size_t ParcelBytes(int per_worker) const;
   void OpenParcels(Worker& from);
   void SendParcel(Worker& from, int partition);
   void StartParcel(Worker& from, int partition, size_t row_bytes);
 
   Cluster& cluster_;
   const int per_worker_;
-  const size_t parcel_bytes_;
+  PerWorker<size_t> parcel_bytes_;
   PerWorker<std::vector<Buffer>> outgoing_;
   Exchange exchange_;
 };

@@ -15,6 +15,20 @@ constexpr int kMostRanges = 1024;
 constexpr uint64_t kRangeBytes = kMiB;
 constexpr size_t kSamplesPerRange = 16;
 
+int UsualRangesPerWorker(const Cluster& cluster) { return Shuffle::AffordablePerWorker(cluster, kMostRanges); }
+
+// Parcels of half the usual size are slower, but less so than ranges that must be spilled again to be sorted.
+int MostRangesPerWorker(const Cluster& cluster) {
+  const int usual = UsualRangesPerWorker(cluster);
+  return usual == 1 ? 1 : std::min(2 * usual, kMostRanges / cluster.workers());
+}
+
+int RangesPerWorker(const Cluster& cluster, uint64_t bytes) {
+  const uint64_t each = bytes / cluster.workers();
+  const auto ranges = static_cast<int>(std::min<uint64_t>(each / kRangeBytes + 1, UsualRangesPerWorker(cluster)));
+  return each / ranges > cluster.sizing().worker_bytes / 4 ? MostRangesPerWorker(cluster) : ranges;
+}
+
 // Finds a key's range, mostly by its first 16 bytes.
 class Splitters {
  public:
@@ -75,7 +89,7 @@ Sort::Sort(Runtime runtime, UnsortedRows& in, Ranges ranges, RowSink& out, std::
       ranges_(ranges),
       out_(out),
       first_key_(std::move(first_key)),
-      partitions_(runtime, Shuffle::AffordablePerWorker(cluster_, kMostRanges)),
+      partitions_(runtime, MostRangesPerWorker(cluster_)),
       splitters_(cluster_.network(), cluster_.threads(), 0) {}
 
 Task Sort::Run(Worker& worker) {
@@ -108,7 +122,7 @@ Task Sort::Run(Worker& worker) {
   writer.Finish(worker);
 }
 
-// The ranges for each worker, then the first key of each range but the first.
+// A Plan, then the first key of each range but the first.
 Buffer Sort::ChooseSplitters(std::string_view reports) {
   uint64_t bytes = 0;
   Buffer samples;
@@ -123,12 +137,11 @@ Buffer Sort::ChooseSplitters(std::string_view reports) {
   const double row_bytes = static_cast<double>(bytes) / std::max(count_rows(), 1.0);
   std::erase_if(keys, [&](const KeySample::Weighted& key) { return key.key < first_key_; });
   const double total = count_rows();
-  const auto per_worker = static_cast<int>(
-      std::min<uint64_t>(static_cast<uint64_t>(total * row_bytes) / kRangeBytes / cluster_.workers() + 1,
-                         partitions_.shuffle().per_worker()));
+  const auto bytes_left = static_cast<uint64_t>(total * row_bytes);
+  const int per_worker = RangesPerWorker(cluster_, bytes_left);
   const int ranges = per_worker * cluster_.workers();
   Buffer splitters;
-  splitters.Put(per_worker);
+  splitters.Put(Plan{per_worker, bytes_left / ranges});
   double before = 0;
   int next_range = 1;
   for (const KeySample::Weighted& key : keys) {
@@ -163,11 +176,15 @@ std::vector<int> Sort::PartitionsOfRanges(int ranges_per_worker) {
 void Sort::SendToRanges(Worker& worker) {
   const PhaseScope phase(worker.recorder(), Phase::kSend);
   UnsortedRows::Part& part = in_.parts_[worker];
-  if (std::exchange(part.bytes, 0) == 0) return;
   ByteReader announced(splitters_.announcement());
-  const std::vector<int> partitions = PartitionsOfRanges(announced.Get<int>());
+  const auto plan = announced.Get<Plan>();
+  partitions_.LeaveRoomToSort(worker, plan.range_bytes);
+  if (std::exchange(part.bytes, 0) == 0) return;
+  const auto per_worker = static_cast<int>(plan.ranges_per_worker);
+  const std::vector<int> partitions = PartitionsOfRanges(per_worker);
   const Splitters splitters(announced);
   Shuffle& shuffle = partitions_.shuffle();
+  shuffle.SendsToOnly(worker, per_worker);
   const auto send = [&](std::string_view block) {
     std::array<Row, Splitters::kAtOnce> some;
     for (some.fill(Row(block.data())); !block.empty();) {

@@ -63,6 +63,11 @@ class Sort final : public Stage {
   bool BeginsRange(std::string_view key);
 
  private:
+  struct Plan {
+    int64_t ranges_per_worker;
+    uint64_t range_bytes;
+  };
+
   Buffer ChooseSplitters(std::string_view reports);
   std::vector<int> PartitionsOfRanges(int ranges_per_worker);
   void SendToRanges(Worker& worker);
@@ -74,7 +79,7 @@ class Sort final : public Stage {
   const std::string first_key_;
   SortedPartitions partitions_;
   Tree splitters_;
-  size_t next_splitter_ = sizeof(int);  // Its place in the announcement.
+  size_t next_splitter_ = sizeof(Plan);  // Its place in the announcement.
 };
 
 }  // namespace muster

@@ -61,9 +61,9 @@ TEST(Group, StreamsEachGroupsValuesInOrderLikeAMap) {
   }
 }
 
-void RunSort(const Layout& layout, const Pairs& input, UnsortedRows::Cuts cuts, PairSink& sink,
-             Sort::Ranges ranges = Sort::Ranges::kByWorker, const std::string& first_key = "") {
-  RunOn(layout, [&](Runtime runtime) {
+Outcome RunSort(const Layout& layout, const Pairs& input, UnsortedRows::Cuts cuts, PairSink& sink,
+                Sort::Ranges ranges = Sort::Ranges::kByWorker, const std::string& first_key = "") {
+  return RunOn(layout, [&](Runtime runtime) {
     Graph graph(runtime);
     auto& unsorted = graph.Add<UnsortedRows>(runtime, cuts);
     graph.Add<Sort>(runtime, unsorted, ranges, sink, first_key);
@@ -116,6 +116,22 @@ TEST(Sort, WorkersTakeTurnsAtManyRanges) {
     }
     EXPECT_EQ(turns, ranges == Sort::Ranges::kByRank ? "0101010123232323" : "0123012301230123");
   }
+}
+
+// Once to wait for the splitters and once in their range, but not again to be sorted there.
+TEST(Sort, SpillsRowsOfFourTimesTheBudgetOnlyTwice) {
+  Pairs input = Grouped(RandomPairs(5, 32 * 1024, 30'000));
+  uint64_t bytes = 0;
+  for (Pair& row : input) {
+    row.second.assign(1000, 'v');
+    bytes += row.first.size() + row.second.size();
+  }
+  PairSink sink;
+  const Outcome outcome = RunSort({1, 2, 8 * kMiB}, input, UnsortedRows::Cuts::kAnywhere, sink);
+  std::ranges::sort(input);
+  EXPECT_TRUE(sink.InWorkerOrder() == input);
+  EXPECT_GT(outcome.Total(&Counters::spilled_bytes), bytes * 3 / 2);
+  EXPECT_LT(outcome.Total(&Counters::spilled_bytes), bytes * 9 / 4);
 }
 
 TEST(Sort, LeavesOutTheRowsBeforeItsFirstKey) {
