@@ -104,7 +104,7 @@ def run(rounds: int) -> str:
     drop = 1 - without / with_clients
     table = Table()
     table.add("event rate with 8 clients polling and 2 mirrors", f"{with_clients:.2f} s against {without:.2f} s",
-              f"{drop:.0%} lower", "at most 15%", drop <= 0.15)
+              f"{abs(drop):.0%} {'lower' if drop >= 0 else 'higher'}", "at most 15% lower", drop <= 0.15)
     return str(table)
 
 
