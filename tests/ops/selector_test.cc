@@ -1,5 +1,7 @@
 #include "ops/rows/selector.h"
 
+#include <algorithm>
+
 #include <gtest/gtest.h>
 
 #include "base/random.h"
